@@ -1,0 +1,38 @@
+// The clock as the hot path reads it.
+#ifndef PERFSCOPE_BACKENDS_CPU_CLOCK_HPP
+#define PERFSCOPE_BACKENDS_CPU_CLOCK_HPP
+
+#include <cstdint>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// A reading of the clock, in the clock's own unit.
+using Tick = std::uint64_t;
+
+/// A clock to call. Null stands for the CPU's cycle counter, which is read inline.
+using Clock = Tick (*)();
+
+PERFSCOPE_HOT Tick read_clock(Clock clock) noexcept {
+#if defined(__x86_64__)
+  if (!PERFSCOPE_UNLIKELY(clock != nullptr)) {
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+    __asm__ volatile("rdtsc" : "=a"(low), "=d"(high) : : "memory");
+    return high << 32U | low;
+  }
+#elif defined(__aarch64__)
+  if (!PERFSCOPE_UNLIKELY(clock != nullptr)) {
+    Tick ticks = 0;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
+    return ticks;
+  }
+#endif
+  return clock();
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,95 @@
+// Chooses the clock, and turns its ticks into nanoseconds.
+#ifndef PERFSCOPE_BACKENDS_CPU_TIMEBASE_HPP
+#define PERFSCOPE_BACKENDS_CPU_TIMEBASE_HPP
+
+#include <ctime>
+#include <perfscope/backends/cpu/clock.hpp>
+#include <perfscope/profile.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/system.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+inline Tick monotonic_nanoseconds() noexcept {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<Tick>(now.tv_sec) * 1'000'000'000U + static_cast<Tick>(now.tv_nsec);
+}
+
+/// Linux lists the TSC as a clock source only while it finds it steady and in step across cores.
+PERFSCOPE_COLD bool cycle_counter_is_trusted() noexcept {
+#if defined(__x86_64__)
+  const FileStart sources("/sys/devices/system/clocksource/clocksource0/available_clocksource");
+  return sources.text().find("tsc ") != std::string_view::npos;
+#elif defined(__aarch64__)
+  return true;
+#else
+  return false;
+#endif
+}
+
+struct TickRate {
+  double nanoseconds_per_tick = 1;
+
+  [[nodiscard]] Duration operator()(double ticks) const noexcept {
+    return Duration(__builtin_llround(ticks * nanoseconds_per_tick));
+  }
+  [[nodiscard]] Duration operator()(Tick ticks) const noexcept {
+    return (*this)(static_cast<double>(ticks));
+  }
+};
+
+/// The cycle counter is calibrated against the monotonic clock over the whole run, so start-up
+/// does not wait. Any other clock counts nanoseconds.
+class Timebase {
+ public:
+  explicit Timebase(Clock source) noexcept : clock_(source) {
+    if (clock_ == nullptr) origin_ = read_both();
+  }
+
+  static Timebase best() noexcept {
+    return Timebase(cycle_counter_is_trusted() ? nullptr : &monotonic_nanoseconds);
+  }
+
+  [[nodiscard]] Clock clock() const noexcept { return clock_; }
+  [[nodiscard]] Tick now() const noexcept { return read_clock(clock_); }
+
+  [[nodiscard]] TickRate rate() const noexcept {
+    if (clock_ != nullptr) return {};
+    const Instant latest = read_both();
+    if (latest.ticks <= origin_.ticks) return {};
+    return {static_cast<double>(latest.nanoseconds - origin_.nanoseconds) /
+            static_cast<double>(latest.ticks - origin_.ticks)};
+  }
+
+ private:
+  struct Instant {
+    Tick ticks = 0;
+    Tick nanoseconds = 0;
+  };
+
+  /// Keeps the tightest of a few tries, since an interrupt can fall between the two clocks.
+  PERFSCOPE_COLD static Instant read_both() noexcept {
+    Instant best;
+    Tick tightest = ~Tick{0};
+    for (int attempt = 0; attempt < 5; ++attempt) {
+      const Tick before = read_clock(nullptr);
+      const Tick nanoseconds = monotonic_nanoseconds();
+      const Tick width = read_clock(nullptr) - before;
+      if (width < tightest) {
+        tightest = width;
+        best = {before + width / 2, nanoseconds};
+      }
+    }
+    return best;
+  }
+
+  Clock clock_;
+  Instant origin_;
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

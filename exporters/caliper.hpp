@@ -1,0 +1,232 @@
+// Caliper's .cali format, with the attribute names of its runtime profile so that cali-query,
+// Hatchet and Thicket read it as one of their own.
+#ifndef PERFSCOPE_EXPORTERS_CALIPER_HPP
+#define PERFSCOPE_EXPORTERS_CALIPER_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/profile.hpp>
+#include <perfscope/profile/rates.hpp>
+#include <perfscope/support/hash.hpp>
+#include <perfscope/support/index.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/stream.hpp>
+#include <perfscope/support/text.hpp>
+#include <perfscope/support/unicode.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+namespace cali {
+
+using Id = std::uint64_t;
+
+// Nodes that every reader has built in.
+inline constexpr Id int_type = 1, uint_type = 2, string_type = 3, double_type = 5, bool_type = 6;
+inline constexpr Id name_attribute = 8, properties_attribute = 10, first_free_id = 12;
+inline constexpr Id no_parent = ~Id{0};
+
+// Properties of attributes, as bit masks.
+inline constexpr const char* annotation = "64";
+inline constexpr const char* nested = "276";
+inline constexpr const char* metric = "2113";
+inline constexpr const char* global = "1612";
+
+struct Metric {
+  const char* name;
+  const char* alias;  // Hatchet's column. "(inc)" tells it that children are included.
+  const char* unit;   // Seconds are real numbers, as are flops.
+  Id type;
+  std::optional<double> (*of)(const Region&);
+};
+
+inline std::optional<double> in_seconds(const std::optional<Duration>& duration) noexcept {
+  return duration ? std::optional(seconds(*duration)) : std::nullopt;
+}
+
+template <Duration Times::*Member>
+std::optional<double> per_call(const Region& region) noexcept {
+  return region.calls > 0 ? in_seconds(region.host.*Member) : std::nullopt;
+}
+
+template <auto Member>
+std::optional<double> host_time(const Region& region) noexcept {
+  return in_seconds(region.host.*Member);
+}
+
+template <auto Member>
+std::optional<double> amount(const Region& region) noexcept {
+  return std::optional<double>(region.*Member);
+}
+
+inline constexpr Metric metrics[] = {
+    {"sum#sum#time.duration", "time", "sec", double_type, &host_time<&Times::self>},
+    {"iscale#sum#time.duration.ns", "time (inc)", "sec", double_type, &host_time<&Times::total>},
+    {"sum#rc.count", "Calls", "count", uint_type, &amount<&Region::calls>},
+    {"min#min#aggregate.slot", "Node order", "count", uint_type, &amount<&Region::id>},
+    {"perfscope.threads", "Threads", "count", uint_type, &amount<&Region::threads>},
+    {"perfscope.wall", "wall (inc)", "sec", double_type, &host_time<&Times::wall>},
+    {"perfscope.first", "first (inc)", "sec", double_type, &per_call<&Times::first>},
+    {"perfscope.min", "min (inc)", "sec", double_type, &per_call<&Times::min>},
+    {"perfscope.max", "max (inc)", "sec", double_type, &per_call<&Times::max>},
+    {"perfscope.stddev", "stddev (inc)", "sec", double_type, &per_call<&Times::stddev>},
+    {"perfscope.p50", "p50 (inc)", "sec", double_type, &host_time<&Times::p50>},
+    {"perfscope.p90", "p90 (inc)", "sec", double_type, &host_time<&Times::p90>},
+    {"perfscope.p99", "p99 (inc)", "sec", double_type, &host_time<&Times::p99>},
+    {"perfscope.flops", "flops", "count", double_type, &amount<&Region::flops>},
+    {"perfscope.bytes", "bytes", "byte", uint_type, &amount<&Region::bytes>},
+    {"perfscope.items", "items", "count", uint_type, &amount<&Region::items>},
+};
+
+/// The format has no escape for a carriage return or a null, which readers take for an end.
+PERFSCOPE_COLD std::string escaped(std::string_view text) {
+  Text out;
+  while (!text.empty()) {
+    const Character character = take_character(text);
+    switch (character.code) {
+      case '\n': out << "\\n"; break;
+      case '\r':
+      case '\0': (out << "\\\\x").hex(character.bytes); break;
+      case '\\':
+      case ',':
+      case '=': out << '\\' << character.bytes; break;
+      case Character::invalid: out << replacement_character; break;
+      default: out << character.bytes;
+    }
+  }
+  return out.take();
+}
+
+/// Readers merge what has the same name under the same parent, so such names get a suffix.
+class UniqueNames {
+ public:
+  PERFSCOPE_COLD const std::string& add(Id parent, std::string_view text, Kind kind = Kind::host) {
+    const std::string base = escaped(text);
+    names_.push_back(base);
+    for (int attempt = 1; is_taken(parent); ++attempt) {
+      names_.back() = attempt == 1 ? concatenate(base, " [", to_string(kind), ']')
+                                   : concatenate(base, " [", attempt, ']');
+    }
+    return names_.back();
+  }
+
+ private:
+  bool is_taken(Id parent) {
+    const std::size_t last = names_.size() - 1;
+    const auto same = [&](std::size_t other) { return names_[other] == names_[last]; };
+    return index_.find_or_add(hash(names_[last]) + parent * 0x9e3779b97f4a7c15U, same) != last;
+  }
+
+  std::vector<std::string> names_;
+  Index index_;
+};
+
+class Writer {
+ public:
+  PERFSCOPE_COLD explicit Writer(Stream& out) : out_(out) {
+    for (const char* reserved :
+         {"cali.attribute.name", "cali.attribute.type", "cali.attribute.prop", "path"}) {
+      attribute_names_.add(0, reserved);
+    }
+    alias_ = attribute("attribute.alias", string_type, annotation);
+    unit_ = attribute("attribute.unit", string_type, annotation);
+  }
+
+  PERFSCOPE_COLD void write_regions(const std::vector<Region>& regions) {
+    const Id region_attribute = attribute("region", string_type, nested);
+    Id metric_ids[std::size(metrics)];
+    for (std::size_t i = 0; i < std::size(metrics); ++i) {
+      const Id unit = node(unit_, metrics[i].unit, metrics[i].type);
+      metric_ids[i] = attribute(metrics[i].name, node(alias_, metrics[i].alias, unit), metric);
+    }
+
+    const Id first_region = next_id_;
+    UniqueNames names;
+    Text values;
+    for (const Region& region : regions) {
+      const Id parent = region.parent ? first_region + *region.parent : no_parent;
+      const Id id = node(region_attribute, names.add(parent, region.name, region.kind), parent);
+      out_ << "__rec=ctx,ref=" << id << ",attr";
+      values.clear();
+      for (std::size_t i = 0; i < std::size(metrics); ++i) {
+        const std::optional<double> value = metrics[i].of(region);
+        if (!value || !is_finite(*value)) continue;
+        out_ << '=' << metric_ids[i];
+        values << '=';
+        metrics[i].type == uint_type ? values << static_cast<std::uint64_t>(*value)
+                                     : values << *value;
+      }
+      out_ << ",data" << values.view() << '\n';
+      out_.checkpoint();
+    }
+  }
+
+  PERFSCOPE_COLD void write_globals(const Profile& profile) {
+    add_global("cali.channel", string_type, "perfscope");
+    for (const Metadatum& each : profile.metadata) {
+      add_global(each.key, each.value);
+      // In the rows, the rank would break older Hatchet and Thicket.
+      if (each.key == "rank") add_global("mpi.rank", each.value);
+      if (each.key == "ranks") add_global("mpi.world.size", each.value);
+    }
+    for (std::size_t i = 0; i < profile.notes.size(); ++i) {
+      add_global(concatenate("perfscope.note.", i + 1), string_type, profile.notes[i]);
+    }
+    out_ << "__rec=globals,ref" << globals_.view() << '\n';
+  }
+
+ private:
+  /// The text is not last on the line, where caliper-reader would trim it.
+  PERFSCOPE_OUT_OF_LINE Id node(Id attribute, std::string_view data, Id parent) {
+    out_ << "__rec=node,id=" << next_id_ << ",data=" << data << ",attr=" << attribute;
+    if (parent != no_parent) out_ << ",parent=" << parent;
+    out_ << '\n';
+    return next_id_++;
+  }
+
+  PERFSCOPE_COLD Id attribute(std::string_view name, Id type, const char* properties) {
+    const Id parent = node(properties_attribute, properties, type);
+    return node(name_attribute, attribute_names_.add(0, name), parent);
+  }
+
+  PERFSCOPE_COLD void add_global(std::string_view key, Id type, std::string_view value) {
+    globals_ << '=' << node(attribute(key, type, global), escaped(value), no_parent);
+  }
+
+  PERFSCOPE_COLD void add_global(std::string_view key, const Value& value) {
+    if (const auto* flag = value.get_if<bool>()) {
+      add_global(key, bool_type, *flag ? "true" : "false");
+    } else if (const auto* integer = value.get_if<std::int64_t>()) {
+      add_global(key, int_type, concatenate(*integer));
+    } else if (const auto* count = value.get_if<std::uint64_t>()) {
+      add_global(key, uint_type, concatenate(*count));
+    } else if (const auto* text = value.get_if<std::string>()) {
+      add_global(key, string_type, *text);
+    } else if (const auto* real = value.get_if<double>(); real != nullptr && is_finite(*real)) {
+      add_global(key, double_type, concatenate(*real));
+    }
+  }
+
+  Stream& out_;
+  Text globals_;
+  UniqueNames attribute_names_;
+  Id next_id_ = first_free_id;
+  Id alias_ = 0;
+  Id unit_ = 0;
+};
+
+}  // namespace cali
+
+PERFSCOPE_COLD void write_caliper(const Profile& profile, Stream& out) {
+  cali::Writer writer(out);
+  writer.write_regions(profile.regions);
+  writer.write_globals(profile);
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

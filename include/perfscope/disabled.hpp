@@ -1,0 +1,55 @@
+// What -DPERFSCOPE_DISABLE leaves: the same names, doing nothing. They have a namespace of their
+// own so that files built with and without the macro link together.
+#ifndef PERFSCOPE_DISABLED_HPP
+#define PERFSCOPE_DISABLED_HPP
+
+#include <perfscope/config.hpp>
+#include <perfscope/profile.hpp>
+#include <perfscope/status.hpp>
+#include <perfscope/support/text_view.hpp>
+
+namespace perfscope {
+inline namespace disabled {
+
+struct Parent {};
+[[nodiscard]] inline Parent current() noexcept { return {}; }
+
+class [[maybe_unused]] Scope {
+ public:
+  [[nodiscard]] explicit Scope(detail::TextView) noexcept {}
+  [[nodiscard]] Scope(detail::TextView, Parent) noexcept {}
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope() = default;
+
+  template <class Number>
+  void add_flops(Number) const noexcept {}
+  template <class Number>
+  void add_bytes(Number) const noexcept {}
+  template <class Number>
+  void add_items(Number) const noexcept {}
+  void mark_iteration() const noexcept {}
+};
+
+inline void begin_region(detail::TextView) noexcept {}
+inline void end_region(detail::TextView) noexcept {}
+
+inline void configure(const Config&) noexcept {}
+[[nodiscard]] inline Profile snapshot() noexcept { return {}; }
+inline void reset() noexcept {}
+inline Status flush() noexcept { return {}; }
+inline Status write(const Profile&, detail::TextView) {
+  return Status::failure("nothing was written: this file was built with PERFSCOPE_DISABLE");
+}
+template <class T>
+void set_metadata(detail::TextView, const T&) noexcept {}
+
+}  // namespace disabled
+}  // namespace perfscope
+
+// The name counts as used but is not evaluated.
+#define PERFSCOPE_SCOPE(...) static_cast<void>(false && (static_cast<void>(__VA_ARGS__), true))
+#define PERFSCOPE_ITERATION(...) PERFSCOPE_SCOPE(__VA_ARGS__)
+#define PERFSCOPE_FUNCTION() static_cast<void>(0)
+
+#endif

@@ -1,0 +1,1 @@
+#include "../../../exporters/json.hpp"

@@ -1,0 +1,119 @@
+#ifndef PERFSCOPE_RECORDER_CALL_SUMS_HPP
+#define PERFSCOPE_RECORDER_CALL_SUMS_HPP
+
+#include <cstdint>
+#include <optional>
+#include <perfscope/backends/cpu/timebase.hpp>
+#include <perfscope/profile.hpp>
+#include <perfscope/profile/percentiles.hpp>
+#include <perfscope/recorder/coverage.hpp>
+#include <perfscope/recorder/series_reader.hpp>
+#include <perfscope/support/array.hpp>
+#include <perfscope/support/macros.hpp>
+#include <utility>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Adds up the series of one region, from any number of threads, into its Times.
+class CallSums {
+ public:
+  /// Returns the series' total. An open call counts up to `now`.
+  PERFSCOPE_COLD Tick add(const SeriesCopy& series, Tick now) {
+    const Calls& calls = series.finished;
+    Tick total = calls.moments.total;
+    if (calls.moments.count > 0) {
+      add_first(calls.first, true);
+      finished_.moments.add(calls.moments);
+      finished_.later.append(calls.later);
+      finished_.coverage.append(calls.coverage);
+      if (calls.grid > finished_.grid) finished_.grid = calls.grid;
+    }
+    if (series.open_since) {
+      const Interval call{*series.open_since, now};
+      add_first(call, false);
+      open_.add(Moments::of(call.length()));
+      finished_.coverage.push_back(call);
+      total += call.length();
+    }
+    if (total > 0) ++busy_series_;
+    if (total > longest_series_) longest_series_ = total;
+    return total;
+  }
+
+  [[nodiscard]] std::uint64_t calls() const noexcept {
+    return finished_.moments.count + open_.count;
+  }
+  [[nodiscard]] std::uint64_t open_calls() const noexcept { return open_.count; }
+  [[nodiscard]] Tick total() const noexcept { return finished_.moments.total + open_.total; }
+  [[nodiscard]] Tick first_begin() const noexcept { return finished_.first.begin; }
+
+  /// The time during which at least one call was open: the total, scaled by how far the coverages
+  /// overlap. That is exact on a grid of 1, and for calls that never overlap.
+  PERFSCOPE_COLD std::optional<double> wall() noexcept {
+    if (busy_series_ <= 1) return to_double(total());
+    sort<&begins_earlier>(finished_.coverage);
+    Tick apart = 0;
+    Tick together = 0;
+    Tick reached = 0;
+    for (const Interval& each : finished_.coverage) {
+      const Interval run = snap(each, finished_.grid);
+      apart += run.length();
+      together += Interval{run.begin > reached ? run.begin : reached, run.end}.length();
+      if (run.end > reached) reached = run.end;
+    }
+    if (apart == 0) return std::nullopt;
+    const double wall = to_double(total()) * (to_double(together) / to_double(apart));
+    return wall > to_double(longest_series_) ? wall : to_double(longest_series_);
+  }
+
+  /// Everything but `self`.
+  PERFSCOPE_COLD void fill(Times& times, TickRate in_nanoseconds) {
+    if (calls() == 0) return;
+    Moments all = finished_.moments;
+    all.add(open_);
+    const auto count = static_cast<double>(all.count);
+    const double mean = to_double(all.total) / count;
+    const double variance = all.squares / count - mean * mean;
+
+    times.total = in_nanoseconds(all.total);
+    times.first = in_nanoseconds(finished_.first.length());
+    // An open call will last longer than it has so far, so it bounds only the maximum.
+    times.min = in_nanoseconds(finished_.moments.count > 0 ? finished_.moments.min : all.min);
+    times.max = in_nanoseconds(all.max);
+    times.stddev = in_nanoseconds(variance > 0 ? __builtin_sqrt(variance) : 0.0);
+    if (const std::optional<double> ticks = wall()) times.wall = in_nanoseconds(*ticks);
+    times.wall_is_estimate = times.wall && finished_.grid > 1 && *times.wall != times.total;
+
+    times.histogram = std::vector<Bin>(finished_.later.size());
+    Bin* next = times.histogram.data();
+    for (const TickBin& bin : finished_.later) *next++ = {in_nanoseconds(bin.duration), bin.calls};
+    summarise_histogram(times);
+  }
+
+ private:
+  static bool begins_earlier(const Interval& a, const Interval& b) noexcept {
+    return a.begin < b.begin;
+  }
+
+  /// Only the earliest of the threads' first calls stays out of the percentiles.
+  void add_first(Interval call, bool finished) {
+    if (calls() == 0 || call.begin < finished_.first.begin) {
+      std::swap(call, finished_.first);
+      std::swap(finished, first_is_finished_);
+    }
+    if (finished) finished_.later.push_back({call.length(), 1});
+  }
+
+  Calls finished_;  // Its `first` and `coverage` take in the open calls too.
+  Moments open_;
+  Tick longest_series_ = 0;
+  std::uint32_t busy_series_ = 0;
+  bool first_is_finished_ = false;
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

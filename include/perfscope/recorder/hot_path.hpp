@@ -1,0 +1,103 @@
+// What every scope runs: no lock, no read-modify-write atomic, and no arithmetic on the ticks.
+#ifndef PERFSCOPE_RECORDER_HOT_PATH_HPP
+#define PERFSCOPE_RECORDER_HOT_PATH_HPP
+
+#include <cstdint>
+#include <perfscope/backends/cpu/clock.hpp>
+#include <perfscope/recorder/name.hpp>
+#include <perfscope/recorder/node.hpp>
+#include <perfscope/recorder/thread.hpp>
+#include <perfscope/support/macros.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+// Defined in slow_path.hpp.
+PERFSCOPE_API Thread* attach_for_recording() noexcept;
+PERFSCOPE_API Node* add_child(Thread& thread, const Name& name) noexcept;
+PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const Name& name) noexcept;
+PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const ConstantName& name) noexcept;
+PERFSCOPE_API void make_room(Thread& thread, Series& series) noexcept;
+PERFSCOPE_API void leave_slowly(Node& node) noexcept;
+PERFSCOPE_API Node* enter_under(Node* parent, std::string_view text) noexcept;
+PERFSCOPE_API Node* innermost_node() noexcept;
+PERFSCOPE_API void begin_named(std::string_view text) noexcept;
+PERFSCOPE_API void end_named(std::string_view text) noexcept;
+PERFSCOPE_API void add_amount(Node& node, Amount amount, double value) noexcept;
+
+/// The calling thread's state, or null while recording is off.
+PERFSCOPE_HOT Thread* recording_thread() noexcept {
+  const ThreadCache& cache = thread_cache;
+  Thread* const thread = cache.thread;
+  if (PERFSCOPE_UNLIKELY(thread == nullptr)) return attach_for_recording();
+  const std::uint32_t difference = thread->ticket.get() ^ cache.ticket;
+  if (difference == 0) return thread;
+  if (PERFSCOPE_UNLIKELY(difference != ThreadCache::recording_off)) return attach_for_recording();
+  return nullptr;
+}
+
+/// The calling thread's state, if the cache is good and recording is on.
+PERFSCOPE_HOT Thread* cached_thread() noexcept {
+  const ThreadCache& cache = thread_cache;
+  Thread* const thread = cache.thread;
+  if (PERFSCOPE_UNLIKELY(thread == nullptr || thread->ticket.get() != cache.ticket)) return nullptr;
+  return thread;
+}
+
+/// The slow paths get copies of the name, so that only they have to put it in memory.
+template <class AnyName>
+PERFSCOPE_HOT Node* find_child(Thread& thread, const AnyName& name) noexcept {
+  const Node* const outer = thread.current.own();
+  if (thread.openmp_level != nullptr) {
+    const int level = thread.openmp_level();
+    if (PERFSCOPE_UNLIKELY(level != outer->team_level || outer == thread.team_parent.own())) {
+      return find_in_team(thread, level, AnyName(name));
+    }
+  }
+  Node* const node = thread.nodes.find(outer, name.key, name);
+  if (PERFSCOPE_UNLIKELY(node == nullptr)) return add_child(thread, Name(name));
+  return node;
+}
+
+PERFSCOPE_HOT Node* begin_call(Thread& thread, Node* node) noexcept {
+  if (PERFSCOPE_UNLIKELY(node == nullptr || node->filtered_out)) return nullptr;
+  if (PERFSCOPE_UNLIKELY(node->calls.is_full())) make_room(thread, node->calls);
+  thread.current.set(node);
+  node->calls.append(read_clock(thread.clock));
+  return node;
+}
+
+PERFSCOPE_HOT void end_call(Thread& thread, Node& node) noexcept {
+  node.calls.append(read_clock(thread.clock));
+  thread.current.set(node.outer);
+}
+
+/// Begins a call. Null means that it is not recorded and needs no `leave`.
+PERFSCOPE_HOT Node* enter(const ConstantName& name) noexcept {
+  Thread* const thread = recording_thread();
+  return thread != nullptr ? begin_call(*thread, find_child(*thread, name)) : nullptr;
+}
+
+inline Node* enter_by_text(Thread& thread, std::string_view text, Kind kind) noexcept {
+  return begin_call(thread, find_child(thread, make_name(text, kind)));
+}
+
+PERFSCOPE_HOT Node* enter_by_text(std::string_view text, Kind kind) noexcept {
+  Thread* const thread = recording_thread();
+  return thread != nullptr ? enter_by_text(*thread, text, kind) : nullptr;
+}
+
+PERFSCOPE_HOT void leave(Node& node) noexcept {
+  Thread* const thread = cached_thread();
+  if (PERFSCOPE_UNLIKELY(thread == nullptr || thread->current.own() != &node)) {
+    leave_slowly(node);
+  } else {
+    end_call(*thread, node);
+  }
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

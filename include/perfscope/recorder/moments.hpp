@@ -1,0 +1,52 @@
+#ifndef PERFSCOPE_RECORDER_MOMENTS_HPP
+#define PERFSCOPE_RECORDER_MOMENTS_HPP
+
+#include <cstdint>
+#include <perfscope/backends/cpu/clock.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// One call, or any other stretch of time.
+struct Interval {
+  /// A clock that stepped back gives 0.
+  [[nodiscard]] PERFSCOPE_HOT Tick length() const noexcept {
+    const auto difference = static_cast<std::int64_t>(end - begin);
+    return difference > 0 ? static_cast<Tick>(difference) : 0;
+  }
+
+  Tick begin = 0;
+  Tick end = 0;
+};
+
+/// Through the signed type, which the CPU converts in one instruction.
+PERFSCOPE_HOT double to_double(Tick ticks) noexcept {
+  return static_cast<double>(static_cast<std::int64_t>(ticks));
+}
+
+/// The sums that give a set of durations its total, extremes and standard deviation.
+struct Moments {
+  static Moments of(Tick duration) noexcept {
+    return {1, duration, duration, duration, to_double(duration) * to_double(duration)};
+  }
+
+  PERFSCOPE_HOT void add(const Moments& other) noexcept {
+    count += other.count;
+    total += other.total;
+    min = other.min < min ? other.min : min;
+    max = other.max > max ? other.max : max;
+    squares += other.squares;
+  }
+
+  std::uint64_t count = 0;
+  Tick total = 0;
+  Tick min = ~Tick{0};
+  Tick max = 0;
+  double squares = 0;
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,59 @@
+#ifndef PERFSCOPE_RECORDER_NODE_HPP
+#define PERFSCOPE_RECORDER_NODE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/series.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/shared.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+enum class Amount : std::uint8_t { flops, bytes, items };
+class DeclaredWork;
+
+/// What opened a call, so that one interface's stray end cannot close another's region.
+enum class Opener : std::uint8_t { scope, begin_region };
+
+/// One name at one place in one thread's stack of scopes. Only that thread writes it, and it is
+/// never freed. A snapshot merges the nodes that make up a region. The name's bytes follow it.
+struct Node {
+  [[nodiscard]] std::string_view name() const noexcept {
+    return {reinterpret_cast<const char*>(this + 1), name_size};
+  }
+  [[nodiscard]] bool is_root() const noexcept { return parent == nullptr; }
+  /// Stands for one of several possible parents, and is never entered: see team.hpp.
+  [[nodiscard]] bool is_undecided() const noexcept { return outer == nullptr && !is_root(); }
+
+  std::uint64_t key = 0;
+  Node* outer = nullptr;  // The node below it in the stack.
+  Node* next_in_bucket = nullptr;
+  std::uint32_t name_size = 0;
+  std::int16_t team_level = 0;  // The OpenMP nesting level that its calls begin at.
+  bool filtered_out = false;
+  Opener opener = Opener::scope;
+  Series calls;
+
+  Node* parent = nullptr;  // Its parent in the profile: `outer`, or a node of any thread.
+  Node* older = nullptr;   // The thread's list of all its nodes.
+  Shared<DeclaredWork*> work;
+  std::uint32_t depth = 0;
+  std::uint32_t unrecorded_begins = 0;  // begin_region calls in it that were filtered out.
+
+  // A Thread is reused when its thread ends, so a node counts the threads that went through it.
+  Shared<std::uint32_t> past_threads;
+  Shared<std::uint32_t> past_calls;
+
+  std::uint32_t region = 0;  // Scratch space of the snapshot in progress.
+  Kind kind = Kind::host;
+  Shared<bool> iteration;
+  Shared<bool> forked_team;  // The thread was seen to fork an OpenMP team in it.
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,58 @@
+#ifndef PERFSCOPE_RECORDER_NOTES_HPP
+#define PERFSCOPE_RECORDER_NOTES_HPP
+
+#include <pthread.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/support/hash.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/stream.hpp>
+#include <perfscope/support/system.hpp>
+#include <perfscope/support/text.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Misuse: one line on stderr and one note for each subject, however often it happens.
+class Notes {
+ public:
+  PERFSCOPE_COLD void add(std::string_view subject, const std::string& message) {
+    const Lock lock(mutex);
+    const std::uint64_t key = hash(subject);
+    for (std::size_t i = 0; i < messages_.size(); ++i) {
+      if (subjects_[i] == key) return;
+    }
+    if (messages_.size() == limit) return;
+    subjects_[messages_.size()] = key;
+    const bool last = messages_.size() + 1 == limit;
+    messages_.push_back(last ? concatenate(message, " Further misuse is not reported.") : message);
+    say(messages_.back());
+  }
+
+  PERFSCOPE_COLD void copy_to(std::vector<std::string>& notes) {
+    const Lock lock(mutex);
+    for (const std::string& message : messages_) notes.push_back(message);
+  }
+
+  PERFSCOPE_COLD void clear() noexcept {
+    const Lock lock(mutex);
+    messages_.clear();
+  }
+
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+ private:
+  static constexpr std::size_t limit = 50;
+
+  std::uint64_t subjects_[limit]{};
+  std::vector<std::string> messages_;
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,136 @@
+#ifndef PERFSCOPE_RECORDER_REGION_TREE_HPP
+#define PERFSCOPE_RECORDER_REGION_TREE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/call_sums.hpp>
+#include <perfscope/recorder/node.hpp>
+#include <perfscope/recorder/team.hpp>
+#include <perfscope/support/array.hpp>
+#include <perfscope/support/hash.hpp>
+#include <perfscope/support/index.hpp>
+#include <perfscope/support/macros.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// What a snapshot has gathered of one region.
+struct RegionSums {
+  std::uint32_t parent = 0;
+  Kind kind = Kind::host;
+  bool iteration = false;
+  bool is_group = false;  // Has no calls of its own, and stands for its children's.
+  std::string_view name;
+
+  CallSums host;
+  Tick in_children = 0;  // On the same thread.
+  std::optional<double> work[3];
+
+  std::uint64_t threads = 0;
+  const Thread* last_thread = nullptr;
+  std::uint64_t threads_in_last = 0;
+};
+
+/// Maps the nodes of all threads to regions. Region 0 is the top level; parents precede children.
+class RegionTree {
+ public:
+  static constexpr std::size_t absent = ~std::size_t{0};
+
+  explicit RegionTree(std::size_t expected) {
+    regions_.reserve(expected + 2);
+    regions_.add(1);
+    regions_[0].is_group = true;
+  }
+  RegionTree(const RegionTree&) = delete;
+  RegionTree& operator=(const RegionTree&) = delete;
+  ~RegionTree() {
+    for (Node* node : marked_) node->region = 0;
+  }
+
+  RegionSums& operator[](std::size_t region) noexcept { return regions_[region]; }
+  [[nodiscard]] std::size_t size() const noexcept { return regions_.size(); }
+
+  /// Remembers its answers in the nodes, so only one tree may exist at a time.
+  PERFSCOPE_COLD std::uint32_t region_of(Node& wanted) {
+    const std::size_t known = marked_.size();
+    Node* node = &wanted;
+    while (node != nullptr && !node->is_root() && node->region == 0) {
+      if (!node->is_undecided()) marked_.push_back(node);
+      node = node->is_undecided() ? decide(*node) : node->parent;
+    }
+    std::uint32_t region = node != nullptr ? node->region : unknown_team();
+    for (std::size_t i = marked_.size(); i-- > known;) {
+      region = child(region, marked_[i]->name(), marked_[i]->kind);
+      marked_[i]->region = region;
+    }
+    return region;
+  }
+
+  /// Each region's place in depth-first order, siblings by first call. The top level is at 0. A
+  /// region with no call in or under it is `absent`.
+  PERFSCOPE_COLD void find_places(Array<std::size_t>& places) {
+    Array<Sibling> siblings(size() - 1);
+    Array<std::size_t> extent(size());
+    for (auto i = static_cast<std::uint32_t>(size() - 1); i > 0; --i) {
+      const RegionSums& region = regions_[i];
+      if (region.host.calls() > 0 || extent[i] > 0) ++extent[i];
+      extent[region.parent] += extent[i];
+      siblings[i - 1] = {region.parent, i, region.host.first_begin()};
+    }
+    sort<&Sibling::before>(siblings);
+
+    places.add(size());
+    std::size_t parent = absent;
+    std::size_t next = 0;
+    for (const Sibling& sibling : siblings) {
+      if (sibling.parent != parent) next = places[parent = sibling.parent] + 1;
+      places[sibling.region] = extent[sibling.region] > 0 ? next : absent;
+      next += extent[sibling.region];
+    }
+  }
+
+ private:
+  struct Sibling {
+    static bool before(const Sibling& a, const Sibling& b) noexcept {
+      if (a.parent != b.parent) return a.parent < b.parent;
+      // Nodes are read newest first, so the later region is the older node.
+      return a.begin != b.begin ? a.begin < b.begin : a.region > b.region;
+    }
+    std::uint32_t parent, region;
+    Tick begin;
+  };
+
+  std::uint32_t unknown_team() {
+    const std::uint32_t region = child(0, "(OpenMP workers)", Kind::host);
+    regions_[region].is_group = true;
+    return region;
+  }
+
+  PERFSCOPE_COLD std::uint32_t child(std::uint32_t parent, std::string_view name, Kind kind) {
+    const std::size_t region =
+        1 + index_.find_or_add(mix(hash(name), parent), [&](std::size_t other) {
+          const RegionSums& sums = regions_[1 + other];
+          return sums.parent == parent && sums.kind == kind && sums.name == name;
+        });
+    if (region == size()) {
+      regions_.add(1);
+      RegionSums& sums = regions_.back();
+      sums.parent = parent;
+      sums.kind = kind;
+      sums.name = name;
+    }
+    return static_cast<std::uint32_t>(region);
+  }
+
+  Array<RegionSums> regions_;
+  Array<Node*> marked_;
+  Index index_;  // Of all regions but the top level.
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,94 @@
+#ifndef PERFSCOPE_RECORDER_REGISTRY_HPP
+#define PERFSCOPE_RECORDER_REGISTRY_HPP
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <ctime>
+#include <initializer_list>
+#include <perfscope/backends/cpu/openmp.hpp>
+#include <perfscope/backends/cpu/timebase.hpp>
+#include <perfscope/config/settings.hpp>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/notes.hpp>
+#include <perfscope/recorder/thread.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/shared.hpp>
+#include <perfscope/support/system.hpp>
+#include <perfscope/support/unicode.hpp>
+#include <string_view>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// The process as it was at start-up.
+struct Origin {
+  Origin() noexcept {
+    if (getcwd(directory, sizeof directory) == nullptr) directory[0] = '\0';
+  }
+
+  std::time_t time = std::time(nullptr);
+  pid_t pid = getpid();
+  char directory[4096]{};
+};
+
+/// All that the modules of a process share. It is never destroyed, so scopes work during exit.
+struct Registry {
+  template <class Visit>
+  void for_each_thread(Visit visit) const {
+    for (Thread* thread : {program_threads.get(), openmp_workers.get()}) {
+      for (; thread != nullptr; thread = thread->next) visit(*thread);
+    }
+  }
+
+  /// Makes every thread catch up with the registry at its next scope.
+  PERFSCOPE_COLD void alert_threads() const noexcept {
+    for_each_thread([](Thread& thread) { thread.ticket.add(2); });
+  }
+
+  [[nodiscard]] OpenMp openmp() const noexcept {
+    return {openmp_level.get(), openmp_ancestor_thread_num.get()};
+  }
+
+  /// Reports misuse of the region `name`. `other` is a second region that the message ends with.
+  PERFSCOPE_COLD void warn(std::string_view name, const char* what,
+                           const Node* other = nullptr) noexcept {
+    shielded([&] {
+      Text message;
+      message << "Region " << quoted(name) << ' ' << what;
+      if (other != nullptr) message << ' ' << quoted(other->name());
+      notes.add(name, (message << '.').take());
+    });
+  }
+
+  Timebase timebase = Timebase::best();
+  Origin origin;
+
+  pthread_key_t thread_key{};
+  Shared<Thread*> program_threads;
+  Shared<Thread*> openmp_workers;
+  Shared<std::uint64_t> threads_seen;
+  Shared<std::uint64_t> lost_calls;
+
+  Shared<int (*)()> openmp_level;
+  Shared<int (*)(int)> openmp_ancestor_thread_num;
+
+  Shared<const Settings*> settings;
+  Shared<const Settings*> settings_history;  // Threads may still be reading any of them.
+
+  /// Held by snapshots and resets, and for `metadata`. Recording never takes it.
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  Shared<std::uint64_t> epoch;  // Counts resets.
+  Shared<Tick> epoch_start{timebase.now()};
+  std::vector<Metadatum> metadata;
+
+  Notes notes;
+  Shared<bool> exit_report_claimed;
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,111 @@
+// What the owning thread does to a Series besides appending to it.
+#ifndef PERFSCOPE_RECORDER_SERIES_WRITER_HPP
+#define PERFSCOPE_RECORDER_SERIES_WRITER_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/recorder/allocation.hpp>
+#include <perfscope/recorder/series.hpp>
+#include <perfscope/recorder/tally.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// While one exists, readers know that what they copy may not fit together.
+class Rearranging {
+ public:
+  explicit Rearranging(Series& series) noexcept : series_(series) { advance(); }
+  Rearranging(const Rearranging&) = delete;
+  Rearranging& operator=(const Rearranging&) = delete;
+  ~Rearranging() { advance(); }
+
+ private:
+  void advance() noexcept { series_.version.set(series_.version.own() + 1); }
+  Series& series_;
+};
+
+inline std::size_t log_size(const Series& series) noexcept {
+  return static_cast<std::size_t>(series.cursor.own() - series.log.own());
+}
+
+inline std::uint64_t finished_calls(const Series& series) noexcept {
+  const Tally* const tally = series.tally.own();
+  return log_size(series) / 2 + (tally != nullptr ? tally->count.own() : 0);
+}
+
+/// With the hot path, this is all that a call costs.
+inline void fold(const Shared<Tick>* log, std::size_t size, Tally& tally, Arena& arena) noexcept {
+  const auto call_at = [log](std::size_t i) { return Interval{log[i].own(), log[i + 1].own()}; };
+  Moments moments = tally.moments();
+  std::size_t i = 0;
+  if (moments.count == 0) {
+    tally.first_begin.set(call_at(0).begin);
+    tally.first_end.set(call_at(0).end);
+    moments.add(Moments::of(call_at(0).length()));
+    i = 2;
+  }
+  for (; i < size; i += 2) {
+    const Tick duration = call_at(i).length();
+    moments.add(Moments::of(duration));
+    tally.histogram.add(duration, arena);
+  }
+  tally.set_moments(moments);
+
+  if (tally.coverage.has_grid_point_in({log[0].own(), log[size - 1].own()})) {
+    for (i = 0; i < size; i += 2) tally.coverage.add(call_at(i));
+  }
+}
+
+PERFSCOPE_COLD bool grow_log(Series& series, Arena& arena) noexcept {
+  const std::size_t size = log_size(series);
+  const std::size_t capacity =
+      size == Series::first_log_size ? Series::last_log_size / 4 : Series::last_log_size;
+  auto* const log = create_array<Shared<Tick>>(arena, capacity);
+  if (log == nullptr) return false;
+  for (std::size_t i = 0; i < size; ++i) log[i].set(series.log.own()[i].own());
+  series.log.set(log);
+  series.cursor.set(log + size);
+  series.limit = log + capacity;
+  return true;
+}
+
+/// Makes room in a full log.
+inline void drain(Series& series, Arena& arena) noexcept {
+  const Rearranging rearranging(series);
+  const std::size_t size = log_size(series);
+  if (series.tally.own() == nullptr) {
+    if (size < Series::last_log_size && grow_log(series, arena)) return;
+    series.tally.set(create<Tally>(arena));
+  }
+  if (Tally* const tally = series.tally.own()) {
+    fold(series.log.own(), size, *tally, arena);
+  } else {
+    series.lost.set(series.lost.own() + static_cast<std::uint32_t>(size / 2));
+  }
+  series.cursor.set(series.log.own());
+}
+
+/// Forgets the finished calls. An open one begins again at `since`.
+PERFSCOPE_COLD void restart(Series& series, Tick since) noexcept {
+  const Rearranging rearranging(series);
+  Shared<Tick>* const log = series.log.own();
+  if (series.is_open()) {
+    const Tick begin = series.cursor.own()[-1].own();
+    log[0].set(begin > since ? begin : since);
+    series.cursor.set(log + 1);
+  } else {
+    series.cursor.set(log);
+  }
+  series.lost.set(0);
+  if (Tally* const tally = series.tally.own()) {
+    tally->set_moments({});
+    tally->histogram.clear();
+    tally->coverage.clear();
+  }
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,83 @@
+#ifndef PERFSCOPE_RECORDER_THREAD_HPP
+#define PERFSCOPE_RECORDER_THREAD_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/backends/cpu/clock.hpp>
+#include <perfscope/recorder/arena.hpp>
+#include <perfscope/recorder/name.hpp>
+#include <perfscope/recorder/node.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/shared.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+struct Filter;
+struct Registry;
+
+/// A thread's nodes, by the node below and a key.
+struct NodeTable {
+  [[nodiscard]] PERFSCOPE_HOT Node*& bucket(const Node* outer, std::uint64_t key) const noexcept {
+    return buckets[(key ^ reinterpret_cast<std::uintptr_t>(outer) >> 4U) & mask];
+  }
+
+  template <class AnyName>
+  [[nodiscard]] PERFSCOPE_HOT Node* find(const Node* outer, std::uint64_t key,
+                                         const AnyName& name) const noexcept {
+    Node* node = bucket(outer, key);
+    while (node != nullptr &&
+           PERFSCOPE_UNLIKELY(node->key != key || node->outer != outer ||
+                              (AnyName::compare_text && node->name() != name.text))) {
+      node = node->next_in_bucket;
+    }
+    return node;
+  }
+
+  Node** buckets = nullptr;
+  std::size_t mask = 0;
+};
+
+/// What one thread records. It is never freed: when the thread ends, a later one carries on in it.
+struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the padding is the point.
+  static constexpr std::size_t cache_line = 64;
+
+  /// Even. Any thread advances it to send the owner through the slow path at its next scope.
+  Shared<std::uint32_t> ticket;
+  Shared<Node*> current;
+  NodeTable nodes;
+  Clock clock = nullptr;
+  int (*openmp_level)() = nullptr;
+
+  // OpenMP workers read these at every outermost scope, so they keep clear of `current`.
+  alignas(cache_line) Shared<Node*> team_parent;
+  Shared<std::uint64_t> team_position;
+  Shared<bool> in_use;
+  bool is_worker = false;
+  Thread* next = nullptr;
+  Registry* registry = nullptr;
+  const Filter* filter = nullptr;
+
+  alignas(cache_line) Arena arena;
+  Shared<Node*> newest;
+  Shared<std::size_t> node_count;
+  Shared<std::uint64_t> epoch;  // How many resets it has carried out.
+  std::uint32_t undecided_nodes = 0;
+  Node root;
+};
+
+/// A module's shortcut to the calling thread's Thread. It is good while the tickets agree.
+struct ThreadCache {
+  static constexpr std::uint32_t recording_off = 1;  // Added to the ticket.
+
+  Thread* thread;
+  std::uint32_t ticket;
+  bool joining, attaching;  // Against re-entry from a scope in the program's allocator.
+};
+
+PERFSCOPE_PER_MODULE inline thread_local ThreadCache thread_cache{};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,104 @@
+// A Thread's life: taken by a thread, kept in step with the registry, and handed on.
+#ifndef PERFSCOPE_RECORDER_THREADS_HPP
+#define PERFSCOPE_RECORDER_THREADS_HPP
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <perfscope/recorder/allocation.hpp>
+#include <perfscope/recorder/hot_path.hpp>
+#include <perfscope/recorder/registry.hpp>
+#include <perfscope/recorder/series_writer.hpp>
+#include <perfscope/recorder/thread.hpp>
+#include <perfscope/recorder/tree.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// A Thread whose own thread has ended, or a new one; null when there is no memory.
+PERFSCOPE_COLD Thread* take_thread(Registry& registry) noexcept {
+  const OpenMp openmp = registry.openmp();
+  const bool is_worker = openmp.level != nullptr && openmp.position(openmp.level()).level > 0;
+  Shared<Thread*>& list = is_worker ? registry.openmp_workers : registry.program_threads;
+  for (Thread* thread = list.get(); thread != nullptr; thread = thread->next) {
+    if (!thread->in_use.get() && thread->in_use.replace(false, true)) return thread;
+  }
+
+  Arena arena;  // Its first block is page-aligned, which suits Thread's cache lines.
+  auto* const thread = create<Thread>(arena);
+  if (thread == nullptr) return nullptr;
+  thread->arena = arena;
+  thread->registry = &registry;
+  thread->is_worker = is_worker;
+  thread->in_use.set(true);
+  thread->current.set(&thread->root);
+  grow_table(*thread);  // The first block has room for it.
+  do {
+    thread->next = list.get();
+  } while (!list.replace(thread->next, thread));
+  return thread;
+}
+
+/// Carries out what changed since the thread last looked. Only the owner may touch its nodes.
+PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
+  const Registry& registry = *thread.registry;
+  thread.clock = registry.timebase.clock();
+  thread.openmp_level = registry.openmp_level.get();
+
+  const Filter* const filter = &registry.settings.get()->filter;
+  if (thread.filter != filter) {
+    thread.filter = filter;
+    for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
+      node->filtered_out = filter->excludes(node->name(), node->depth);
+    }
+  }
+
+  const std::uint64_t epoch = registry.epoch.get();
+  if (thread.epoch.own() != epoch) {
+    for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
+      restart(node->calls, registry.epoch_start.get());
+      node->past_threads.set(0);
+      node->past_calls.set(0);
+    }
+    thread.epoch.set(epoch);
+  }
+}
+
+/// Ends the innermost call, whatever opened it.
+inline void end_innermost(Thread& thread) noexcept {
+  Node& node = *thread.current.own();
+  node.opener = Opener::scope;
+  node.unrecorded_begins = 0;
+  end_call(thread, node);
+}
+
+/// Runs when a thread ends, after its thread_local destructors.
+PERFSCOPE_COLD void release_thread(void* state) noexcept {
+  Thread& thread = *static_cast<Thread*>(state);
+  Registry& registry = *thread.registry;
+  // The warnings allocate, and a scope in the allocator must still find this Thread.
+  pthread_setspecific(registry.thread_key, &thread);
+  catch_up(thread);
+  while (!thread.current.own()->is_root()) {
+    const Node& node = *thread.current.own();
+    end_innermost(thread);
+    registry.warn(node.name(), "was still open when its thread ended, and ends there");
+  }
+  for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
+    const auto calls = static_cast<std::uint32_t>(finished_calls(node->calls));
+    if (calls == node->past_calls.own()) continue;
+    node->past_calls.set(calls);
+    node->past_threads.set(node->past_threads.own() + 1);
+  }
+  pthread_setspecific(registry.thread_key, nullptr);
+  thread.root.unrecorded_begins = 0;
+  thread.team_parent.set(nullptr);
+  thread.ticket.add(2);  // Voids the caches, in case a later destructor opens a scope.
+  thread.in_use.set(false);
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

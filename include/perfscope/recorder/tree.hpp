@@ -1,0 +1,92 @@
+// Grows a thread's own tree of nodes.
+#ifndef PERFSCOPE_RECORDER_TREE_HPP
+#define PERFSCOPE_RECORDER_TREE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <perfscope/config/filter.hpp>
+#include <perfscope/recorder/allocation.hpp>
+#include <perfscope/recorder/name.hpp>
+#include <perfscope/recorder/registry.hpp>
+#include <perfscope/recorder/thread.hpp>
+#include <perfscope/support/hash.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+inline void insert(NodeTable& table, Node& node) noexcept {
+  Node*& bucket = table.bucket(node.outer, node.key);
+  node.next_in_bucket = bucket;
+  bucket = &node;
+}
+
+/// A small table is kept sparse, for speed; a large one is let fill, for memory.
+PERFSCOPE_COLD bool grow_table(Thread& thread) noexcept {
+  constexpr std::size_t first_size = 256;
+  constexpr std::size_t sparse_up_to = 8192;
+  const std::size_t size = thread.nodes.buckets != nullptr ? thread.nodes.mask + 1 : 0;
+  if (thread.node_count.own() < (size < sparse_up_to ? size / 4 : size)) return true;
+
+  const std::size_t new_size = size == 0 ? first_size : 2 * size;
+  Node** const buckets = create_array<Node*>(thread.arena, new_size);
+  if (buckets == nullptr) return false;
+  thread.nodes = {buckets, new_size - 1};
+  for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
+    insert(thread.nodes, *node);
+  }
+  return true;
+}
+
+/// Where a node goes. Usually `parent` is `outer`, and `team_level` is that node's.
+struct Place {
+  static Place inside(Node& node) noexcept { return {&node, &node, node.team_level}; }
+
+  Node* outer;
+  Node* parent;
+  int team_level;
+};
+
+/// Null, with the call counted as lost, when there is no memory.
+PERFSCOPE_COLD Node* add_node(Thread& thread, const Place& place, const Name& name) noexcept {
+  const auto name_size = static_cast<std::uint32_t>(name.text.size());
+  Node* const node = create<Node>(thread.arena, name_size);
+  if (node == nullptr) {
+    thread.registry->lost_calls.add(1);
+    return nullptr;
+  }
+  if (name_size > 0) std::memcpy(static_cast<void*>(node + 1), name.text.data(), name_size);
+  node->name_size = name_size;
+  node->key = name.key;
+  node->kind = name.kind;
+  node->outer = place.outer;
+  node->parent = place.parent;
+  node->team_level = static_cast<std::int16_t>(place.team_level);
+  node->depth = place.parent->depth + 1;
+  node->filtered_out = thread.filter->excludes(name.text, node->depth);
+  node->older = thread.newest.own();
+
+  grow_table(thread);  // If that fails, the old table still works.
+  insert(thread.nodes, *node);
+  thread.newest.set(node);
+  thread.node_count.set(thread.node_count.own() + 1);
+  return node;
+}
+
+/// An unusual place goes into the key, so that the hot path never finds such a node by mistake.
+template <class AnyName>
+PERFSCOPE_HOT Node* find_or_add(Thread& thread, const Place& place, const AnyName& name) noexcept {
+  std::uint64_t key = name.key;
+  if (place.parent != place.outer || place.team_level != place.outer->team_level) {
+    key ^= mix(reinterpret_cast<std::uintptr_t>(place.parent),
+               static_cast<std::uint64_t>(place.team_level));
+  }
+  Node* const node = thread.nodes.find(place.outer, key, name);
+  return node != nullptr ? node : add_node(thread, Place(place), {name.text, key, name.kind});
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,93 @@
+// Defines the functions of <perfscope/control.hpp>.
+#ifndef PERFSCOPE_SESSION_CONTROL_HPP
+#define PERFSCOPE_SESSION_CONTROL_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/control.hpp>
+#include <perfscope/recorder/configuration.hpp>
+#include <perfscope/recorder/process.hpp>
+#include <perfscope/recorder/reset.hpp>
+#include <perfscope/session/report.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/system.hpp>
+#include <string>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// False if memory ran out.
+template <class Work>
+bool with_registry(Work work) noexcept {
+  Registry* const registry = process_registry();
+  return registry != nullptr && shielded([&] { work(*registry); });
+}
+
+/// Short enough for a string to hold without allocating.
+inline Status out_of_memory() noexcept { return Status::failure("Out of memory."); }
+
+template <class T>
+void store(std::string_view key, T value) noexcept {
+  with_registry([&](Registry& registry) {
+    const Lock lock(registry.mutex);
+    metadatum(registry.metadata, key).set(value);
+  });
+}
+
+PERFSCOPE_DEFINE void store_metadata(std::string_view key, bool value) noexcept {
+  store(key, value);
+}
+PERFSCOPE_DEFINE void store_metadata(std::string_view key, std::int64_t value) noexcept {
+  store(key, value);
+}
+PERFSCOPE_DEFINE void store_metadata(std::string_view key, std::uint64_t value) noexcept {
+  store(key, value);
+}
+PERFSCOPE_DEFINE void store_metadata(std::string_view key, double value) noexcept {
+  store(key, value);
+}
+PERFSCOPE_DEFINE void store_metadata(std::string_view key, std::string_view value) noexcept {
+  store(key, value);
+}
+
+}  // namespace detail
+
+PERFSCOPE_DEFINE void configure(const Config& config) noexcept {
+  detail::with_registry([&](detail::Registry& registry) { apply_config(registry, config); });
+}
+
+PERFSCOPE_DEFINE Profile snapshot() noexcept {
+  Profile profile;
+  if (!detail::with_registry(
+          [&](detail::Registry& registry) { take_profile(registry, profile); })) {
+    profile.regions.clear();
+    detail::shielded([&] { profile.notes.push_back(detail::out_of_memory().message()); });
+  }
+  return profile;
+}
+
+PERFSCOPE_DEFINE void reset() noexcept { detail::with_registry(&detail::start_epoch); }
+
+PERFSCOPE_DEFINE Status write(const Profile& profile, detail::TextView destination) noexcept {
+  Status status = detail::out_of_memory();
+  detail::with_registry([&](const detail::Registry& registry) {
+    status = send(profile, detail::trim(destination.text), registry.origin, 0);
+  });
+  return status;
+}
+
+PERFSCOPE_DEFINE Status flush() noexcept {
+  Status status = detail::out_of_memory();
+  detail::with_registry([&](detail::Registry& registry) {
+    Profile profile;
+    const std::size_t notes_said = take_profile(registry, profile);
+    const bool off = profile.regions.empty() && !current_settings(registry).filter.enable;
+    status = off ? Status() : deliver(registry, profile, notes_said);
+  });
+  return status;
+}
+
+PERFSCOPE_END_NAMESPACE
+
+#endif

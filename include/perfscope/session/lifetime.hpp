@@ -1,0 +1,69 @@
+// Start-up, and the report at exit.
+#ifndef PERFSCOPE_SESSION_LIFETIME_HPP
+#define PERFSCOPE_SESSION_LIFETIME_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/recorder/process.hpp>
+#include <perfscope/session/control.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/modules.hpp>
+
+#ifdef __GLIBC__
+extern "C" {
+static int perfscope_cxa_atexit(void (*)(void*), void*, void*) noexcept
+    __attribute__((weakref("__cxa_atexit")));
+}
+#endif
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+PERFSCOPE_COLD void warn_of_open_regions(Registry& registry) noexcept {
+  registry.for_each_thread([&registry](const Thread& thread) {
+    const Node& innermost = *thread.current.get();
+    if (innermost.is_root()) return;
+    registry.warn(innermost.name(), "was still open at exit, and counts up to then");
+  });
+}
+
+PERFSCOPE_PER_MODULE PERFSCOPE_COLD void report_at_exit(void* = nullptr) noexcept {
+  Registry& registry = *module_registry.get();
+  if (registry.threads_seen.get() == 0) return;
+  warn_of_open_regions(registry);
+  flush();
+}
+
+PERFSCOPE_PER_MODULE inline bool owes_exit_report = false;
+
+/// Notes the time and directory of start-up. The first module to get here writes the exit report.
+PERFSCOPE_PER_MODULE PERFSCOPE_COLD bool start_module() noexcept {
+  Registry* const registry = process_registry();
+  if (registry == nullptr) return false;
+  if (registry->exit_report_claimed.replace(false, true)) {
+    const KeepErrno keep_errno;
+    keep_loaded(&owes_exit_report);
+    owes_exit_report = true;
+  }
+  return true;
+}
+
+PERFSCOPE_PER_MODULE inline const bool module_started = start_module();
+
+/// Runs after this module's static destructors, once for each of its files.
+__attribute__((destructor(101), used)) PERFSCOPE_PER_MODULE inline void stop_module() noexcept {
+  if (!owes_exit_report) return;
+  owes_exit_report = false;
+#ifdef __GLIBC__
+  // A handler that is added now, and belongs to no module, runs after all other modules' too.
+  if (&perfscope_cxa_atexit != nullptr &&
+      perfscope_cxa_atexit(&report_at_exit, nullptr, nullptr) == 0)
+    return;
+#endif
+  report_at_exit();
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

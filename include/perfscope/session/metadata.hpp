@@ -1,0 +1,119 @@
+// What every profile says about its run. Arguments and the environment can hold secrets, and stay
+// out.
+#ifndef PERFSCOPE_SESSION_METADATA_HPP
+#define PERFSCOPE_SESSION_METADATA_HPP
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <ctime>
+#include <perfscope/config/launcher.hpp>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/registry.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/modules.hpp>
+#include <perfscope/support/system.hpp>
+#include <perfscope/support/text.hpp>
+#include <perfscope/support/words.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// The value under `key`, added if need be.
+PERFSCOPE_COLD Value& metadatum(std::vector<Metadatum>& metadata, std::string_view key) {
+  for (Metadatum& each : metadata) {
+    if (each.key == key) return each.value;
+  }
+  Metadatum& added = metadata.emplace_back();
+  added.key = key;
+  return added.value;
+}
+
+PERFSCOPE_COLD std::string host_name() {
+  char name[256]{};
+  gethostname(name, sizeof name - 1);
+  return name;
+}
+
+inline const char* program_name() noexcept {
+#ifdef __linux__
+  return program_invocation_short_name;
+#else
+  return getprogname();
+#endif
+}
+
+PERFSCOPE_COLD std::string build_id() {
+  std::string_view id;
+  for_each_elf_note(
+      [](const ElfNote& note, void* found) {
+        constexpr std::uint32_t gnu_build_id = 3;
+        if (note.in_executable && note.owner == "GNU" && note.type == gnu_build_id) {
+          *static_cast<std::string_view*>(found) = note.content;
+        }
+      },
+      &id);
+  return Text().hex(id).take();
+}
+
+PERFSCOPE_COLD std::string cpu_name() {
+  const FileStart cpuinfo("/proc/cpuinfo");
+  Text arm_ids;  // AArch64 gives numbers in place of a name.
+  for (std::string_view rest = cpuinfo.text(); !rest.empty();) {
+    std::string_view line = take_item(rest, '\n');
+    if (line.empty()) break;
+    const std::string_view key = take_item(line, ':');
+    if (key == "model name") return concatenate(trim(line));
+    if (key == "CPU implementer" || key == "CPU part") arm_ids << key << line << ' ';
+  }
+  return concatenate(trim(arm_ids.view()));
+}
+
+PERFSCOPE_COLD std::string utc_time(std::time_t time) {
+  std::tm fields{};
+  char text[32]{};
+  if (gmtime_r(&time, &fields) != nullptr)
+    std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &fields);
+  return text;
+}
+
+/// What cannot be found out is left out.
+PERFSCOPE_COLD void add_text(std::vector<Metadatum>& metadata, const char* key,
+                             std::string_view text) {
+  if (!text.empty()) metadatum(metadata, key).set(text);
+}
+
+PERFSCOPE_COLD void add_count(std::vector<Metadatum>& metadata, const char* key,
+                              std::uint64_t count) {
+  metadatum(metadata, key).set(count);
+}
+
+PERFSCOPE_COLD void describe_run(const Registry& registry, std::vector<Metadatum>& metadata) {
+  add_text(metadata, "program", program_name());
+  add_text(metadata, "build_id", build_id());
+  add_text(metadata, "start_time", utc_time(registry.origin.time));
+  add_text(metadata, "host", host_name());
+  add_text(metadata, "cpu", cpu_name());
+#ifdef __clang__
+  add_text(metadata, "compiler", __VERSION__);
+#else
+  add_text(metadata, "compiler", "GCC " __VERSION__);
+#endif
+  add_text(metadata, "perfscope_version", PERFSCOPE_VERSION);
+  add_count(metadata, "pid", static_cast<std::uint64_t>(getpid()));
+  add_count(metadata, "threads", registry.threads_seen.get());
+  const Rank rank = launcher_rank().value_or(Rank{0, 1});
+  add_count(metadata, "rank", rank.number);
+  if (rank.count) add_count(metadata, "ranks", *rank.count);
+  add_text(metadata, "job_id", launcher_job_id());
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

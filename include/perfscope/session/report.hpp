@@ -1,0 +1,60 @@
+// Takes the process's profile and delivers it to the configured outputs.
+#ifndef PERFSCOPE_SESSION_REPORT_HPP
+#define PERFSCOPE_SESSION_REPORT_HPP
+
+#include <cstddef>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/configuration.hpp>
+#include <perfscope/recorder/registry.hpp>
+#include <perfscope/recorder/snapshot.hpp>
+#include <perfscope/session/metadata.hpp>
+#include <perfscope/session/output.hpp>
+#include <perfscope/status.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/system.hpp>
+#include <string>
+#include <utility>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Returns how many of the profile's notes were said on stderr when they arose. Those come first.
+PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile) {
+  for (const std::string& problem : current_settings(registry).problems)
+    profile.notes.push_back(problem);
+  registry.notes.copy_to(profile.notes);
+  const std::size_t notes_said = profile.notes.size();
+  describe_run(registry, profile.metadata);
+
+  const Lock lock(registry.mutex);
+  for (const Metadatum& each : registry.metadata)
+    metadatum(profile.metadata, each.key) = each.value;
+  Snapshot(registry).take(profile);
+  return notes_said;
+}
+
+/// If an output fails, says why and falls back to stderr, so that a long run is not lost.
+PERFSCOPE_COLD Status deliver(Registry& registry, const Profile& profile, std::size_t notes_said) {
+  Status status;
+  bool printed = false;
+  for (const std::string& output : current_settings(registry).outputs) {
+    const bool is_file = parse_destination(output) >= Destination::text;
+    if (!is_file && profile.regions.empty()) continue;
+    Status sent = Status::failure("Out of memory.");
+    shielded([&] {
+      sent = send(profile, is_file ? own_path(output, registry.origin) : output, registry.origin,
+                  notes_said);
+    });
+    printed = printed || output == "stderr";
+    if (sent) continue;
+    say(sent.message());
+    status = std::move(sent);
+  }
+  if (!status && !printed) print_report(profile, STDERR_FILENO, notes_said);
+  return status;
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,59 @@
+// The versioned namespace, and the attributes that keep hot and cold code apart.
+#ifndef PERFSCOPE_SUPPORT_MACROS_HPP
+#define PERFSCOPE_SUPPORT_MACROS_HPP
+
+#include <cstddef>  // Defines the standard library's own macros, tested below.
+
+#define PERFSCOPE_VERSION "0.1.0"
+
+// Modules share one tree when they agree on this name. Raise its number in any release that changes
+// the layout of something reachable from the Registry, which includes standard containers.
+#if defined(_LIBCPP_VERSION)
+#define PERFSCOPE_ABI v1_libcxx
+#elif defined(_GLIBCXX_DEBUG)
+#define PERFSCOPE_ABI v1_debug
+#elif defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+#define PERFSCOPE_ABI v1_cxx98
+#else
+#define PERFSCOPE_ABI v1
+#endif
+
+#define PERFSCOPE_BEGIN_NAMESPACE \
+  namespace perfscope {           \
+  inline namespace PERFSCOPE_ABI {
+#define PERFSCOPE_END_NAMESPACE \
+  }                             \
+  }
+
+#define PERFSCOPE_QUOTE_AS_IS(...) #__VA_ARGS__
+#define PERFSCOPE_QUOTE(...) PERFSCOPE_QUOTE_AS_IS(__VA_ARGS__)
+#define PERFSCOPE_JOIN_AS_IS(a, b) a##b
+#define PERFSCOPE_JOIN(a, b) PERFSCOPE_JOIN_AS_IS(a, b)
+
+#define PERFSCOPE_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
+
+// One copy in each executable or shared library, whatever visibility it was built with.
+#define PERFSCOPE_PER_MODULE __attribute__((visibility("hidden")))
+
+#define PERFSCOPE_HOT inline __attribute__((always_inline))
+
+#define PERFSCOPE_OUT_OF_LINE __attribute__((noinline))
+
+// A header-only build compiles the cold code in every file, so there it is left unoptimised.
+#if defined(PERFSCOPE_COMPILED) || defined(__CUDACC__) || defined(__HIPCC__)
+#define PERFSCOPE_COLD inline __attribute__((noinline))
+#elif defined(__clang__)
+#define PERFSCOPE_COLD inline __attribute__((noinline, optnone))
+#else
+#define PERFSCOPE_COLD inline __attribute__((cold, noinline, optimize("O0")))
+#endif
+
+// A function that perfscope::compiled defines once: its declaration, and its definition.
+#define PERFSCOPE_API PERFSCOPE_PER_MODULE
+#ifdef PERFSCOPE_COMPILED
+#define PERFSCOPE_DEFINE PERFSCOPE_OUT_OF_LINE
+#else
+#define PERFSCOPE_DEFINE inline PERFSCOPE_OUT_OF_LINE
+#endif
+
+#endif

@@ -1,0 +1,101 @@
+// The executable and shared libraries of this process.
+#ifndef PERFSCOPE_SUPPORT_MODULES_HPP
+#define PERFSCOPE_SUPPORT_MODULES_HPP
+
+#include <dlfcn.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <perfscope/support/macros.hpp>
+#include <string_view>
+
+#ifdef __ELF__
+#include <link.h>
+#endif
+
+// Weak, so that no link flag is needed. Where they are missing, nothing can be unloaded.
+extern "C" {
+static void* perfscope_dlopen(const char*, int) __attribute__((weakref("dlopen")));
+static int perfscope_dladdr(const void*, Dl_info*) __attribute__((weakref("dladdr")));
+}
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+struct ElfNote {
+  std::string_view owner;
+  std::uint32_t type = 0;
+  std::string_view content;
+  bool in_executable = false;
+};
+
+/// Visits the notes of every loaded module, the executable's first.
+PERFSCOPE_COLD void for_each_elf_note([[maybe_unused]] void (*visit)(const ElfNote&, void*),
+                                      [[maybe_unused]] void* context) noexcept {
+#ifdef __ELF__
+  struct Walk {
+    void (*visit)(const ElfNote&, void*);
+    void* context;
+    bool in_executable;
+  } walk{visit, context, true};
+
+  const auto visit_module = [](dl_phdr_info* module, std::size_t, void* data) {
+    Walk& state = *static_cast<Walk*>(data);
+    for (std::size_t i = 0; i < module->dlpi_phnum; ++i) {
+      const ElfW(Phdr)& segment = module->dlpi_phdr[i];
+      if (segment.p_type != PT_NOTE) continue;
+      const std::size_t alignment = segment.p_align == 8 ? 8 : 4;
+      const auto padded = [alignment](std::size_t n) { return (n + alignment - 1) & -alignment; };
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      const char* const start = reinterpret_cast<const char*>(module->dlpi_addr + segment.p_vaddr);
+      ElfW(Nhdr) header{};
+      for (std::size_t at = 0; at + sizeof header <= segment.p_memsz;) {
+        std::memcpy(&header, start + at, sizeof header);
+        const std::size_t content = padded(at + sizeof header + header.n_namesz);
+        if (content + header.n_descsz > segment.p_memsz) break;
+        const std::size_t owner_size = header.n_namesz > 0 ? header.n_namesz - 1 : 0;
+        state.visit({{start + at + sizeof header, owner_size},
+                     header.n_type,
+                     {start + content, header.n_descsz},
+                     state.in_executable},
+                    state.context);
+        at = padded(content + header.n_descsz);
+      }
+    }
+    state.in_executable = false;
+    return 0;
+  };
+  dl_iterate_phdr(visit_module, &walk);
+#endif
+}
+
+/// Makes dlclose leave the shared library that holds `address` in memory.
+PERFSCOPE_COLD void keep_loaded(const void* address) noexcept {
+  if (&perfscope_dlopen == nullptr || &perfscope_dladdr == nullptr) return;
+  Dl_info module{};
+  if (perfscope_dladdr(address, &module) == 0) return;
+#ifdef __ELF__
+  // The executable stays anyway, and dlopen would fail on it and leave an error for dlerror.
+  Dl_info executable{};
+  dl_iterate_phdr(
+      [](dl_phdr_info* first, std::size_t, void* headers) {
+        *static_cast<const void**>(headers) = first->dlpi_phdr;
+        return 1;
+      },
+      &address);
+  if (perfscope_dladdr(address, &executable) != 0 && executable.dli_fbase == module.dli_fbase)
+    return;
+#endif
+  perfscope_dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+template <class Result, class... Parameters>
+void keep_loaded(Result (*function)(Parameters...)) noexcept {
+  keep_loaded(reinterpret_cast<const void*>(function));
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,87 @@
+// Writing to a file descriptor without the signals that a failed write can raise.
+#ifndef PERFSCOPE_SUPPORT_STREAM_HPP
+#define PERFSCOPE_SUPPORT_STREAM_HPP
+
+#include <poll.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/text.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Returns 0 or an errno value.
+PERFSCOPE_COLD int write_all(int descriptor, std::string_view bytes) noexcept {
+  sigset_t raised;
+  sigset_t mask;
+  sigset_t pending_before;
+  sigemptyset(&raised);
+  sigaddset(&raised, SIGPIPE);
+  sigaddset(&raised, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &raised, &mask);
+  sigpending(&pending_before);
+
+  int error = 0;
+  while (!bytes.empty() && error == 0) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd writable{descriptor, POLLOUT, 0};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+
+  // Swallow our own signal, and only ours.
+  sigset_t pending;
+  sigpending(&pending);
+  int signal = error == EPIPE ? SIGPIPE : SIGXFSZ;
+  if ((error == EPIPE || error == EFBIG) && sigismember(&pending, signal) == 1 &&
+      sigismember(&pending_before, signal) == 0) {
+    sigemptyset(&raised);
+    sigaddset(&raised, signal);
+    sigwait(&raised, &signal);
+  }
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+  return error;
+}
+
+/// Text on its way to a descriptor, so that a large profile is never in memory whole.
+class Stream : public Text {
+ public:
+  explicit Stream(int descriptor) noexcept : descriptor_(descriptor) {}
+
+  /// Passes on what has gathered, if that is much.
+  void checkpoint() noexcept {
+    if (view().size() >= std::size_t{1} << 18U) finish();
+  }
+
+  /// Returns 0, or the errno value of the first write that failed.
+  PERFSCOPE_COLD int finish() noexcept {
+    if (error_ == 0) error_ = write_all(descriptor_, view());
+    clear();
+    return error_;
+  }
+
+ private:
+  int descriptor_;
+  int error_ = 0;
+};
+
+/// One line on stderr, in one write so that ranks and threads do not interleave.
+PERFSCOPE_COLD void say(std::string_view message) {
+  write_all(STDERR_FILENO, concatenate("perfscope: ", message, '\n'));
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,102 @@
+#ifndef PERFSCOPE_SUPPORT_TEXT_HPP
+#define PERFSCOPE_SUPPORT_TEXT_HPP
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <perfscope/support/macros.hpp>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// By its bits, since -ffast-math makes std::isfinite always true.
+inline bool is_finite(double value) noexcept {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return (bits >> 52U & 0x7ffU) != 0x7ffU;
+}
+
+/// A number to print with a fixed count of decimals.
+struct Fixed {
+  double value;
+  int decimals;
+};
+
+/// Builds all of perfscope's output. No locale affects it, and its appends are out of line so that
+/// the code that uses it compiles quickly.
+class Text {
+ public:
+  PERFSCOPE_OUT_OF_LINE Text() noexcept {}  // NOLINT(modernize-use-equals-default)
+  Text(const Text&) = delete;
+  Text& operator=(const Text&) = delete;
+  PERFSCOPE_OUT_OF_LINE ~Text() {}  // NOLINT(modernize-use-equals-default)
+
+  PERFSCOPE_OUT_OF_LINE Text& operator<<(std::string_view text) {
+    string_.append(text.data(), text.size());
+    return *this;
+  }
+  PERFSCOPE_OUT_OF_LINE Text& operator<<(const char* text) {
+    return *this << std::string_view(text);
+  }
+  PERFSCOPE_OUT_OF_LINE Text& operator<<(char c) {
+    string_.push_back(c);
+    return *this;
+  }
+
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  Text& operator<<(Integer value) {
+    return number(
+        std::conditional_t<std::is_signed_v<Integer>, std::int64_t, std::uint64_t>{value});
+  }
+  /// The shortest form that reads back as the same value.
+  Text& operator<<(double value) { return number(value); }
+  Text& operator<<(Fixed fixed) {
+    return number(fixed.value, std::chars_format::fixed, fixed.decimals);
+  }
+
+  PERFSCOPE_OUT_OF_LINE Text& repeat(char c, std::size_t count) {
+    string_.append(count, c);
+    return *this;
+  }
+
+  /// Two hexadecimal digits a byte.
+  PERFSCOPE_COLD Text& hex(std::string_view bytes) {
+    for (const char c : bytes) {
+      const auto byte = static_cast<unsigned char>(c);
+      *this << "0123456789abcdef"[byte / 16] << "0123456789abcdef"[byte % 16];
+    }
+    return *this;
+  }
+
+  [[nodiscard]] std::string_view view() const noexcept { return string_; }
+  [[nodiscard]] const char* c_str() const noexcept { return string_.c_str(); }
+  [[nodiscard]] PERFSCOPE_OUT_OF_LINE std::string take() noexcept { return std::move(string_); }
+  void clear() noexcept { string_.clear(); }
+
+ private:
+  template <class... Arguments>
+  PERFSCOPE_OUT_OF_LINE Text& number(Arguments... arguments) {
+    char digits[352];  // The largest double, in full.
+    const char* const end = std::to_chars(digits, digits + sizeof digits, arguments...).ptr;
+    return *this << std::string_view(digits, static_cast<std::size_t>(end - digits));
+  }
+
+  std::string string_;
+};
+
+template <class... Parts>
+std::string concatenate(const Parts&... parts) {
+  Text text;
+  (text << ... << parts);
+  return text.take();
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,84 @@
+// Reading settings as people type them.
+#ifndef PERFSCOPE_SUPPORT_WORDS_HPP
+#define PERFSCOPE_SUPPORT_WORDS_HPP
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <perfscope/support/macros.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Without surrounding white space, or the quotes that an environment file can leave in.
+PERFSCOPE_COLD std::string_view trim(std::string_view text) noexcept {
+  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty()) {
+    if (is_space(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_space(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.size() > 1 && (text[0] == '"' || text[0] == '\'') &&
+               text.find(text[0], 1) == text.size() - 1) {
+      text = {text.data() + 1, text.size() - 2};
+    } else {
+      break;
+    }
+  }
+  return text;
+}
+
+/// Removes the text up to the next `separator` from `list`, and returns it trimmed.
+PERFSCOPE_COLD std::string_view take_item(std::string_view& list, char separator = ',') noexcept {
+  const std::size_t end = list.find(separator);
+  const std::string_view item(list.data(), end == std::string_view::npos ? list.size() : end);
+  list.remove_prefix(end == std::string_view::npos ? list.size() : end + 1);
+  return trim(item);
+}
+
+/// In any letter case; `suffix` is in lower case.
+PERFSCOPE_COLD bool ends_with_word(std::string_view text, std::string_view suffix) noexcept {
+  if (text.size() < suffix.size()) return false;
+  text.remove_prefix(text.size() - suffix.size());
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool upper = text[i] >= 'A' && text[i] <= 'Z';
+    if (text[i] + (upper ? 'a' - 'A' : 0) != suffix[i]) return false;
+  }
+  return true;
+}
+
+PERFSCOPE_COLD bool is_word(std::string_view text, std::string_view word) noexcept {
+  return text.size() == word.size() && ends_with_word(text, word);
+}
+
+PERFSCOPE_COLD std::optional<bool> parse_switch(std::string_view text) noexcept {
+  for (const char* word : {"1", "on", "true", "yes"}) {
+    if (is_word(text, word)) return true;
+  }
+  for (const char* word : {"0", "off", "false", "no"}) {
+    if (is_word(text, word)) return false;
+  }
+  return std::nullopt;
+}
+
+PERFSCOPE_COLD std::optional<std::uint64_t> parse_count(std::string_view text) noexcept {
+  std::uint64_t count = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, count);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return count;
+}
+
+/// An environment variable, trimmed. Unset and empty are alike.
+PERFSCOPE_COLD std::string_view environment(const char* variable) noexcept {
+  const char* const value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+  return trim(value != nullptr ? value : "");
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

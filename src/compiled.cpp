@@ -1,0 +1,2 @@
+// The one file of perfscope::compiled.
+#include <perfscope/implementation.hpp>
