@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.21)
+project(perfscope VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "In-source measurement for HPC programs")
+
+option(PERFSCOPE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PERFSCOPE_BUILD_TESTS "Build the tests" OFF)
+option(PERFSCOPE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(PERFSCOPE_STRICT "Compile with strict warnings, as errors" OFF)
+option(PERFSCOPE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/development.cmake)
+endif()
+
+add_library(perfscope INTERFACE)
+add_library(perfscope::perfscope ALIAS perfscope)
+target_compile_features(perfscope INTERFACE cxx_std_17)
+target_include_directories(perfscope INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(perfscope INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(perfscope_compiled STATIC src/compiled.cpp)
+add_library(perfscope::compiled ALIAS perfscope_compiled)
+target_link_libraries(perfscope_compiled PUBLIC perfscope)
+target_compile_definitions(perfscope_compiled PUBLIC PERFSCOPE_COMPILED)
+set_target_properties(perfscope_compiled PROPERTIES
+  EXPORT_NAME compiled
+  POSITION_INDEPENDENT_CODE ON
+  EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PERFSCOPE_INSTALL}>>)
+
+if(PERFSCOPE_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(PERFSCOPE_BUILD_EXAMPLES OR PERFSCOPE_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(PERFSCOPE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(PERFSCOPE_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

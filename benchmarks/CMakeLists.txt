@@ -1,0 +1,40 @@
+find_package(benchmark REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# A program with perfscope header-only, as most users have it.
+function(add_benchmark name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE perfscope::perfscope benchmark::benchmark)
+endfunction()
+
+add_library(annotated_library SHARED annotated_library.cpp)
+target_link_libraries(annotated_library PRIVATE perfscope::compiled)
+
+add_benchmark(bench_scopes scopes.cpp)
+target_link_libraries(bench_scopes PRIVATE annotated_library)
+
+add_executable(bench_scopes_compiled scopes.cpp)
+target_link_libraries(bench_scopes_compiled PRIVATE
+  perfscope::compiled annotated_library benchmark::benchmark)
+
+# Apart, because a scope asks the OpenMP runtime for its level once that is linked.
+add_benchmark(bench_openmp openmp.cpp)
+target_link_libraries(bench_openmp PRIVATE OpenMP::OpenMP_CXX)
+
+add_benchmark(bench_output output.cpp)
+
+add_benchmark(bench_footprint footprint.cpp)
+target_compile_definitions(bench_footprint PRIVATE
+  COMPILER="${CMAKE_CXX_COMPILER}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+find_package(caliper QUIET)
+if(caliper_FOUND)
+  add_benchmark(bench_caliper peers/caliper.cpp)
+  target_link_libraries(bench_caliper PRIVATE caliper)
+endif()
+
+find_package(Tracy QUIET)
+if(Tracy_FOUND)
+  add_benchmark(bench_tracy peers/tracy.cpp)
+  target_link_libraries(bench_tracy PRIVATE Tracy::TracyClient)
+endif()

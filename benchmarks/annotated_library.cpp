@@ -1,0 +1,3 @@
+#include <perfscope.hpp>
+
+void scope_in_shared_library() { PERFSCOPE_SCOPE("in a shared library"); }

@@ -1,0 +1,50 @@
+// The time to take a snapshot of a large tree, and to write it in each format.
+#include <cstdint>
+#include <filesystem>
+#include <perfscope.hpp>
+#include <string>
+
+#include "compare.hpp"
+
+namespace {
+
+/// Groups of a hundred regions, with three calls each.
+void record(std::int64_t regions) {
+  perfscope::reset();
+  for (int call = 0; call < 3; ++call) {
+    for (std::int64_t group = 0; group < regions / 100; ++group) {
+      const perfscope::Scope outer("group number " + std::to_string(group));
+      for (int i = 1; i < 100; ++i) const perfscope::Scope inner("region " + std::to_string(i));
+    }
+  }
+}
+
+void snapshot(benchmark::State& state) {
+  record(state.range(0));
+  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(perfscope::snapshot());
+}
+
+void write(benchmark::State& state, const char* file) {
+  record(state.range(0));
+  const perfscope::Profile profile = perfscope::snapshot();
+  const std::string path = std::filesystem::temp_directory_path() / file;
+  for ([[maybe_unused]] auto iteration : state) {
+    const perfscope::Status status = perfscope::write(profile, path);
+    if (!status) state.SkipWithError(status.message().c_str());
+  }
+  state.counters["MB"] = static_cast<double>(std::filesystem::file_size(path)) / 1e6;
+  std::filesystem::remove(path);
+}
+
+// Nodes outlive a reset, so the small tree comes first.
+#define EACH_OUTPUT(regions)                                                                     \
+  BENCHMARK(snapshot)->Arg(regions)->Unit(benchmark::kMillisecond);                              \
+  BENCHMARK_CAPTURE(write, text, "perfscope.txt")->Arg(regions)->Unit(benchmark::kMillisecond);  \
+  BENCHMARK_CAPTURE(write, json, "perfscope.json")->Arg(regions)->Unit(benchmark::kMillisecond); \
+  BENCHMARK_CAPTURE(write, cali, "perfscope.cali")->Arg(regions)->Unit(benchmark::kMillisecond)
+EACH_OUTPUT(100'000);
+EACH_OUTPUT(1'000'000);
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_benchmarks(argc, argv); }

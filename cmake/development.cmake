@@ -1,0 +1,16 @@
+# Settings for building perfscope on its own. A parent project never sees them.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+if(NOT CMAKE_CXX_STANDARD)
+  set(CMAKE_CXX_STANDARD 17)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+set(perfscope_strict_warnings
+  -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
+  -Wcast-qual -Wundef -Wformat=2 -Wnon-virtual-dtor -Wimplicit-fallthrough)
+if(PERFSCOPE_STRICT)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${perfscope_strict_warnings}>")
+endif()

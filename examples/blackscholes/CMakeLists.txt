@@ -1,0 +1,7 @@
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_FOUND)
+  add_executable(blackscholes main.cpp)
+  target_link_libraries(blackscholes PRIVATE perfscope::perfscope OpenMP::OpenMP_CXX)
+else()
+  message(STATUS "Skipping the Black-Scholes example: no OpenMP (for clang, install libomp-dev)")
+endif()
