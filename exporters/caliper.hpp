@@ -30,10 +30,10 @@ inline constexpr Id name_attribute = 8, properties_attribute = 10, first_free_id
 inline constexpr Id no_parent = ~Id{0};
 
 // Properties of attributes, as bit masks.
-inline constexpr const char* annotation = "64";
-inline constexpr const char* nested = "276";
-inline constexpr const char* metric = "2113";
-inline constexpr const char* global = "1612";
+PERFSCOPE_TABLE const char* annotation = "64";
+PERFSCOPE_TABLE const char* nested = "276";
+PERFSCOPE_TABLE const char* metric = "2113";
+PERFSCOPE_TABLE const char* global = "1612";
 
 struct Metric {
   const char* name;
@@ -62,7 +62,7 @@ std::optional<double> amount(const Region& region) noexcept {
   return std::optional<double>(region.*Member);
 }
 
-inline constexpr Metric metrics[] = {
+PERFSCOPE_TABLE Metric metrics[] = {
     {"sum#sum#time.duration", "time", "sec", double_type, &host_time<&Times::self>},
     {"iscale#sum#time.duration.ns", "time (inc)", "sec", double_type, &host_time<&Times::total>},
     {"sum#rc.count", "Calls", "count", uint_type, &amount<&Region::calls>},

@@ -80,11 +80,11 @@ void rate(Text& out, const Row& row, const Profile&) {
   if (!out.view().empty()) out << "/s";
 }
 
-inline constexpr char flop_unit[] = "FLOP";
-inline constexpr char byte_unit[] = "B";
-inline constexpr char item_unit[] = "";
+PERFSCOPE_TABLE char flop_unit[] = "FLOP";
+PERFSCOPE_TABLE char byte_unit[] = "B";
+PERFSCOPE_TABLE char item_unit[] = "";
 
-inline constexpr Column tree[] = {
+PERFSCOPE_TABLE Column tree[] = {
     {"wall", &wall},
     {"share", &share},
     {"calls", &count<&Region::calls>},
@@ -98,14 +98,14 @@ inline constexpr Column tree[] = {
     {"stddev", &across_calls<&Times::stddev>},
 };
 
-inline constexpr Column threads[] = {
+PERFSCOPE_TABLE Column threads[] = {
     {"threads", &count<&Region::threads>},
     {"wall", &wall},
     {"thread sum", &across_calls<&Times::total>},
     {"busy at once", &busy_threads},
 };
 
-inline constexpr Column work[] = {
+PERFSCOPE_TABLE Column work[] = {
     {"flop rate", &rate<&Region::flops, flop_unit>},
     {"bandwidth", &rate<&Region::bytes, byte_unit>},
     {"item rate", &rate<&Region::items, item_unit>},

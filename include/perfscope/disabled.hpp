@@ -8,6 +8,11 @@
 #include <perfscope/status.hpp>
 #include <perfscope/support/text_view.hpp>
 
+// The calculator records nothing, so it stays.
+#ifndef PERFSCOPE_COMPILED
+#include <perfscope/analysis/occupancy.hpp>
+#endif
+
 namespace perfscope {
 inline namespace disabled {
 

@@ -19,7 +19,7 @@ enum class Destination : std::uint8_t {
   caliper
 };
 
-inline constexpr const char* accepted_destinations =
+PERFSCOPE_TABLE const char* accepted_destinations =
     "stderr, stdout, none, or a path ending in .txt, .json or .cali";
 
 PERFSCOPE_COLD std::optional<Destination> parse_destination(std::string_view text) noexcept {

@@ -58,9 +58,8 @@ PERFSCOPE_COLD void read_outputs(Settings& settings, const char* setting, std::s
   }
 }
 
-PERFSCOPE_COLD void read_max_depth(Settings& settings, const char* setting, std::string_view text) {
-  if (text.empty()) return;
-  const std::uint64_t depth = parse_count(text).value_or(0);
+PERFSCOPE_COLD void set_max_depth(Settings& settings, const char* setting, std::string_view text,
+                                  std::uint64_t depth) {
   if (depth > 0) {
     settings.filter.max_depth = depth;
   } else {
@@ -82,10 +81,10 @@ PERFSCOPE_COLD void read_settings(Settings& settings, const Config& config) {
   const std::string_view exclude = environment("PERFSCOPE_EXCLUDE");
   settings.filter.exclude = exclude.empty() ? config.exclude : exclude;
 
-  if (config.max_depth) {
-    read_max_depth(settings, "Config::max_depth", concatenate(*config.max_depth));
-  }
-  read_max_depth(settings, "PERFSCOPE_MAX_DEPTH", environment("PERFSCOPE_MAX_DEPTH"));
+  if (config.max_depth) set_max_depth(settings, "Config::max_depth", "0", *config.max_depth);
+  const std::string_view depth = environment("PERFSCOPE_MAX_DEPTH");
+  if (!depth.empty())
+    set_max_depth(settings, "PERFSCOPE_MAX_DEPTH", depth, parse_count(depth).value_or(0));
 }
 
 }  // namespace detail

@@ -20,18 +20,18 @@ namespace detail {
 
 PERFSCOPE_PER_MODULE inline Shared<Registry*> module_registry;
 
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD void before_fork() noexcept {
+PERFSCOPE_COLD void before_fork() noexcept {
   pthread_mutex_lock(&module_registry.get()->mutex);
   pthread_mutex_lock(&module_registry.get()->notes.mutex);
 }
 
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD void after_fork() noexcept {
+PERFSCOPE_COLD void after_fork() noexcept {
   pthread_mutex_unlock(&module_registry.get()->notes.mutex);
   pthread_mutex_unlock(&module_registry.get()->mutex);
 }
 
 /// The child reports only its own work. The other threads are gone, maybe in mid-change.
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD void after_fork_in_child() noexcept {
+PERFSCOPE_COLD void after_fork_in_child() noexcept {
   after_fork();
   Registry& registry = *module_registry.get();
   auto* const survivor = static_cast<Thread*>(pthread_getspecific(registry.thread_key));
@@ -43,7 +43,7 @@ PERFSCOPE_PER_MODULE PERFSCOPE_COLD void after_fork_in_child() noexcept {
 }
 
 /// Uses calloc, not new, which the program may have replaced with something not yet constructed.
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD void create_registry(const Rendezvous& rendezvous) {
+PERFSCOPE_COLD void create_registry(const Rendezvous& rendezvous) {
   void* const memory = std::calloc(1, sizeof(Registry));
   if (memory == nullptr) return;
   auto* const created = new (memory) Registry;
@@ -66,7 +66,7 @@ PERFSCOPE_PER_MODULE PERFSCOPE_COLD void create_registry(const Rendezvous& rende
   }
 }
 
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD void join_process() {
+PERFSCOPE_COLD void join_process() {
   const Rendezvous rendezvous = find_anchor();
   if (rendezvous.anchor->get() == nullptr) create_registry(rendezvous);
   Registry* const registry = rendezvous.anchor->get();
@@ -84,7 +84,7 @@ PERFSCOPE_PER_MODULE PERFSCOPE_COLD void join_process() {
 }
 
 /// Null only when the process has run out of memory or of thread keys.
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD Registry* process_registry() noexcept {
+PERFSCOPE_COLD Registry* process_registry() noexcept {
   if (module_registry.get() == nullptr && !thread_cache.joining) {
     thread_cache.joining = true;
     shielded(&join_process);

@@ -21,7 +21,7 @@ namespace detail {
 
 /// Fills this module's cache. Null when out of memory, or when called from inside itself by a scope
 /// in the program's allocator.
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD Thread* attach() noexcept {
+PERFSCOPE_COLD Thread* attach() noexcept {
   ThreadCache& cache = thread_cache;
   Registry* const registry = process_registry();
   if (registry == nullptr || cache.attaching) return nullptr;

@@ -27,7 +27,7 @@ PERFSCOPE_COLD void warn_of_open_regions(Registry& registry) noexcept {
   });
 }
 
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD void report_at_exit(void* = nullptr) noexcept {
+PERFSCOPE_COLD void report_at_exit(void* = nullptr) noexcept {
   Registry& registry = *module_registry.get();
   if (registry.threads_seen.get() == 0) return;
   warn_of_open_regions(registry);
@@ -37,7 +37,7 @@ PERFSCOPE_PER_MODULE PERFSCOPE_COLD void report_at_exit(void* = nullptr) noexcep
 PERFSCOPE_PER_MODULE inline bool owes_exit_report = false;
 
 /// Notes the time and directory of start-up. The first module to get here writes the exit report.
-PERFSCOPE_PER_MODULE PERFSCOPE_COLD bool start_module() noexcept {
+PERFSCOPE_COLD bool start_module() noexcept {
   Registry* const registry = process_registry();
   if (registry == nullptr) return false;
   if (registry->exit_report_claimed.replace(false, true)) {

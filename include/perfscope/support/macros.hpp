@@ -35,17 +35,21 @@
 // One copy in each executable or shared library, whatever visibility it was built with.
 #define PERFSCOPE_PER_MODULE __attribute__((visibility("hidden")))
 
+// Constant data. If it were visible, gcc would make it a unique symbol, and dlclose could no longer
+// unload the user's module.
+#define PERFSCOPE_TABLE PERFSCOPE_PER_MODULE inline constexpr
+
 #define PERFSCOPE_HOT inline __attribute__((always_inline))
 
 #define PERFSCOPE_OUT_OF_LINE __attribute__((noinline))
 
 // A header-only build compiles the cold code in every file, so there it is left unoptimised.
 #if defined(PERFSCOPE_COMPILED) || defined(__CUDACC__) || defined(__HIPCC__)
-#define PERFSCOPE_COLD inline __attribute__((noinline))
+#define PERFSCOPE_COLD PERFSCOPE_PER_MODULE inline __attribute__((noinline))
 #elif defined(__clang__)
-#define PERFSCOPE_COLD inline __attribute__((noinline, optnone))
+#define PERFSCOPE_COLD PERFSCOPE_PER_MODULE inline __attribute__((noinline, optnone))
 #else
-#define PERFSCOPE_COLD inline __attribute__((cold, noinline, optimize("O0")))
+#define PERFSCOPE_COLD PERFSCOPE_PER_MODULE inline __attribute__((cold, noinline, optimize("O0")))
 #endif
 
 // A function that perfscope::compiled defines once: its declaration, and its definition.

@@ -16,7 +16,7 @@
 
 // Weak, so that no link flag is needed. Where they are missing, nothing can be unloaded.
 extern "C" {
-static void* perfscope_dlopen(const char*, int) __attribute__((weakref("dlopen")));
+static void* perfscope_dlsym(void*, const char*) __attribute__((weakref("dlsym")));
 static int perfscope_dladdr(const void*, Dl_info*) __attribute__((weakref("dladdr")));
 }
 
@@ -72,7 +72,7 @@ PERFSCOPE_COLD void for_each_elf_note([[maybe_unused]] void (*visit)(const ElfNo
 
 /// Makes dlclose leave the shared library that holds `address` in memory.
 PERFSCOPE_COLD void keep_loaded(const void* address) noexcept {
-  if (&perfscope_dlopen == nullptr || &perfscope_dladdr == nullptr) return;
+  if (&perfscope_dlsym == nullptr || &perfscope_dladdr == nullptr) return;
   Dl_info module{};
   if (perfscope_dladdr(address, &module) == 0) return;
 #ifdef __ELF__
@@ -87,7 +87,9 @@ PERFSCOPE_COLD void keep_loaded(const void* address) noexcept {
   if (perfscope_dladdr(address, &executable) != 0 && executable.dli_fbase == module.dli_fbase)
     return;
 #endif
-  perfscope_dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  // Looked up, because a static link warns of any mention of dlopen.
+  const auto open = reinterpret_cast<decltype(&dlopen)>(perfscope_dlsym(RTLD_DEFAULT, "dlopen"));
+  if (open != nullptr) open(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 template <class Result, class... Parameters>

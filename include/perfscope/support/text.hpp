@@ -50,8 +50,10 @@ class Text {
 
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
   Text& operator<<(Integer value) {
-    return number(
-        std::conditional_t<std::is_signed_v<Integer>, std::int64_t, std::uint64_t>{value});
+    if constexpr (std::is_signed_v<Integer>) {
+      if (value < 0) return (*this << '-').whole_number(0 - static_cast<std::uint64_t>(value));
+    }
+    return whole_number(static_cast<std::uint64_t>(value));
   }
   /// The shortest form that reads back as the same value.
   Text& operator<<(double value) { return number(value); }
@@ -79,6 +81,16 @@ class Text {
   void clear() noexcept { string_.clear(); }
 
  private:
+  /// std::to_chars would bring a table that is a unique symbol: see PERFSCOPE_TABLE.
+  PERFSCOPE_OUT_OF_LINE Text& whole_number(std::uint64_t value) {
+    char digits[20];
+    std::size_t start = sizeof digits;
+    do {
+      digits[--start] = static_cast<char>('0' + value % 10);
+    } while ((value /= 10) != 0);
+    return *this << std::string_view(digits + start, sizeof digits - start);
+  }
+
   template <class... Arguments>
   PERFSCOPE_OUT_OF_LINE Text& number(Arguments... arguments) {
     char digits[352];  // The largest double, in full.

@@ -12,7 +12,7 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
-inline constexpr std::string_view replacement_character = "\xef\xbf\xbd";
+PERFSCOPE_TABLE std::string_view replacement_character = "\xef\xbf\xbd";
 
 struct Character {
   static constexpr std::uint32_t invalid = 0x110000;

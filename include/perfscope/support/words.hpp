@@ -2,7 +2,6 @@
 #ifndef PERFSCOPE_SUPPORT_WORDS_HPP
 #define PERFSCOPE_SUPPORT_WORDS_HPP
 
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -65,10 +64,12 @@ PERFSCOPE_COLD std::optional<bool> parse_switch(std::string_view text) noexcept 
 }
 
 PERFSCOPE_COLD std::optional<std::uint64_t> parse_count(std::string_view text) noexcept {
+  if (text.empty() || text.size() > 18) return std::nullopt;
   std::uint64_t count = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, count);
-  if (error != std::errc{} || stop != end) return std::nullopt;
+  for (const char c : text) {
+    if (c < '0' || c > '9') return std::nullopt;
+    count = 10 * count + static_cast<std::uint64_t>(c - '0');
+  }
   return count;
 }
 

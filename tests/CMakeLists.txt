@@ -1,0 +1,60 @@
+find_package(GTest REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Python REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+# Unity builds, because most of a test file's compile time is GoogleTest's headers.
+function(add_gtest name label)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE perfscope::compiled GTest::gmock GTest::gtest_main)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  gtest_discover_tests(${name} TEST_PREFIX ${name}. DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
+endfunction()
+
+function(add_unit_test_sources)
+  target_sources(unit_tests PRIVATE ${ARGN})
+endfunction()
+
+add_gtest(unit_tests unit
+  unit/concurrency_test.cpp
+  unit/config_test.cpp
+  unit/misuse_test.cpp
+  unit/model_test.cpp
+  unit/names_test.cpp
+  unit/scope_test.cpp
+  unit/statistics_test.cpp
+  unit/text_report_test.cpp)
+
+add_gtest(openmp_tests openmp openmp/teams_test.cpp)
+target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
+
+add_subdirectory(occupancy)
+add_subdirectory(programs)
+
+# Tests that run whole programs. Those labelled "once" do not depend on this build's flags.
+function(add_pytest name label)
+  add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
+    ${CMAKE_CURRENT_SOURCE_DIR}/process/test_${name}.py)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+
+add_pytest(formats process)
+add_pytest(lifetime process)
+add_pytest(modules process)
+add_pytest(outputs process)
+add_pytest(builds once)
+add_pytest(docs once)
+
+# Not part of the default build: scripts/lint builds it.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+foreach(header IN LISTS headers)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/include ${header})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/headers/${name}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "#include <${name}>\n")
+  list(APPEND header_sources ${source})
+endforeach()
+add_library(headers_alone OBJECT EXCLUDE_FROM_ALL ${header_sources})
+target_link_libraries(headers_alone PRIVATE perfscope::compiled)
+set_target_properties(headers_alone PROPERTIES CXX_CLANG_TIDY "")

@@ -1,0 +1,129 @@
+#include <omp.h>
+
+#include <future>
+#include <thread>
+
+#include "recording.hpp"
+
+namespace {
+
+class Teams : public Recording {
+ protected:
+  /// The barrier makes the workers look while thread 0 has its own scope open.
+  static void fork_team() {
+#pragma omp parallel num_threads(3)
+    {
+      std::optional<perfscope::Scope> early;
+      if (omp_get_thread_num() == 0) early.emplace("work");
+#pragma omp barrier
+      if (!early) call("work");
+#pragma omp barrier
+    }
+  }
+};
+
+TEST_F(Teams, WorkersLandUnderTheScopeOfEachFork) {
+  {
+    PERFSCOPE_SCOPE("main");
+    for (int step = 0; step < 50; ++step) {
+      fork_team();
+      call("work");
+      PERFSCOPE_SCOPE("phase");
+      fork_team();
+    }
+  }
+  fork_team();
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"main", 1},
+                                         {"main/work", 200},
+                                         {"main/phase", 50},
+                                         {"main/phase/work", 150},
+                                         {"work", 3}}));
+  EXPECT_EQ(region_at({"main", "work"}).threads, 3U);
+}
+
+TEST_F(Teams, NeedNoScopeOnTheForkingThread) {
+  fork_team();
+  perfscope::reset();
+  PERFSCOPE_SCOPE("main");
+#pragma omp parallel num_threads(3)
+  if (omp_get_thread_num() != 0) call("work");
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"main", 1}, {"main/work", 2}}));
+}
+
+TEST_F(Teams, WallTimeCountsThreadsSideBySideOnce) {
+  {
+    PERFSCOPE_SCOPE("main");
+#pragma omp parallel num_threads(3)
+    {
+      PERFSCOPE_SCOPE("work");
+#pragma omp barrier
+#pragma omp single
+      pass(100);
+    }
+    pass(10);
+  }
+  EXPECT_EQ(region_at({"main", "work"}).host.total, 300ns);
+  EXPECT_EQ(region_at({"main", "work"}).host.wall, 100ns);
+  EXPECT_EQ(region_at({"main"}).host.self, 10ns);
+}
+
+TEST_F(Teams, NestedWorkersLandUnderTheirOwnForker) {
+  omp_set_max_active_levels(2);
+  PERFSCOPE_SCOPE("main");
+  for (int step = 0; step < 10; ++step) {
+#pragma omp parallel num_threads(3)
+    {
+      std::optional<perfscope::Scope> outer;
+      if (omp_get_thread_num() < 2) outer.emplace(omp_get_thread_num() == 0 ? "zero" : "one");
+      fork_team();
+    }
+  }
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"main", 1},
+                                         {"main/zero", 10},
+                                         {"main/zero/work", 30},
+                                         {"main/one", 10},
+                                         {"main/one/work", 30},
+                                         {"main/work", 30}}));
+}
+
+TEST_F(Teams, AThreadThatOnlyLooksOnTakesNoWorkers) {
+  PERFSCOPE_SCOPE("waiting");
+  std::thread([] {
+    PERFSCOPE_SCOPE("solver");
+    fork_team();
+  }).join();
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"waiting", 1}, {"solver", 1}, {"solver/work", 3}}));
+}
+
+TEST_F(Teams, TwoForksAtOnceAreNotGuessed) {
+  std::atomic<int> arrived{0};
+  const auto meet = [&](int count) {
+    for (++arrived; arrived < count;) std::this_thread::yield();
+  };
+  const auto fork_in = [&](const char* name) {
+    PERFSCOPE_SCOPE(name);
+    meet(2);
+    fork_team();
+    meet(4);
+  };
+  std::thread other(fork_in, "a");
+  fork_in("b");
+  other.join();
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"a", 1},
+                                         {"a/work", 1},
+                                         {"b", 1},
+                                         {"b/work", 1},
+                                         {"(OpenMP workers)", 4},
+                                         {"(OpenMP workers)/work", 4}}));
+}
+
+TEST_F(Teams, AWorkerCanHandOnItsParent) {
+  PERFSCOPE_SCOPE("main");
+  perfscope::Parent parent;
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 1) parent = perfscope::current();
+  std::thread([&] { const perfscope::Scope scope("task", parent); }).join();
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"main", 1}, {"main/task", 1}}));
+}
+
+}  // namespace

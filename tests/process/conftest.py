@@ -1,0 +1,57 @@
+"""Runs programs in a clean folder and environment, and reads their profiles."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("BUILD_DIR", SOURCE / "build/gcc"))
+PROGRAMS = BUILD / "tests/programs"
+SCHEMA = json.loads((SOURCE / "docs/profile.schema.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def clean_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*command, status=0, options=None, **variables):
+    kept = {key: os.environ[key] for key in ("PATH", "LD_LIBRARY_PATH") if key in os.environ}
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    result = subprocess.run(
+        command, env=kept | variables, timeout=200, check=False, **(streams | (options or {}))
+    )
+    assert status is None or result.returncode == status, result.stderr
+    return result
+
+
+def scenario(*arguments, **keywords):
+    return run(PROGRAMS / "scenarios", *arguments, **keywords)
+
+
+def load(path="run.json"):
+    """A JSON profile, checked against the schema."""
+    profile = json.loads(Path(path).read_text("utf-8"), parse_constant=pytest.fail)
+    jsonschema.validate(profile, SCHEMA)
+    return profile
+
+
+def by_path(profile):
+    paths = []
+    for region in profile["regions"]:
+        assert region["id"] == len(paths)
+        above = () if region["parent"] is None else paths[region["parent"]]
+        paths.append((*above, region["name"]))
+    return dict(zip(paths, profile["regions"], strict=True))
+
+
+def calls(path="run.json"):
+    return {"/".join(key): region["calls"] for key, region in by_path(load(path)).items()}
+
+
+def files():
+    return sorted(os.listdir())

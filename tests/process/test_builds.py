@@ -1,0 +1,87 @@
+"""The ways to build with perfscope, each from outside the checkout."""
+
+import re
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, SOURCE, calls, run
+
+STRICT = ["-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion"]
+WHOLE_API = SOURCE / "tests/programs/whole_api.cpp"
+TREE = {"main": 1, "main/label": 1, "main/step": 1, "main/scope": 1, "main/scope/io": 1}
+
+
+def build(compiler, *arguments):
+    result = run(compiler, "-std=c++17", *STRICT, f"-I{SOURCE}/include", *arguments)
+    assert result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "g++",
+        "g++ -O3 -ffast-math -fno-exceptions -fno-rtti -static",
+        "clang++ -O2 -fno-exceptions -fno-rtti -std=c++20",
+    ],
+)
+def test_one_include_path_is_a_complete_build(command):
+    build(*command.split(), "-DENTRY=main", WHOLE_API)
+    run("./a.out", PERFSCOPE_OUTPUT="run.json")
+    assert calls() == TREE
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_disabled_annotations_leave_nothing(compiler):
+    build(compiler, "-O1", "-DPERFSCOPE_DISABLE", "-DENTRY=main", WHOLE_API)
+    assert run("./a.out").stderr == ""
+
+    def assembly(body):
+        Path("f.cpp").write_text(f"#include <perfscope.hpp>\nint f(int n) {{ {body} return n; }}")
+        build(compiler, "-O1", "-DPERFSCOPE_DISABLE", "-S", "f.cpp")
+        return re.findall(r"^\t[a-z].*", Path("f.s").read_text(), re.MULTILINE)
+
+    assert assembly("") == assembly("""
+        PERFSCOPE_FUNCTION(); PERFSCOPE_SCOPE(std::to_string(++n)); PERFSCOPE_ITERATION("i");
+        perfscope::Scope s("s"); s.add_flops(n); perfscope::begin_region("r");""")
+
+
+def test_files_with_different_macros_link_together_under_lto():
+    Path("main.cpp").write_text("int a(), b(), c(); int main() { return a() + b() + c(); }")
+    for name, flags in {"a": [], "b": ["-DPERFSCOPE_DISABLE"], "c": []}.items():
+        build("g++", "-flto", "-c", f"-DENTRY={name}", *flags, WHOLE_API, "-o", name + ".o")
+    build("g++", "-flto=1", "-Wl,--gc-sections", "main.cpp", "a.o", "b.o", "c.o")
+    run("./a.out", PERFSCOPE_OUTPUT="run.json")
+    assert {path for path in calls() if "/" not in path} == {"a", "c"}
+    assert run("readelf", "-n", "a.out").stdout.count("  perfscope ") == 1
+
+
+def test_a_moved_install_serves_both_targets():
+    run("cmake", "--install", BUILD, "--prefix", "installed")
+    Path("installed").rename("moved")
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.21)
+        project(user CXX)
+        find_package(perfscope REQUIRED)
+        foreach(target perfscope compiled)
+          add_executable(${{target}} {WHOLE_API})
+          target_compile_definitions(${{target}} PRIVATE ENTRY=main)
+          target_link_libraries(${{target}} perfscope::${{target}})
+        endforeach()""")
+    run("cmake", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={Path('moved').resolve()}")
+    run("cmake", "--build", "out")
+    for target in ("perfscope", "compiled"):
+        run(f"out/{target}", PERFSCOPE_OUTPUT=f"{target}.json")
+        assert calls(f"{target}.json") == TREE
+
+
+def test_every_included_backend_and_exporter_has_a_forwarder():
+    headers = [
+        path
+        for top in ("include", "backends", "exporters")
+        for path in (SOURCE / top).rglob("*.hpp")
+    ]
+    included = {
+        name for path in headers for name in re.findall("<(perfscope/.*?)>", path.read_text())
+    }
+    assert len(included) > 20
+    assert [name for name in included if not (SOURCE / "include" / name).exists()] == []

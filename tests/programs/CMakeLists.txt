@@ -1,0 +1,27 @@
+# Programs for the tests in tests/process.
+
+add_executable(scenarios scenarios.cpp)
+target_link_libraries(scenarios PRIVATE perfscope::perfscope)
+
+add_executable(scope_in_allocator scope_in_allocator.cpp)
+target_link_libraries(scope_in_allocator PRIVATE perfscope::compiled)
+
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(linked_library SHARED library.cpp)
+target_link_libraries(linked_library PRIVATE perfscope::perfscope)
+target_compile_definitions(linked_library PRIVATE LIBRARY=linked)
+
+foreach(name first second)
+  add_library(${name}_module MODULE library.cpp)
+  target_link_libraries(${name}_module PRIVATE perfscope::compiled)
+  target_compile_definitions(${name}_module PRIVATE LIBRARY=${name})
+endforeach()
+
+add_executable(annotated_loader loader.cpp)
+target_link_libraries(annotated_loader PRIVATE perfscope::compiled linked_library)
+target_compile_definitions(annotated_loader PRIVATE ANNOTATED)
+
+add_executable(plain_loader loader.cpp)
+target_link_libraries(plain_loader PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)

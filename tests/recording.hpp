@@ -1,0 +1,68 @@
+// A fixture that records from a clean start on a clock that the test moves.
+#ifndef PERFSCOPE_TESTS_RECORDING_HPP
+#define PERFSCOPE_TESTS_RECORDING_HPP
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <perfscope.hpp>
+#include <perfscope/recorder/process.hpp>
+#include <string>
+
+using namespace std::chrono_literals;
+
+class Recording : public testing::Test {
+ protected:
+  void SetUp() override {
+    set_clock([] { return now.load(); });
+    configure({});
+    perfscope::reset();
+  }
+  void TearDown() override { configure({}); }
+
+  static void set_clock(perfscope::detail::Clock clock) {
+    perfscope::detail::process_registry()->timebase = perfscope::detail::Timebase(clock);
+  }
+
+  static void configure(perfscope::Config config) {
+    config.output = "none";
+    perfscope::configure(config);
+  }
+
+  static void pass(std::uint64_t nanoseconds) { now += nanoseconds; }
+
+  static void call(const std::string& name, std::uint64_t nanoseconds = 0) {
+    const perfscope::Scope scope(name);
+    pass(nanoseconds);
+  }
+
+  static inline std::atomic<std::uint64_t> now{1'000'000};
+};
+
+inline std::string path_of(const perfscope::Profile& profile, const perfscope::Region& region) {
+  return region.parent ? path_of(profile, profile.regions[*region.parent]) + "/" + region.name
+                       : region.name;
+}
+
+using CallCounts = std::map<std::string, std::uint64_t>;
+
+inline CallCounts calls_by_path(const perfscope::Profile& profile = perfscope::snapshot()) {
+  CallCounts calls;
+  for (const perfscope::Region& region : profile.regions) {
+    EXPECT_TRUE(calls.emplace(path_of(profile, region), region.calls).second) << region.name;
+  }
+  return calls;
+}
+
+/// A copy of the region at `path` in a new snapshot.
+inline perfscope::Region region_at(std::initializer_list<std::string_view> path) {
+  const perfscope::Profile profile = perfscope::snapshot();
+  const perfscope::Region* const region = profile.find(path);
+  EXPECT_NE(region, nullptr) << path.end()[-1];
+  return region != nullptr ? *region : perfscope::Region{};
+}
+
+#endif

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <perfscope/recorder/call_sums.hpp>
+#include <random>
+#include <vector>
+
+#include "recording.hpp"
+
+namespace {
+
+using Statistics = Recording;
+
+double count_of(perfscope::Duration duration) { return static_cast<double>(duration.count()); }
+
+TEST_F(Statistics, MatchTheExactOnesForAnyDistribution) {
+  std::mt19937_64 random(7);
+  for (int trial = 0; trial < 60; ++trial) {
+    SCOPED_TRACE(trial);
+    perfscope::reset();
+    std::lognormal_distribution<double> length(std::uniform_real_distribution(0.0, 24.0)(random),
+                                               std::uniform_real_distribution(0.01, 2.0)(random));
+    std::vector<double> lengths(2 + random() % (trial % 2 == 0 ? 100 : 3000));
+    for (double& each : lengths) {
+      each = std::floor(length(random));
+      call("region", static_cast<std::uint64_t>(each));
+    }
+    const perfscope::Times times = region_at({"region"}).host;
+    const auto calls = static_cast<double>(lengths.size());
+    const double total = std::accumulate(lengths.begin(), lengths.end(), 0.0);
+    double variance = 0;
+    for (const double each : lengths) variance += std::pow(each - total / calls, 2) / calls;
+    EXPECT_DOUBLE_EQ(count_of(times.total), total);
+    EXPECT_EQ(count_of(times.first), lengths[0]);
+    EXPECT_EQ(count_of(times.min), *std::min_element(lengths.begin(), lengths.end()));
+    EXPECT_EQ(count_of(times.max), *std::max_element(lengths.begin(), lengths.end()));
+    EXPECT_NEAR(count_of(times.stddev), std::sqrt(variance), 1 + 1e-6 * std::sqrt(variance));
+
+    lengths.erase(lengths.begin());
+    std::sort(lengths.begin(), lengths.end());
+    for (const auto& [percent, found] :
+         {std::pair{50U, times.p50}, {90U, times.p90}, {99U, times.p99}}) {
+      const double exact = lengths[(lengths.size() * percent + 99) / 100 - 1];
+      EXPECT_NEAR(count_of(found.value_or(-1ns)), exact, 0.021 * exact) << "p" << percent;
+    }
+  }
+}
+
+TEST_F(Statistics, AClockThatStepsBackGivesZero) {
+  for (int i = 0; i < 200; ++i) {
+    PERFSCOPE_SCOPE("unsteady");
+    now -= 1;
+  }
+  EXPECT_EQ(region_at({"unsteady"}).host.total, 0ns);
+  EXPECT_EQ(region_at({"unsteady"}).host.p99, 0ns);
+}
+
+TEST_F(Statistics, MemoryDoesNotGrowWithCalls) {
+  const auto calls = [] {
+    for (int i = 0; i < 50'000; ++i) call("hot", 100);
+  };
+  calls();
+  const char* const used = perfscope::detail::thread_cache.thread->arena.next;
+  calls();
+  EXPECT_EQ(perfscope::detail::thread_cache.thread->arena.next - used, 0);
+}
+
+// The region's ends lie between the monotonic readings around them, however slow the machine is.
+TEST_F(Statistics, TheRealClockAgreesWithTheMonotonicOne) {
+  using Clock = std::chrono::steady_clock;
+  set_clock(perfscope::detail::Timebase::best().clock());
+  perfscope::reset();
+  const Clock::time_point before = Clock::now();
+  perfscope::begin_region("timed");
+  const Clock::time_point start = Clock::now();
+  while (Clock::now() - start < 30ms) {
+  }
+  const Clock::duration inside = Clock::now() - start;
+  perfscope::end_region("timed");
+  const Clock::duration around = Clock::now() - before;
+  const double total = count_of(region_at({"timed"}).host.total);
+  EXPECT_GE(total, 0.995 * count_of(inside));
+  EXPECT_LE(total, 1.005 * count_of(around));
+}
+
+/// Threads that each take an uneven share of every step, with a serial gap after it.
+double wall_time_error(std::mt19937_64& random, std::size_t threads, int steps, std::uint64_t gap) {
+  namespace detail = perfscope::detail;
+  static detail::Arena arena;
+  std::vector<detail::Series> series(threads);
+  detail::Tick time = random() % 1'000'000;
+  double exact = 0;
+  for (int step = 0; step < steps; ++step) {
+    detail::Tick longest = 0;
+    for (detail::Series& each : series) {
+      const detail::Tick length = 5000 + random() % 5000;
+      if (each.is_full()) drain(each, arena);
+      each.append(time);
+      each.append(time + length);
+      longest = std::max(longest, length);
+    }
+    exact += static_cast<double>(longest);
+    time += longest + gap;
+  }
+  detail::CallSums sums;
+  for (const detail::Series& each : series) {
+    detail::SeriesCopy copy;
+    copy_series(each, copy);
+    sums.add(copy, time);
+  }
+  return std::abs(sums.wall().value_or(0) / exact - 1);
+}
+
+TEST(WallTime, IsExactForFewCallsAndCloseForMany) {
+  std::mt19937_64 random(3);
+  for (const std::uint64_t gap : {0U, 10'000U, 10'000'000U}) {
+    for (const std::size_t threads : {2U, 8U}) {
+      EXPECT_LT(wall_time_error(random, threads, 128, gap), 1e-12);
+      for (int trial = 0; trial < 5; ++trial) {
+        EXPECT_LT(wall_time_error(random, threads, 5000, gap), 0.1) << threads << " " << gap;
+      }
+    }
+  }
+}
+
+}  // namespace
