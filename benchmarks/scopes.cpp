@@ -15,8 +15,10 @@ void literal(benchmark::State& state) { compare_with_floor(state, literal_scope)
 BENCHMARK(literal);
 BENCHMARK(literal)->Threads(2);
 
+PERFSCOPE_HOT void annotated_function() { PERFSCOPE_FUNCTION(); }
+
 void function(benchmark::State& state) {
-  compare_with_floor(state, [] { PERFSCOPE_FUNCTION(); });
+  compare_with_floor(state, [] { annotated_function(); });
 }
 BENCHMARK(function);
 

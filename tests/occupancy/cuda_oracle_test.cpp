@@ -83,7 +83,7 @@ class CudaOracle : public testing::TestWithParam<Device> {
     }
   }
 
-  testing::AssertionResult agrees(const KernelResources& kernel) const {
+  [[nodiscard]] testing::AssertionResult agrees(const KernelResources& kernel) const {
     cudaOccResult result{};
     int best_block = 0;
     const cudaOccError error = ask(kernel, result, best_block);

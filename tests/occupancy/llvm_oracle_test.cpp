@@ -40,11 +40,11 @@ void write_kernel(std::ostream& out, std::size_t id, const KernelResources& kern
   const std::size_t bytes = kernel.static_shared_bytes;
   const int threads = kernel.threads_per_block;
   const auto use = [&out](char file, int count) {
-    if (count > 0) out << "call void asm sideeffect \"\", \"~{" << file << count - 1 << "}\"()\n";
+    if (count > 0) out << R"(call void asm sideeffect "", "~{)" << file << count - 1 << "}\"()\n";
   };
   if (bytes > 0)
     out << "@l" << id << " = internal addrspace(3) global [" << bytes << " x i8] undef\n";
-  out << "define amdgpu_kernel void @k" << id << "() \"amdgpu-flat-work-group-size\"=\"" << threads
+  out << "define amdgpu_kernel void @k" << id << R"(() "amdgpu-flat-work-group-size"=")" << threads
       << ',' << threads << "\" {\n";
   if (bytes > 0) out << "store volatile i8 0, ptr addrspace(3) @l" << id << '\n';
   use('v', kernel.registers_per_thread);
@@ -63,15 +63,17 @@ std::vector<Compiled> compile(const Target& target, const std::vector<KernelReso
   const std::string command =
       "'" PERFSCOPE_LLC "' -O0 -mtriple=amdgcn-amd-amdhsa -mcpu=" + std::string(target.name) +
       " -mattr=+wavefrontsize" + std::to_string(target.wave_size) + " -o - '" + path + "'";
-  std::FILE* const assembly = popen(command.c_str(), "r");
+  std::FILE* const assembly = popen(command.c_str(), "r");  // NOLINT(cert-env33-c)
   std::vector<Compiled> results;
   Compiled next;
   for (char line[256]; assembly != nullptr && std::fgets(line, sizeof line, assembly) != nullptr;) {
+    // NOLINTBEGIN(cert-err34-c): a line that does not match is meant to be passed over.
     std::sscanf(line, "; NumSgprs: %d", &next.kernel.scalar_registers);
     std::sscanf(line, "; NumVgprs: %d", &next.kernel.registers_per_thread);
     std::sscanf(line, "; NumAgprs: %d", &next.kernel.accumulator_registers);
     std::sscanf(line, "; LDSByteSize: %zu", &next.kernel.static_shared_bytes);
     if (std::sscanf(line, "; Occupancy: %d", &next.waves_per_simd) != 1) continue;
+    // NOLINTEND(cert-err34-c)
     next.kernel.threads_per_block = kernels.at(results.size()).threads_per_block;
     next.kernel.wave_size = target.wave_size;
     results.push_back(next);

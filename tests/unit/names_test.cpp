@@ -10,7 +10,10 @@ namespace physics {
 struct Solver {
   Solver() { PERFSCOPE_FUNCTION(); }
   ~Solver() { PERFSCOPE_FUNCTION(); }
-  void step(const std::string&, std::function<void(int)> = {}) const { PERFSCOPE_FUNCTION(); }
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
+  void step(const std::string&, const std::function<void(int)>& = {}) const {
+    PERFSCOPE_FUNCTION();
+  }
   void operator()(int) const { PERFSCOPE_FUNCTION(); }
   bool operator<(const Solver&) const {
     PERFSCOPE_FUNCTION();
@@ -44,7 +47,7 @@ TEST_F(Names, OfFunctionsAreQualifiedAndHaveNoParameters) {
     const physics::Solver solver;
     solver.step("");
     solver(1);
-    static_cast<void>(solver < solver);
+    static_cast<void>(solver < solver);  // NOLINT(misc-redundant-expression)
     static_cast<void>(static_cast<int>(solver));
     physics::table(1);
     physics::table(1.0);

@@ -28,8 +28,8 @@ namespace detail {
 PERFSCOPE_COLD Status outcome(int error, std::string_view where) {
   if (error == 0) return {};
   // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe for the codes that the system returns.
-  return Status::failure(
-      concatenate("Cannot write ", printable(where), ": ", std::strerror(error), '.'));
+  const char* const cause = std::strerror(error);
+  return Status::failure(concatenate("Cannot write ", printable(where), ": ", cause, '.'));
 }
 
 PERFSCOPE_COLD Status print_report(const Profile& profile, int descriptor, std::size_t first_note) {

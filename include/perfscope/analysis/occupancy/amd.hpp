@@ -18,7 +18,7 @@ struct AmdRow {
 
 // A target's first row has its default wave size.
 // clang-format off
-inline constexpr AmdRow amd_rows[] = {
+PERFSCOPE_TABLE AmdRow amd_rows[] = {
     {"gfx906",  64, 10,  256,  4, 1, Accumulators::none},
     {"gfx908",  64, 10,  256,  4, 1, Accumulators::own_file},
     {"gfx90a",  64,  8,  512,  8, 1, Accumulators::shared_file},

@@ -15,13 +15,13 @@ inline constexpr int unlimited = INT32_MAX;
 
 /// In the order in which they are blamed. The unit's own caps lead, so that a full unit is never
 /// said to be short of registers.
-inline constexpr Limiter limiters[] = {Limiter::warps,
-                                       Limiter::blocks,
-                                       Limiter::registers,
-                                       Limiter::accumulator_registers,
-                                       Limiter::scalar_registers,
-                                       Limiter::shared_memory,
-                                       Limiter::barriers};
+PERFSCOPE_TABLE Limiter limiters[] = {Limiter::warps,
+                                      Limiter::blocks,
+                                      Limiter::registers,
+                                      Limiter::accumulator_registers,
+                                      Limiter::scalar_registers,
+                                      Limiter::shared_memory,
+                                      Limiter::barriers};
 
 template <class Number>
 constexpr Number least(Number a, Number b) noexcept {

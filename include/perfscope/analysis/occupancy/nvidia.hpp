@@ -16,7 +16,7 @@ struct NvidiaRow {
 };
 
 // clang-format off
-inline constexpr NvidiaRow nvidia_rows[] = {
+PERFSCOPE_TABLE NvidiaRow nvidia_rows[] = {
     { 50, 64, 32,  64, 64,  48,  0},
     { 52, 64, 32,  96, 96,  48,  0},
     { 53, 64, 32,  64, 64,  48,  0},
