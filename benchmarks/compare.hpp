@@ -23,8 +23,8 @@ __attribute__((noinline)) double time_block(Work work, int per_call = 1) {
 
 /// The floor: no timer can cost less.
 inline constexpr auto two_clock_reads = [] {
-  const auto begin = perfscope::detail::read_clock(nullptr);
-  benchmark::DoNotOptimize(perfscope::detail::read_clock(nullptr) - begin);
+  const auto begin = perfscope::detail::read_cycle_counter();
+  benchmark::DoNotOptimize(perfscope::detail::read_cycle_counter() - begin);
 };
 
 inline constexpr auto literal_scope = [] { PERFSCOPE_SCOPE("a literal name"); };

@@ -62,6 +62,15 @@ std::optional<double> amount(const Region& region) noexcept {
   return std::optional<double>(region.*Member);
 }
 
+template <auto Member>
+std::optional<double> device_time(const Region& region) noexcept {
+  return region.device ? in_seconds(*region.device.*Member) : std::nullopt;
+}
+
+inline std::optional<double> occupancy_of(const Region& region) noexcept {
+  return region.occupancy ? std::optional(region.occupancy->fraction) : std::nullopt;
+}
+
 PERFSCOPE_TABLE Metric metrics[] = {
     {"sum#sum#time.duration", "time", "sec", double_type, &host_time<&Times::self>},
     {"iscale#sum#time.duration.ns", "time (inc)", "sec", double_type, &host_time<&Times::total>},
@@ -76,6 +85,11 @@ PERFSCOPE_TABLE Metric metrics[] = {
     {"perfscope.p50", "p50 (inc)", "sec", double_type, &host_time<&Times::p50>},
     {"perfscope.p90", "p90 (inc)", "sec", double_type, &host_time<&Times::p90>},
     {"perfscope.p99", "p99 (inc)", "sec", double_type, &host_time<&Times::p99>},
+    {"perfscope.device", "device (inc)", "sec", double_type, &device_time<&Times::total>},
+    {"perfscope.device.first", "device first (inc)", "sec", double_type,
+     &device_time<&Times::first>},
+    {"perfscope.device.p50", "device p50 (inc)", "sec", double_type, &device_time<&Times::p50>},
+    {"perfscope.occupancy", "occupancy", "fraction", double_type, &occupancy_of},
     {"perfscope.flops", "flops", "count", double_type, &amount<&Region::flops>},
     {"perfscope.bytes", "bytes", "byte", uint_type, &amount<&Region::bytes>},
     {"perfscope.items", "items", "count", uint_type, &amount<&Region::items>},
@@ -103,12 +117,13 @@ PERFSCOPE_COLD std::string escaped(std::string_view text) {
 /// Readers merge what has the same name under the same parent, so such names get a suffix.
 class UniqueNames {
  public:
-  PERFSCOPE_COLD const std::string& add(Id parent, std::string_view text, Kind kind = Kind::host) {
+  PERFSCOPE_COLD const std::string& add(Id parent, std::string_view text,
+                                        std::string_view sort = "host") {
     const std::string base = escaped(text);
     names_.push_back(base);
     for (int attempt = 1; is_taken(parent); ++attempt) {
-      names_.back() = attempt == 1 ? concatenate(base, " [", to_string(kind), ']')
-                                   : concatenate(base, " [", attempt, ']');
+      names_.back() =
+          attempt == 1 ? concatenate(base, " [", sort, ']') : concatenate(base, " [", attempt, ']');
     }
     return names_.back();
   }
@@ -148,7 +163,9 @@ class Writer {
     Text values;
     for (const Region& region : regions) {
       const Id parent = region.parent ? first_region + *region.parent : no_parent;
-      const Id id = node(region_attribute, names.add(parent, region.name, region.kind), parent);
+      const std::string_view sort =
+          region.direction ? to_string(*region.direction) : to_string(region.kind);
+      const Id id = node(region_attribute, names.add(parent, region.name, sort), parent);
       out_ << "__rec=ctx,ref=" << id << ",attr";
       values.clear();
       for (std::size_t i = 0; i < std::size(metrics); ++i) {

@@ -1,4 +1,5 @@
 // The lossless profile. docs/profile.schema.json describes it.
+
 #ifndef PERFSCOPE_EXPORTERS_JSON_HPP
 #define PERFSCOPE_EXPORTERS_JSON_HPP
 
@@ -6,185 +7,133 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/profile.hpp>
+#include <perfscope/profile/beneath.hpp>
+#include <perfscope/profile/fields.hpp>
 #include <perfscope/profile/rates.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/stream.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "json/writer.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
-/// Writes values, with the commas between them.
-class JsonWriter {
+inline constexpr std::uint64_t json_format_version = 1;
+
+/// Writes the fields of a profile, and the figures that follow from them.
+class JsonProfile {
  public:
-  explicit JsonWriter(Text& out) noexcept : out_(out) {}
-
-  /// `key` is one of ours, and needs no escaping.
-  PERFSCOPE_OUT_OF_LINE JsonWriter& key(std::string_view key) {
-    start_value() << '"' << key << "\": ";
-    follows_value_ = false;
-    return *this;
+  JsonProfile(const Profile& profile, Stream& out) : profile_(profile), out_(out), json_(out) {
+    sum_beneath(profile, beneath_);
   }
 
-  PERFSCOPE_COLD JsonWriter& user_key(std::string_view key) {
-    string(key);
-    out_ << ": ";
-    follows_value_ = false;
-    return *this;
-  }
-
-  PERFSCOPE_OUT_OF_LINE JsonWriter& open(char bracket) {
-    start_value() << bracket;
-    follows_value_ = false;
-    return *this;
-  }
-
-  PERFSCOPE_OUT_OF_LINE void close(char bracket) {
-    out_ << bracket;
-    follows_value_ = true;
-  }
-
-  /// Puts what comes next on a line of its own.
-  JsonWriter& new_line() noexcept {
-    new_line_ = true;
-    return *this;
-  }
-
-  PERFSCOPE_OUT_OF_LINE void null() { start_value() << "null"; }
-  PERFSCOPE_OUT_OF_LINE void value(bool flag) { start_value() << (flag ? "true" : "false"); }
-  PERFSCOPE_OUT_OF_LINE void value(std::uint64_t number) { start_value() << number; }
-  PERFSCOPE_OUT_OF_LINE void value(std::int64_t number) { start_value() << number; }
-  void value(Duration duration) { value(std::int64_t{duration.count()}); }
-  void value(const std::string& text) { string(text); }
-
-  /// Always with a point or an exponent, so that it reads back as a real number.
-  PERFSCOPE_COLD void value(double number) {
-    if (!is_finite(number)) return null();
-    const std::size_t start = start_value().view().size();
-    if ((out_ << number).view().find_first_of(".e", start) == std::string_view::npos) out_ << ".0";
+  PERFSCOPE_COLD void write() {
+    json_.open('{').key("format").string("perfscope");
+    json_.key("version").value(json_format_version);
+    Fields<Profile>::each(profile_, *this);
+    json_.new_line().key("findings").open('[').close(']');
+    json_.close('}');
+    out_ << '\n';
   }
 
   template <class T>
-  PERFSCOPE_OUT_OF_LINE void value(const std::optional<T>& maybe) {
-    maybe ? value(*maybe) : null();
-  }
-
-  /// Returns false if `text` held invalid UTF-8, which is replaced.
-  PERFSCOPE_COLD bool string(std::string_view text) {
-    bool valid = true;
-    start_value() << '"';
-    while (!text.empty()) {
-      const Character character = take_character(text);
-      valid = valid && character.is_valid();
-      if (character.is_control()) {
-        const char code[] = {static_cast<char>(character.code >> 8U),
-                             static_cast<char>(character.code)};
-        (out_ << "\\u").hex({code, 2});
-      } else {
-        if (character.code == '"' || character.code == '\\') out_ << '\\';
-        out_ << (character.is_valid() ? character.bytes : replacement_character);
-      }
-    }
-    out_ << '"';
-    return valid;
+  PERFSCOPE_COLD void operator()(const char* key, const T& member,
+                                 Presence presence = Presence::always) {
+    if (presence == Presence::if_set && !is_set(member)) return;
+    if (depth_ == 0) json_.new_line();
+    json_.key(key);
+    presence == Presence::unknown ? json_.null() : value(member);
   }
 
  private:
-  PERFSCOPE_OUT_OF_LINE Text& start_value() {
-    if (follows_value_) out_ << (new_line_ ? "," : ", ");
-    if (new_line_) out_ << "\n ";
-    follows_value_ = true;
-    new_line_ = false;
-    return out_;
+  template <class T>
+  static bool is_set(const T& member) noexcept {
+    if constexpr (std::is_constructible_v<bool, T>) {
+      return static_cast<bool>(member);
+    } else {
+      return true;
+    }
+  }
+  template <class T>
+  static bool is_set(const std::vector<T>& list) noexcept {
+    return !list.empty();
   }
 
-  Text& out_;
-  bool follows_value_ = false;
-  bool new_line_ = false;
+  template <class T>
+  PERFSCOPE_COLD void value(const T& item) {
+    if constexpr (std::is_enum_v<T>) {
+      json_.string(to_string(item));
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Duration> ||
+                         std::is_same_v<T, std::string>) {
+      json_.value(item);
+    } else {
+      json_.open('{');
+      ++depth_;
+      Fields<T>::each(item, *this);
+      if constexpr (std::is_same_v<T, Region>) add_derived(item);
+      --depth_;
+      json_.close('}');
+    }
+  }
+
+  template <class T>
+  PERFSCOPE_COLD void value(const std::optional<T>& maybe) {
+    maybe ? value(*maybe) : json_.null();
+  }
+
+  template <class T>
+  PERFSCOPE_COLD void value(const std::vector<T>& list) {
+    constexpr bool has_keys = std::is_same_v<T, Metadatum> || std::is_same_v<T, Counter>;
+    json_.open(has_keys ? '{' : '[');
+    for (const T& item : list) {
+      if (depth_ == 0 && !has_keys) json_.new_line();
+      value(item);
+      out_.checkpoint();
+    }
+    json_.close(has_keys ? '}' : ']');
+  }
+
+  PERFSCOPE_COLD void value(const Bin& bin) {
+    json_.open('[').value(bin.duration);
+    json_.value(bin.calls);
+    json_.close(']');
+  }
+
+  PERFSCOPE_COLD void value(const Metadatum& item) {
+    json_.user_key(item.key);
+    item.value.visit([this](const auto& held) { json_.value(held); });
+  }
+
+  PERFSCOPE_COLD void value(const Counter& counter) {
+    json_.user_key(counter.event);
+    value(counter.count);
+  }
+
+  PERFSCOPE_COLD void add_derived(const Region& region) {
+    if (!is_utf8(region.name)) json_.key("name_hex").string(Text().hex(region.name).view());
+    if (region.flops) (*this)("flops_per_second", per_second(region.flops, region));
+    if (region.bytes) (*this)("bytes_per_second", per_second(region.bytes, region));
+    if (region.items) (*this)("items_per_second", per_second(region.items, region));
+    const Beneath& beneath = beneath_[static_cast<std::size_t>(&region - profile_.regions.data())];
+    (*this)("kernel_ns", beneath.kernels, Presence::if_set);
+    (*this)("transfer_ns", beneath.transfers, Presence::if_set);
+    (*this)("wait_ns", beneath.waiting, Presence::if_set);
+    (*this)("mpi_ns", beneath.mpi, Presence::if_set);
+  }
+
+  const Profile& profile_;
+  Stream& out_;
+  JsonWriter json_;
+  Array<Beneath> beneath_;
+  int depth_ = 0;
 };
 
-PERFSCOPE_COLD void write_times(JsonWriter& json, const Times& times, bool has_calls) {
-  const auto per_call = [&](const char* key, Duration duration) {
-    has_calls ? json.key(key).value(duration) : json.key(key).null();
-  };
-  json.open('{').key("total_ns").value(times.total);
-  json.key("self_ns").value(times.self);
-  per_call("first_ns", times.first);
-  per_call("min_ns", times.min);
-  per_call("max_ns", times.max);
-  per_call("stddev_ns", times.stddev);
-  json.key("wall_ns").value(times.wall);
-  if (times.wall_is_estimate) json.key("wall_is_estimate").value(true);
-  json.key("p50_ns").value(times.p50);
-  json.key("p90_ns").value(times.p90);
-  json.key("p99_ns").value(times.p99);
-  json.key("histogram").open('[');
-  for (const Bin& bin : times.histogram) {
-    json.open('[').value(bin.duration);
-    json.value(bin.calls);
-    json.close(']');
-  }
-  json.close(']');
-  json.close('}');
-}
-
-template <class Number>
-void write_amount(JsonWriter& json, const char* key, const char* rate_key,
-                  const std::optional<Number>& amount, const Region& region) {
-  if (!amount) return;
-  json.key(key).value(*amount);
-  json.key(rate_key).value(per_second(amount, region));
-}
-
-PERFSCOPE_COLD void write_region(JsonWriter& json, const Region& region) {
-  json.new_line().open('{').key("id").value(std::uint64_t{region.id});
-  region.parent ? json.key("parent").value(std::uint64_t{*region.parent})
-                : json.key("parent").null();
-  if (!json.key("name").string(region.name)) {
-    json.key("name_hex").string(Text().hex(region.name).view());
-  }
-  json.key("kind").string(to_string(region.kind));
-  if (region.iteration) json.key("iteration").value(true);
-  json.key("calls").value(region.calls);
-  if (region.open_calls > 0) json.key("open_calls").value(region.open_calls);
-  json.key("threads").value(region.threads);
-  write_times(json.key("host"), region.host, region.calls > 0);
-  write_amount(json, "flops", "flops_per_second", region.flops, region);
-  write_amount(json, "bytes", "bytes_per_second", region.bytes, region);
-  write_amount(json, "items", "items_per_second", region.items, region);
-  json.close('}');
-}
-
 PERFSCOPE_COLD void write_json(const Profile& profile, Stream& out) {
-  JsonWriter json(out);
-  json.open('{').key("format").string("perfscope");
-  json.key("version").value(std::uint64_t{1});
-  json.key("elapsed_ns").value(profile.elapsed);
-  json.key("outside_ns").value(profile.outside);
-
-  json.new_line().key("metadata").open('{');
-  for (const Metadatum& each : profile.metadata) {
-    json.user_key(each.key);
-    each.value.visit([&json](const auto& value) { json.value(value); });
-  }
-  json.close('}');
-
-  json.new_line().key("regions").open('[');
-  for (const Region& region : profile.regions) {
-    write_region(json, region);
-    out.checkpoint();
-  }
-  json.close(']');
-
-  json.new_line().key("notes").open('[');
-  for (const std::string& note : profile.notes) json.new_line().string(note);
-  json.close(']');
-  json.new_line().key("findings").open('[').close(']');
-  json.close('}');
-  out << '\n';
+  JsonProfile(profile, out).write();
 }
 
 }  // namespace detail

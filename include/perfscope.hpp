@@ -10,6 +10,7 @@
 #include <perfscope/disabled.hpp>
 #else
 #include <perfscope/control.hpp>
+#include <perfscope/measure.hpp>
 #include <perfscope/scope.hpp>
 #ifndef PERFSCOPE_COMPILED
 #include <perfscope/implementation.hpp>

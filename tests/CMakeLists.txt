@@ -20,6 +20,7 @@ endfunction()
 add_gtest(unit_tests unit
   unit/concurrency_test.cpp
   unit/config_test.cpp
+  unit/measure_test.cpp
   unit/misuse_test.cpp
   unit/model_test.cpp
   unit/names_test.cpp

@@ -14,22 +14,20 @@ using Tick = std::uint64_t;
 /// A clock to call. Null stands for the CPU's cycle counter, which is read inline.
 using Clock = Tick (*)();
 
-PERFSCOPE_HOT Tick read_clock(Clock clock) noexcept {
+/// Only for a CPU whose counter is trusted: see timebase.hpp.
+PERFSCOPE_HOT Tick read_cycle_counter() noexcept {
 #if defined(__x86_64__)
-  if (!PERFSCOPE_UNLIKELY(clock != nullptr)) {
-    std::uint64_t low = 0;
-    std::uint64_t high = 0;
-    __asm__ volatile("rdtsc" : "=a"(low), "=d"(high) : : "memory");
-    return high << 32U | low;
-  }
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  __asm__ volatile("rdtsc" : "=a"(low), "=d"(high) : : "memory");
+  return high << 32U | low;
 #elif defined(__aarch64__)
-  if (!PERFSCOPE_UNLIKELY(clock != nullptr)) {
-    Tick ticks = 0;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
-    return ticks;
-  }
+  Tick ticks = 0;
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
+  return ticks;
+#else
+  return 0;
 #endif
-  return clock();
 }
 
 }  // namespace detail

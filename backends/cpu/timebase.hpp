@@ -53,7 +53,9 @@ class Timebase {
   }
 
   [[nodiscard]] Clock clock() const noexcept { return clock_; }
-  [[nodiscard]] Tick now() const noexcept { return read_clock(clock_); }
+  [[nodiscard]] Tick now() const noexcept {
+    return clock_ != nullptr ? clock_() : read_cycle_counter();
+  }
 
   [[nodiscard]] TickRate rate() const noexcept {
     if (clock_ != nullptr) return {};
@@ -74,9 +76,9 @@ class Timebase {
     Instant best;
     Tick tightest = ~Tick{0};
     for (int attempt = 0; attempt < 5; ++attempt) {
-      const Tick before = read_clock(nullptr);
+      const Tick before = read_cycle_counter();
       const Tick nanoseconds = monotonic_nanoseconds();
-      const Tick width = read_clock(nullptr) - before;
+      const Tick width = read_cycle_counter() - before;
       if (width < tightest) {
         tightest = width;
         best = {before + width / 2, nanoseconds};

@@ -1,7 +1,8 @@
-// The figures of the text report. Columns are in order of importance: the last go first.
+// Figures that several tables of the text report have.
 #ifndef PERFSCOPE_EXPORTERS_TEXT_COLUMNS_HPP
 #define PERFSCOPE_EXPORTERS_TEXT_COLUMNS_HPP
 
+#include <cstddef>
 #include <optional>
 #include <perfscope/profile.hpp>
 #include <perfscope/profile/rates.hpp>
@@ -23,8 +24,22 @@ struct Column {
   Figure figure;
 };
 
+/// Columns in order of importance: where there is no room, the last go first.
+struct List {
+  template <std::size_t Count>
+  constexpr List(const Column (&columns)[Count]) noexcept  // NOLINT(google-explicit-constructor)
+      : first(columns), count(Count) {}
+
+  [[nodiscard]] const Column* begin() const noexcept { return first; }
+  [[nodiscard]] const Column* end() const noexcept { return first + count; }
+
+  const Column* first;
+  std::size_t count;
+};
+
 inline constexpr char estimate_mark = '~';
 inline constexpr char sum_mark = '*';
+inline constexpr char floor_mark = '<';
 
 PERFSCOPE_COLD void wall(Text& out, const Row& row, const Profile&) {
   const Times& times = row.region->host;
@@ -33,22 +48,10 @@ PERFSCOPE_COLD void wall(Text& out, const Row& row, const Profile&) {
   write_duration(out, *times.wall);
 }
 
-PERFSCOPE_COLD void share(Text& out, const Row& row, const Profile& profile) {
-  const std::optional<Duration>& time = row.region->host.wall;
-  if (time && profile.elapsed.count() > 0)
-    write_percent(out, seconds(*time) / seconds(profile.elapsed));
-}
-
 template <auto Member>
 void count(Text& out, const Row& row, const Profile&) {
   const std::optional<std::uint64_t> value = row.region->*Member;
   if (value && row.region->calls > 0) write_count(out, *value);
-}
-
-PERFSCOPE_COLD void self(Text& out, const Row& row, const Profile&) {
-  if (!row.has_children || row.region->calls == 0) return;
-  if (row.region->threads > 1) out << sum_mark;
-  write_duration(out, row.region->host.self);
 }
 
 /// Says nothing new about a single call.
@@ -56,13 +59,6 @@ template <auto Member>
 void across_calls(Text& out, const Row& row, const Profile&) {
   const std::optional<Duration> time = row.region->host.*Member;
   if (time && row.region->calls > 1) write_duration(out, *time);
-}
-
-PERFSCOPE_COLD void busy_threads(Text& out, const Row& row, const Profile&) {
-  const Times& times = row.region->host;
-  if (times.wall && times.wall->count() > 0) {
-    out << Fixed{seconds(times.total) / seconds(*times.wall), 1};
-  }
 }
 
 PERFSCOPE_COLD void quantity(Text& out, const std::optional<double>& value, const char* unit) {
@@ -83,36 +79,6 @@ void rate(Text& out, const Row& row, const Profile&) {
 PERFSCOPE_TABLE char flop_unit[] = "FLOP";
 PERFSCOPE_TABLE char byte_unit[] = "B";
 PERFSCOPE_TABLE char item_unit[] = "";
-
-PERFSCOPE_TABLE Column tree[] = {
-    {"wall", &wall},
-    {"share", &share},
-    {"calls", &count<&Region::calls>},
-    {"self", &self},
-    {"first", &across_calls<&Times::first>},
-    {"p50", &across_calls<&Times::p50>},
-    {"p99", &across_calls<&Times::p99>},
-    {"max", &across_calls<&Times::max>},
-    {"p90", &across_calls<&Times::p90>},
-    {"min", &across_calls<&Times::min>},
-    {"stddev", &across_calls<&Times::stddev>},
-};
-
-PERFSCOPE_TABLE Column threads[] = {
-    {"threads", &count<&Region::threads>},
-    {"wall", &wall},
-    {"thread sum", &across_calls<&Times::total>},
-    {"busy at once", &busy_threads},
-};
-
-PERFSCOPE_TABLE Column work[] = {
-    {"flop rate", &rate<&Region::flops, flop_unit>},
-    {"bandwidth", &rate<&Region::bytes, byte_unit>},
-    {"item rate", &rate<&Region::items, item_unit>},
-    {"flops", &amount<&Region::flops, flop_unit>},
-    {"bytes", &amount<&Region::bytes, byte_unit>},
-    {"items", &count<&Region::items>},
-};
 
 }  // namespace column
 }  // namespace detail

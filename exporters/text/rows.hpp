@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <perfscope/profile.hpp>
+#include <perfscope/profile/beneath.hpp>
 #include <perfscope/support/array.hpp>
 #include <perfscope/support/macros.hpp>
 #include <vector>
@@ -18,6 +19,7 @@ struct Row {
   bool has_children = false;
   std::size_t folded = 0;
   Duration folded_time{};
+  const Beneath* beneath = nullptr;
 };
 
 inline Duration weight_of(const Region& region) noexcept {
@@ -38,6 +40,7 @@ PERFSCOPE_COLD void mark_longest(const std::vector<Region>& regions, std::size_t
   Array<Ranked> ranking(regions.size());
   for (std::size_t id = regions.size(); id-- > 0;) {
     Duration::rep weight = weight_of(regions[id]).count();
+    if (regions[id].device) weight += regions[id].device->total.count();
     if (ranking[id].weight > weight) weight = ranking[id].weight;
     ranking[id] = {weight, id};
     Duration::rep& above = ranking[regions[id].parent.value_or(id)].weight;

@@ -34,7 +34,7 @@ class Table {
         const std::string& cell = cells_[row + column];
         gap += widths[column];
         if (widths[column] == 0 || cell.empty()) continue;
-        out.repeat(' ', gap - cell.size()) << cell;
+        out.repeat(' ', gap - display_width(cell)) << cell;
         gap = 0;
       }
       out << '\n';

@@ -7,6 +7,7 @@
 #include <perfscope/profile.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/text.hpp>
+#include <string>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
@@ -52,6 +53,14 @@ PERFSCOPE_COLD void write_count(Text& out, std::uint64_t count) {
 
 PERFSCOPE_COLD void write_percent(Text& out, double fraction) {
   out << Fixed{100 * fraction, 1} << '%';
+}
+
+/// A direction or a limiter.
+template <class Enum>
+std::string in_words(Enum value) {
+  Text words;
+  for (const char c : to_string(value)) words << (c == '_' ? ' ' : c);
+  return words.take();
 }
 
 }  // namespace detail

@@ -41,6 +41,11 @@ inline void end_region(detail::TextView) noexcept {}
 
 inline void configure(const Config&) noexcept {}
 [[nodiscard]] inline Profile snapshot() noexcept { return {}; }
+template <class Work>
+[[nodiscard]] Profile measure(Work&& work) {
+  work();
+  return {};
+}
 inline void reset() noexcept {}
 inline Status flush() noexcept { return {}; }
 inline Status write(const Profile&, detail::TextView) {

@@ -6,5 +6,6 @@
 #include <perfscope/recorder/slow_path.hpp>
 #include <perfscope/session/control.hpp>
 #include <perfscope/session/lifetime.hpp>
+#include <perfscope/session/measure.hpp>
 
 #endif

@@ -24,15 +24,15 @@ enum class Limiter : std::uint8_t {
 
 constexpr std::string_view to_string(Limiter limiter) noexcept {
   switch (limiter) {
+    case Limiter::warps: return "warps";
     case Limiter::blocks: return "blocks";
     case Limiter::registers: return "registers";
     case Limiter::accumulator_registers: return "accumulator_registers";
     case Limiter::scalar_registers: return "scalar_registers";
     case Limiter::shared_memory: return "shared_memory";
     case Limiter::barriers: return "barriers";
-    case Limiter::warps: break;
   }
-  return "warps";
+  return {};
 }
 
 /// What one block of a kernel needs. An architecture ignores the resources that it does not have.

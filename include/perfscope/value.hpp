@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
 
@@ -55,6 +56,22 @@ class Value {
   std::string text_;
 };
 
+struct Metadatum {
+  std::string key;
+  Value value;
+};
+
+namespace detail {
+
+template <class T>
+const T* find_value(const std::vector<Metadatum>& list, std::string_view key) noexcept {
+  for (const Metadatum& each : list) {
+    if (each.key == key) return each.value.get_if<T>();
+  }
+  return nullptr;
+}
+
+}  // namespace detail
 PERFSCOPE_END_NAMESPACE
 
 #endif

@@ -11,7 +11,11 @@ import pytest
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD_DIR", SOURCE / "build/gcc"))
 PROGRAMS = BUILD / "tests/programs"
-SCHEMA = json.loads((SOURCE / "docs/profile.schema.json").read_text())
+# Closed, so that a key that the schema does not describe is caught.
+SCHEMA = json.loads(
+    (SOURCE / "docs/profile.schema.json").read_text(),
+    object_hook=lambda part: part | {"additionalProperties": False} if "required" in part else part,
+)
 
 
 @pytest.fixture(autouse=True)

@@ -58,7 +58,7 @@ TEST_F(Report, LabelsThreadSums) {
   }
   const std::string report = text();
   EXPECT_THAT(report,
-              testing::ContainsRegex("threads +wall +thread sum.*\nwork +2 +100 ns +200 ns"));
+              testing::ContainsRegex("threads +min .* thread sum\nwork +2 +100 ns .* 200 ns"));
   EXPECT_THAT(report, testing::HasSubstr("*100 ns"));
   EXPECT_THAT(report, testing::HasSubstr("* summed over threads"));
 }

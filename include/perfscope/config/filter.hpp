@@ -45,6 +45,7 @@ PERFSCOPE_COLD bool matches(std::string_view pattern, std::string_view name) noe
 struct Filter {
   [[nodiscard]] PERFSCOPE_COLD bool excludes(std::string_view name,
                                              std::uint64_t depth) const noexcept {
+    if (depth == 0) return false;  // The top of a measurement.
     if (depth > max_depth) return true;
     for (std::string_view rest = exclude; !rest.empty();) {
       const std::string_view pattern = take_item(rest);

@@ -77,6 +77,7 @@ class CallSums {
     const double mean = to_double(all.total) / count;
     const double variance = all.squares / count - mean * mean;
 
+    times.calls = all.count;
     times.total = in_nanoseconds(all.total);
     times.first = in_nanoseconds(finished_.first.length());
     // An open call will last longer than it has so far, so it bounds only the maximum.

@@ -60,16 +60,20 @@ PERFSCOPE_HOT Node* find_child(Thread& thread, const AnyName& name) noexcept {
   return node;
 }
 
+PERFSCOPE_HOT Tick stamp(Thread& thread) noexcept {
+  return PERFSCOPE_UNLIKELY(thread.probe != nullptr) ? thread.probe(thread) : read_cycle_counter();
+}
+
 PERFSCOPE_HOT Node* begin_call(Thread& thread, Node* node) noexcept {
   if (PERFSCOPE_UNLIKELY(node == nullptr || node->filtered_out)) return nullptr;
   if (PERFSCOPE_UNLIKELY(node->calls.is_full())) make_room(thread, node->calls);
   thread.current.set(node);
-  node->calls.append(read_clock(thread.clock));
+  node->calls.append(stamp(thread));
   return node;
 }
 
 PERFSCOPE_HOT void end_call(Thread& thread, Node& node) noexcept {
-  node.calls.append(read_clock(thread.clock));
+  node.calls.append(stamp(thread));
   thread.current.set(node.outer);
 }
 

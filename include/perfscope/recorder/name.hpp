@@ -3,6 +3,7 @@
 #define PERFSCOPE_RECORDER_NAME_HPP
 
 #include <cstdint>
+#include <optional>
 #include <perfscope/profile.hpp>
 #include <perfscope/support/hash.hpp>
 #include <perfscope/support/macros.hpp>
@@ -12,13 +13,33 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
+/// What tells regions of one name apart: the kind, and a transfer's direction.
+struct Sort {
+  constexpr Sort(Kind own = Kind::host) noexcept
+      : kind(own) {}  // NOLINT(google-explicit-constructor)
+  constexpr explicit Sort(std::optional<Direction> way) noexcept
+      : kind(Kind::transfer),
+        direction_code(way ? static_cast<std::uint8_t>(static_cast<int>(*way) + 1) : 0) {}
+
+  [[nodiscard]] constexpr std::optional<Direction> direction() const noexcept {
+    if (direction_code == 0) return std::nullopt;
+    return static_cast<Direction>(direction_code - 1);
+  }
+  [[nodiscard]] constexpr std::uint64_t code() const noexcept {
+    return static_cast<std::uint64_t>(kind) | std::uint64_t{direction_code} << 8U;
+  }
+
+  Kind kind;
+  std::uint8_t direction_code = 0;
+};
+
 /// A name known only at run time. A node matches it when the text does.
 struct Name {
   static constexpr bool compare_text = true;
 
   std::string_view text;
   std::uint64_t key;
-  Kind kind;
+  Sort sort;
 };
 
 /// A name fixed in the source. Its 64-bit key alone identifies it: two names in a program agree
@@ -27,8 +48,8 @@ struct ConstantName : Name {
   static constexpr bool compare_text = false;
 };
 
-PERFSCOPE_HOT constexpr Name make_name(std::string_view text, Kind kind) noexcept {
-  return {text, hash(text) + static_cast<std::uint64_t>(kind), kind};
+PERFSCOPE_HOT constexpr Name make_name(std::string_view text, Sort sort) noexcept {
+  return {text, hash(text) + sort.code(), sort};
 }
 
 /// The key of the literal that is spelt `spelling`, or 0 if that is not one plain literal.

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
+#include <perfscope/recorder/name.hpp>
 #include <perfscope/recorder/series.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/shared.hpp>
@@ -13,7 +13,7 @@ PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
 enum class Amount : std::uint8_t { flops, bytes, items };
-class DeclaredWork;
+struct Extras;
 
 /// What opened a call, so that one interface's stray end cannot close another's region.
 enum class Opener : std::uint8_t { scope, begin_region };
@@ -28,6 +28,9 @@ struct Node {
   /// Stands for one of several possible parents, and is never entered: see team.hpp.
   [[nodiscard]] bool is_undecided() const noexcept { return outer == nullptr && !is_root(); }
 
+  /// Starts a tree of its own: see measure.hpp.
+  [[nodiscard]] bool is_measurement() const noexcept { return depth == 0 && outer != nullptr; }
+
   std::uint64_t key = 0;
   Node* outer = nullptr;  // The node below it in the stack.
   Node* next_in_bucket = nullptr;
@@ -39,16 +42,12 @@ struct Node {
 
   Node* parent = nullptr;  // Its parent in the profile: `outer`, or a node of any thread.
   Node* older = nullptr;   // The thread's list of all its nodes.
-  Shared<DeclaredWork*> work;
+  Shared<Extras*> extras;
   std::uint32_t depth = 0;
   std::uint32_t unrecorded_begins = 0;  // begin_region calls in it that were filtered out.
 
-  // A Thread is reused when its thread ends, so a node counts the threads that went through it.
-  Shared<std::uint32_t> past_threads;
-  Shared<std::uint32_t> past_calls;
-
   std::uint32_t region = 0;  // Scratch space of the snapshot in progress.
-  Kind kind = Kind::host;
+  Sort sort;
   Shared<bool> iteration;
   Shared<bool> forked_team;  // The thread was seen to fork an OpenMP team in it.
 };

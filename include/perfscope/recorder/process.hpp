@@ -39,6 +39,7 @@ PERFSCOPE_COLD void after_fork_in_child() noexcept {
   registry.program_threads.set(survivor);
   registry.openmp_workers.set(nullptr);
   registry.threads_seen.set(survivor != nullptr ? 1 : 0);
+  registry.for_each_extension([](Extension& each) { each.after_fork_in_child(); });
   start_epoch(registry);
 }
 
@@ -47,6 +48,8 @@ PERFSCOPE_COLD void create_registry(const Rendezvous& rendezvous) {
   void* const memory = std::calloc(1, sizeof(Registry));
   if (memory == nullptr) return;
   auto* const created = new (memory) Registry;
+  created->read_timebase = &read_timebase;
+  created->read_and_tell_observers = &read_and_tell_observers;
   const bool has_key = pthread_key_create(&created->thread_key, &release_thread) == 0;
   if (!has_key || !rendezvous.anchor->replace(nullptr, created)) {
     if (has_key) pthread_key_delete(created->thread_key);

@@ -3,11 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <perfscope/profile.hpp>
 #include <perfscope/recorder/call_sums.hpp>
+#include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/node.hpp>
 #include <perfscope/recorder/team.hpp>
+#include <perfscope/recorder/thread_totals.hpp>
 #include <perfscope/support/array.hpp>
 #include <perfscope/support/hash.hpp>
 #include <perfscope/support/index.hpp>
@@ -20,18 +21,15 @@ namespace detail {
 /// What a snapshot has gathered of one region.
 struct RegionSums {
   std::uint32_t parent = 0;
-  Kind kind = Kind::host;
+  Sort sort;
   bool iteration = false;
   bool is_group = false;  // Has no calls of its own, and stands for its children's.
   std::string_view name;
 
   CallSums host;
   Tick in_children = 0;  // On the same thread.
-  std::optional<double> work[3];
-
-  std::uint64_t threads = 0;
-  const Thread* last_thread = nullptr;
-  std::uint64_t threads_in_last = 0;
+  ThreadTotals threads;
+  Array<const Extras*> extras;
 };
 
 /// Maps the nodes of all threads to regions. Region 0 is the top level; parents precede children.
@@ -39,7 +37,11 @@ class RegionTree {
  public:
   static constexpr std::size_t absent = ~std::size_t{0};
 
-  explicit RegionTree(std::size_t expected) {
+  /// For a node in another measurement than the one that is wanted.
+  static constexpr std::uint32_t elsewhere = ~std::uint32_t{0};
+
+  /// `top` is a measurement's node, or null for the process.
+  RegionTree(const Node* top, std::size_t expected) : top_(top) {
     regions_.reserve(expected + 2);
     regions_.add(1);
     regions_[0].is_group = true;
@@ -57,13 +59,13 @@ class RegionTree {
   PERFSCOPE_COLD std::uint32_t region_of(Node& wanted) {
     const std::size_t known = marked_.size();
     Node* node = &wanted;
-    while (node != nullptr && !node->is_root() && node->region == 0) {
+    while (node != nullptr && !node->is_root() && !node->is_measurement() && node->region == 0) {
       if (!node->is_undecided()) marked_.push_back(node);
       node = node->is_undecided() ? decide(*node) : node->parent;
     }
-    std::uint32_t region = node != nullptr ? node->region : unknown_team();
+    std::uint32_t region = start_of_path(node);
     for (std::size_t i = marked_.size(); i-- > known;) {
-      region = child(region, marked_[i]->name(), marked_[i]->kind);
+      if (region != elsewhere) region = child(region, marked_[i]->name(), marked_[i]->sort);
       marked_[i]->region = region;
     }
     return region;
@@ -103,28 +105,34 @@ class RegionTree {
     Tick begin;
   };
 
-  std::uint32_t unknown_team() {
+  /// The region of the node where a walk towards the top stopped. Null is an unknown team's forker.
+  PERFSCOPE_COLD std::uint32_t start_of_path(const Node* node) {
+    if (node != nullptr && node->region != 0) return node->region;
+    if (node != nullptr && node->is_measurement()) return node == top_ ? 0 : elsewhere;
+    if (top_ != nullptr) return elsewhere;
+    if (node != nullptr) return 0;
     const std::uint32_t region = child(0, "(OpenMP workers)", Kind::host);
     regions_[region].is_group = true;
     return region;
   }
 
-  PERFSCOPE_COLD std::uint32_t child(std::uint32_t parent, std::string_view name, Kind kind) {
+  PERFSCOPE_COLD std::uint32_t child(std::uint32_t parent, std::string_view name, Sort sort) {
     const std::size_t region =
         1 + index_.find_or_add(mix(hash(name), parent), [&](std::size_t other) {
           const RegionSums& sums = regions_[1 + other];
-          return sums.parent == parent && sums.kind == kind && sums.name == name;
+          return sums.parent == parent && sums.sort.code() == sort.code() && sums.name == name;
         });
     if (region == size()) {
       regions_.add(1);
       RegionSums& sums = regions_.back();
       sums.parent = parent;
-      sums.kind = kind;
+      sums.sort = sort;
       sums.name = name;
     }
     return static_cast<std::uint32_t>(region);
   }
 
+  const Node* top_;
   Array<RegionSums> regions_;
   Array<Node*> marked_;
   Index index_;  // Of all regions but the top level.

@@ -11,6 +11,7 @@
 #include <perfscope/backends/cpu/timebase.hpp>
 #include <perfscope/config/settings.hpp>
 #include <perfscope/profile.hpp>
+#include <perfscope/recorder/extension.hpp>
 #include <perfscope/recorder/notes.hpp>
 #include <perfscope/recorder/thread.hpp>
 #include <perfscope/support/macros.hpp>
@@ -43,6 +44,18 @@ struct Registry {
     }
   }
 
+  template <class Visit>
+  void for_each_extension(Visit visit) const {
+    for (Extension* each = extensions.get(); each != nullptr; each = each->next) visit(*each);
+  }
+
+  template <class Visit>
+  void for_each_observer(Visit visit) const {
+    for (Extension* each = extensions.get(); each != nullptr; each = each->next) {
+      if (each->observes_calls.get()) visit(*each);
+    }
+  }
+
   /// Makes every thread catch up with the registry at its next scope.
   PERFSCOPE_COLD void alert_threads() const noexcept {
     for_each_thread([](Thread& thread) { thread.ticket.add(2); });
@@ -71,6 +84,10 @@ struct Registry {
   Shared<Thread*> openmp_workers;
   Shared<std::uint64_t> threads_seen;
   Shared<std::uint64_t> lost_calls;
+  Shared<Extension*> extensions;
+  // Those of the module that made the registry, which is never unloaded.
+  Thread::Probe read_timebase = nullptr;
+  Thread::Probe read_and_tell_observers = nullptr;
 
   Shared<int (*)()> openmp_level;
   Shared<int (*)(int)> openmp_ancestor_thread_num;

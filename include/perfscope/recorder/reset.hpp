@@ -1,7 +1,7 @@
 #ifndef PERFSCOPE_RECORDER_RESET_HPP
 #define PERFSCOPE_RECORDER_RESET_HPP
 
-#include <perfscope/recorder/declared_work.hpp>
+#include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/system.hpp>
@@ -13,9 +13,15 @@ namespace detail {
 /// pass over its finished calls.
 PERFSCOPE_COLD void start_epoch(Registry& registry) noexcept {
   const Lock lock(registry.mutex);
+  registry.for_each_extension([](Extension& each) { each.forget(); });
   registry.for_each_thread([](const Thread& thread) {
     for (const Node* node = thread.newest.get(); node != nullptr; node = node->older) {
-      if (DeclaredWork* const work = node->work.get()) work->clear();
+      Extras* const extras = node->extras.get();
+      if (extras == nullptr) continue;
+      extras->work.clear();
+      for (Attachment* each = extras->attachments.get(); each != nullptr; each = each->next) {
+        each->owner->forget_attachment(*each);
+      }
     }
   });
   registry.notes.clear();

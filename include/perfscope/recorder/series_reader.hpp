@@ -48,6 +48,10 @@ struct Calls {
 };
 
 struct SeriesCopy {
+  [[nodiscard]] std::uint64_t calls() const noexcept {
+    return finished.moments.count + (open_since ? 1 : 0);
+  }
+
   Calls finished;
   std::optional<Tick> open_since;
   std::uint64_t lost = 0;

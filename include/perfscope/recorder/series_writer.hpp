@@ -29,9 +29,14 @@ inline std::size_t log_size(const Series& series) noexcept {
   return static_cast<std::size_t>(series.cursor.own() - series.log.own());
 }
 
-inline std::uint64_t finished_calls(const Series& series) noexcept {
+PERFSCOPE_COLD Moments finished_calls(const Series& series) noexcept {
   const Tally* const tally = series.tally.own();
-  return log_size(series) / 2 + (tally != nullptr ? tally->count.own() : 0);
+  Moments all = tally != nullptr ? tally->moments() : Moments{};
+  const Shared<Tick>* const log = series.log.own();
+  for (std::size_t i = 0; i + 1 < log_size(series); i += 2) {
+    all.add(Moments::of(Interval{log[i].own(), log[i + 1].own()}.length()));
+  }
+  return all;
 }
 
 /// With the hot path, this is all that a call costs.

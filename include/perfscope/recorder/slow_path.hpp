@@ -6,7 +6,7 @@
 
 #include <cstdint>
 #include <perfscope/recorder/configuration.hpp>
-#include <perfscope/recorder/declared_work.hpp>
+#include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/hot_path.hpp>
 #include <perfscope/recorder/process.hpp>
 #include <perfscope/recorder/series_writer.hpp>
@@ -149,8 +149,7 @@ PERFSCOPE_DEFINE void add_amount(Node& node, Amount amount, double value) noexce
                            "was given a negative or absurd amount of work; it is ignored");
     return;
   }
-  if (node.work.get() == nullptr) node.work.replace(nullptr, create<DeclaredWork>(thread->arena));
-  if (DeclaredWork* const work = node.work.get()) work->add(amount, value);
+  if (Extras* const extras = extras_of(node, *thread)) extras->work.add(amount, value);
 }
 
 }  // namespace detail

@@ -1,4 +1,5 @@
 // Merges the threads' nodes into a Profile while they go on recording.
+
 #ifndef PERFSCOPE_RECORDER_SNAPSHOT_HPP
 #define PERFSCOPE_RECORDER_SNAPSHOT_HPP
 
@@ -6,13 +7,15 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/profile.hpp>
-#include <perfscope/recorder/declared_work.hpp>
+#include <perfscope/profile/labels.hpp>
+#include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/region_tree.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/recorder/series_reader.hpp>
 #include <perfscope/support/array.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/text.hpp>
+#include <string>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -21,41 +24,27 @@ namespace detail {
 /// The registry's mutex must be held while one exists.
 class Snapshot {
  public:
-  explicit Snapshot(const Registry& registry)
-      : registry_(registry), tree_(largest_thread(registry)) {}
+  /// `top` is a measurement's node, or null for the process.
+  Snapshot(const Registry& registry, const Node* top)
+      : registry_(registry), top_(top), tree_(top, top != nullptr ? 0 : largest_thread(registry)) {}
 
   PERFSCOPE_COLD void take(Profile& profile) {
+    registry_.for_each_extension([](Extension& each) { each.before_snapshot(); });
     registry_.for_each_thread([this](const Thread& thread) { read(thread); });
-    const Interval run{registry_.epoch_start.get(), registry_.timebase.now()};
+    if (top_ == nullptr)
+      elapsed_ = Interval{registry_.epoch_start.get(), registry_.timebase.now()}.length();
     const TickRate in_nanoseconds = registry_.timebase.rate();
-
-    profile.elapsed = in_nanoseconds(run.length());
+    profile.elapsed = in_nanoseconds(elapsed_);
     if (const std::optional<double> inside = tree_[0].host.wall()) {
-      const double outside = to_double(run.length()) - *inside;
+      const double outside = to_double(elapsed_) - *inside;
       profile.outside = in_nanoseconds(outside > 0 ? outside : 0.0);
     }
-
-    Array<std::size_t> places;
-    tree_.find_places(places);
-    std::size_t count = 0;
-    for (std::size_t i = 1; i < places.size(); ++i)
-      count += places[i] != RegionTree::absent ? 1U : 0U;
-    profile.regions = std::vector<Region>(count);
-    for (std::size_t i = 1; i < places.size(); ++i) {
-      if (places[i] == RegionTree::absent) continue;
-      Region& region = profile.regions[places[i] - 1];
-      region.id = places[i] - 1;
-      if (tree_[i].parent != 0) region.parent = places[tree_[i].parent] - 1;
-      fill(region, tree_[i], in_nanoseconds);
-    }
-
-    const std::uint64_t lost = lost_ + registry_.lost_calls.get();
-    if (lost > 0)
-      profile.notes.push_back(concatenate("Memory ran out, and ", lost, " calls were lost."));
-    if (unread_ > 0) {
-      profile.notes.push_back(concatenate(
-          unread_, " regions lack the calls of a thread that was stopped in mid-update."));
-    }
+    fill_regions(profile.regions, in_nanoseconds);
+    add_notes(profile.notes);
+    registry_.for_each_extension([&](Extension& each) {
+      each.add_notes(profile);
+      if (top_ == nullptr) each.add_to_process(profile);
+    });
   }
 
  private:
@@ -76,76 +65,133 @@ class Snapshot {
         ++unread_;
         continue;
       }
-      std::uint64_t threads = 1;
       if (awaits_reset) {
         copy_.finished.clear();
         const Tick start = registry_.epoch_start.get();
         if (copy_.open_since && *copy_.open_since < start) copy_.open_since = start;
       } else {
         lost_ += copy_.lost;
-        const bool in_use =
-            copy_.open_since ||
-            static_cast<std::uint32_t>(copy_.finished.moments.count) != node->past_calls.get();
-        threads = node->past_threads.get() + (in_use ? 1U : 0U);
       }
-      if (copy_.finished.moments.count > 0 || copy_.open_since) add(thread, *node, threads, now);
+      if (node == top_) {
+        elapsed_ = copy_.finished.moments.total;
+        return;  // No older node can be under it.
+      }
+      if (copy_.calls() > 0) add(thread, *node, awaits_reset, now);
     }
   }
 
-  PERFSCOPE_COLD void add(const Thread& thread, Node& node, std::uint64_t threads, Tick now) {
+  PERFSCOPE_COLD void add(const Thread& thread, Node& node, bool awaits_reset, Tick now) {
     const std::uint32_t index = tree_.region_of(node);
+    if (index == RegionTree::elsewhere) return;
     RegionSums& region = tree_[index];
     RegionSums& parent = tree_[region.parent];
+    const Extras* const extras = node.extras.get();
+    const PastThreads* const past = extras != nullptr && !awaits_reset ? &extras->past : nullptr;
+
     const Tick total = region.host.add(copy_, now);
-    count_threads(region, thread, threads);
+    region.threads.add(thread, past, copy_.calls(), total);
     if (parent.is_group) {
       parent.host.add(copy_, now);
-      count_threads(parent, thread, threads);
+      parent.threads.add(thread, past, copy_.calls(), total);
     }
     if (parent.is_group || node.parent == node.outer) parent.in_children += total;
-
     region.iteration = region.iteration || node.iteration.get();
-    const DeclaredWork* const work = node.work.get();
-    for (std::size_t i = 0; work != nullptr && i < 3; ++i) {
-      if (const std::optional<double> amount = work->get(static_cast<Amount>(i))) {
-        region.work[i] = region.work[i].value_or(0) + *amount;
-      }
-    }
+    if (extras != nullptr) region.extras.push_back(extras);
   }
 
-  /// One Thread can have several nodes in a region. Its threads count once.
-  static void count_threads(RegionSums& region, const Thread& thread,
-                            std::uint64_t threads) noexcept {
-    if (region.last_thread != &thread) region.threads_in_last = 0;
-    region.last_thread = &thread;
-    if (threads <= region.threads_in_last) return;
-    region.threads += threads - region.threads_in_last;
-    region.threads_in_last = threads;
+  PERFSCOPE_COLD void fill_regions(std::vector<Region>& regions, TickRate in_nanoseconds) {
+    Array<std::size_t> places;
+    tree_.find_places(places);
+    std::size_t count = 0;
+    for (std::size_t i = 1; i < places.size(); ++i) {
+      count += places[i] != RegionTree::absent ? 1U : 0U;
+    }
+    regions = std::vector<Region>(count);
+    for (std::size_t i = 1; i < places.size(); ++i) {
+      if (places[i] == RegionTree::absent) continue;
+      Region& region = regions[places[i] - 1];
+      region.id = places[i] - 1;
+      if (tree_[i].parent != 0) region.parent = places[tree_[i].parent] - 1;
+      fill(region, tree_[i], in_nanoseconds);
+      if (tree_[i].extras.size() == 0) continue;
+      fill_work(region, tree_[i].extras);
+      fill_tags(region, tree_[i].extras);
+      fill_from_extensions(region, tree_[i].extras);
+    }
   }
 
   PERFSCOPE_COLD static void fill(Region& region, RegionSums& sums, TickRate in_nanoseconds) {
     region.name = sums.name;
-    region.kind = sums.kind;
+    region.kind = sums.sort.kind;
+    region.direction = sums.sort.direction();
     region.iteration = sums.iteration;
     region.calls = sums.host.calls();
     region.open_calls = sums.host.open_calls();
-    region.threads = sums.threads;
     sums.host.fill(region.host, in_nanoseconds);
     region.host.self = in_nanoseconds(Interval{sums.in_children, sums.host.total()}.length());
 
-    const auto whole = [&sums](Amount amount) -> std::optional<std::uint64_t> {
-      const std::optional<double> sum = sums.work[static_cast<std::size_t>(amount)];
-      if (!sum || *sum >= 0x1p64) return std::nullopt;
-      return static_cast<std::uint64_t>(__builtin_round(*sum));
+    sums.threads.close();
+    region.threads = sums.threads.count;
+    if (region.threads < 2) return;
+    const double mean = to_double(sums.host.total()) / static_cast<double>(region.threads);
+    region.per_thread = {in_nanoseconds(sums.threads.least), in_nanoseconds(mean),
+                         in_nanoseconds(sums.threads.most)};
+  }
+
+  PERFSCOPE_COLD static void fill_work(Region& region,
+                                       const Array<const Extras*>& extras) noexcept {
+    const auto sum = [&extras](Amount amount) {
+      std::optional<double> all;
+      for (const Extras* each : extras) {
+        if (const std::optional<double> own = each->work.get(amount)) all = all.value_or(0) + *own;
+      }
+      return all;
     };
-    region.flops = sums.work[static_cast<std::size_t>(Amount::flops)];
-    region.bytes = whole(Amount::bytes);
-    region.items = whole(Amount::items);
+    const auto whole = [](std::optional<double> real) -> std::optional<std::uint64_t> {
+      if (!real || *real >= 0x1p64) return std::nullopt;
+      return static_cast<std::uint64_t>(__builtin_round(*real));
+    };
+    region.flops = sum(Amount::flops);
+    region.bytes = whole(sum(Amount::bytes));
+    region.items = whole(sum(Amount::items));
+  }
+
+  PERFSCOPE_COLD static void fill_tags(Region& region, const Array<const Extras*>& extras) {
+    for (const Extras* each : extras) {
+      for (const Tag* tag = each->tags.get(); tag != nullptr; tag = tag->next) {
+        add_to_tag(region, tag->key, tag->value);
+      }
+    }
+  }
+
+  PERFSCOPE_COLD void fill_from_extensions(Region& region, const Array<const Extras*>& extras) {
+    for (Extension* owner = registry_.extensions.get(); owner != nullptr; owner = owner->next) {
+      attachments_.clear();
+      for (const Extras* each : extras) {
+        for (Attachment* own = each->attachments.get(); own != nullptr; own = own->next) {
+          if (own->owner == owner) attachments_.push_back(own);
+        }
+      }
+      if (attachments_.size() > 0) owner->add_to_region(region, attachments_);
+    }
+  }
+
+  PERFSCOPE_COLD void add_notes(std::vector<std::string>& notes) const {
+    if (const std::uint64_t lost = lost_ + registry_.lost_calls.get()) {
+      notes.push_back(concatenate("Memory ran out, and ", lost, " calls were lost."));
+    }
+    if (unread_ > 0) {
+      notes.push_back(concatenate(
+          unread_, " regions lack the calls of a thread that was stopped in mid-update."));
+    }
   }
 
   const Registry& registry_;
+  const Node* top_;
   RegionTree tree_;
   SeriesCopy copy_;
+  Array<Attachment*> attachments_;
+  Tick elapsed_ = 0;
   std::uint64_t lost_ = 0;
   std::uint64_t unread_ = 0;
 };

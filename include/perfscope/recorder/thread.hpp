@@ -40,13 +40,14 @@ struct NodeTable {
 
 /// What one thread records. It is never freed: when the thread ends, a later one carries on in it.
 struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the padding is the point.
+  using Probe = Tick (*)(Thread&) noexcept;
   static constexpr std::size_t cache_line = 64;
 
   /// Even. Any thread advances it to send the owner through the slow path at its next scope.
   Shared<std::uint32_t> ticket;
   Shared<Node*> current;
   NodeTable nodes;
-  Clock clock = nullptr;
+  Probe probe = nullptr;  // Null for a plain read of the cycle counter.
   int (*openmp_level)() = nullptr;
 
   // OpenMP workers read these at every outermost scope, so they keep clear of `current`.
@@ -63,6 +64,7 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   Shared<std::size_t> node_count;
   Shared<std::uint64_t> epoch;  // How many resets it has carried out.
   std::uint32_t undecided_nodes = 0;
+  bool in_observer = false;
   Node root;
 };
 

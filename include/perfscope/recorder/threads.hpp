@@ -6,7 +6,9 @@
 
 #include <cstdint>
 #include <perfscope/recorder/allocation.hpp>
+#include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/hot_path.hpp>
+#include <perfscope/recorder/probe.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/recorder/series_writer.hpp>
 #include <perfscope/recorder/thread.hpp>
@@ -43,7 +45,7 @@ PERFSCOPE_COLD Thread* take_thread(Registry& registry) noexcept {
 /// Carries out what changed since the thread last looked. Only the owner may touch its nodes.
 PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
   const Registry& registry = *thread.registry;
-  thread.clock = registry.timebase.clock();
+  thread.probe = choose_probe(registry);
   thread.openmp_level = registry.openmp_level.get();
 
   const Filter* const filter = &registry.settings.get()->filter;
@@ -58,8 +60,7 @@ PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
   if (thread.epoch.own() != epoch) {
     for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
       restart(node->calls, registry.epoch_start.get());
-      node->past_threads.set(0);
-      node->past_calls.set(0);
+      if (Extras* const extras = node->extras.get()) extras->past.clear();
     }
     thread.epoch.set(epoch);
   }
@@ -86,11 +87,13 @@ PERFSCOPE_COLD void release_thread(void* state) noexcept {
     registry.warn(node.name(), "was still open when its thread ended, and ends there");
   }
   for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
-    const auto calls = static_cast<std::uint32_t>(finished_calls(node->calls));
-    if (calls == node->past_calls.own()) continue;
-    node->past_calls.set(calls);
-    node->past_threads.set(node->past_threads.own() + 1);
+    const Moments calls = finished_calls(node->calls);
+    Extras* const extras = calls.count > 0 ? extras_of(*node, thread) : nullptr;
+    if (extras != nullptr && calls.count != extras->past.calls.own())
+      extras->past.add(calls.count, calls.total);
   }
+  registry.for_each_observer([&thread](Extension& each) { each.thread_ends(thread); });
+
   pthread_setspecific(registry.thread_key, nullptr);
   thread.root.unrecorded_begins = 0;
   thread.team_parent.set(nullptr);

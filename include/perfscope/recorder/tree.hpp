@@ -43,9 +43,12 @@ PERFSCOPE_COLD bool grow_table(Thread& thread) noexcept {
 struct Place {
   static Place inside(Node& node) noexcept { return {&node, &node, node.team_level}; }
 
+  [[nodiscard]] Place at_top() const noexcept { return {outer, parent, team_level, true}; }
+
   Node* outer;
   Node* parent;
   int team_level;
+  bool is_top = false;  // Of a measurement.
 };
 
 /// Null, with the call counted as lost, when there is no memory.
@@ -59,11 +62,11 @@ PERFSCOPE_COLD Node* add_node(Thread& thread, const Place& place, const Name& na
   if (name_size > 0) std::memcpy(static_cast<void*>(node + 1), name.text.data(), name_size);
   node->name_size = name_size;
   node->key = name.key;
-  node->kind = name.kind;
+  node->sort = name.sort;
   node->outer = place.outer;
   node->parent = place.parent;
   node->team_level = static_cast<std::int16_t>(place.team_level);
-  node->depth = place.parent->depth + 1;
+  node->depth = place.is_top ? 0 : place.parent->depth + 1;
   node->filtered_out = thread.filter->excludes(name.text, node->depth);
   node->older = thread.newest.own();
 
@@ -83,7 +86,7 @@ PERFSCOPE_HOT Node* find_or_add(Thread& thread, const Place& place, const AnyNam
                static_cast<std::uint64_t>(place.team_level));
   }
   Node* const node = thread.nodes.find(place.outer, key, name);
-  return node != nullptr ? node : add_node(thread, Place(place), {name.text, key, name.kind});
+  return node != nullptr ? node : add_node(thread, Place(place), {name.text, key, name.sort});
 }
 
 }  // namespace detail

@@ -27,6 +27,16 @@ bool with_registry(Work work) noexcept {
 /// Short enough for a string to hold without allocating.
 inline Status out_of_memory() noexcept { return Status::failure("Out of memory."); }
 
+/// `top` is a measurement's node, or null for the process.
+PERFSCOPE_COLD Profile profile_under(const Node* top) noexcept {
+  Profile profile;
+  if (!with_registry([&](Registry& registry) { take_profile(registry, profile, top); })) {
+    profile.regions.clear();
+    shielded([&] { profile.notes.push_back(out_of_memory().message()); });
+  }
+  return profile;
+}
+
 template <class T>
 void store(std::string_view key, T value) noexcept {
   with_registry([&](Registry& registry) {
@@ -57,15 +67,7 @@ PERFSCOPE_DEFINE void configure(const Config& config) noexcept {
   detail::with_registry([&](detail::Registry& registry) { apply_config(registry, config); });
 }
 
-PERFSCOPE_DEFINE Profile snapshot() noexcept {
-  Profile profile;
-  if (!detail::with_registry(
-          [&](detail::Registry& registry) { take_profile(registry, profile); })) {
-    profile.regions.clear();
-    detail::shielded([&] { profile.notes.push_back(detail::out_of_memory().message()); });
-  }
-  return profile;
-}
+PERFSCOPE_DEFINE Profile snapshot() noexcept { return detail::profile_under(nullptr); }
 
 PERFSCOPE_DEFINE void reset() noexcept { detail::with_registry(&detail::start_epoch); }
 

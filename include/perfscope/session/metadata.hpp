@@ -10,6 +10,7 @@
 #include <ctime>
 #include <perfscope/config/launcher.hpp>
 #include <perfscope/profile.hpp>
+#include <perfscope/profile/labels.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/modules.hpp>
@@ -23,16 +24,6 @@
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
-
-/// The value under `key`, added if need be.
-PERFSCOPE_COLD Value& metadatum(std::vector<Metadatum>& metadata, std::string_view key) {
-  for (Metadatum& each : metadata) {
-    if (each.key == key) return each.value;
-  }
-  Metadatum& added = metadata.emplace_back();
-  added.key = key;
-  return added.value;
-}
 
 PERFSCOPE_COLD std::string host_name() {
   char name[256]{};

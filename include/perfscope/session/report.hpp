@@ -19,7 +19,8 @@ PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
 /// Returns how many of the profile's notes were said on stderr when they arose. Those come first.
-PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile) {
+PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile,
+                                        const Node* top = nullptr) {
   for (const std::string& problem : current_settings(registry).problems)
     profile.notes.push_back(problem);
   registry.notes.copy_to(profile.notes);
@@ -29,7 +30,7 @@ PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile) {
   const Lock lock(registry.mutex);
   for (const Metadatum& each : registry.metadata)
     metadatum(profile.metadata, each.key) = each.value;
-  Snapshot(registry).take(profile);
+  Snapshot(registry, top).take(profile);
   return notes_said;
 }
 

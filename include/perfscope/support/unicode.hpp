@@ -65,6 +65,13 @@ PERFSCOPE_OUT_OF_LINE inline Character take_character(std::string_view& text) no
   return character;
 }
 
+PERFSCOPE_COLD bool is_utf8(std::string_view text) noexcept {
+  while (!text.empty()) {
+    if (!take_character(text).is_valid()) return false;
+  }
+  return true;
+}
+
 /// `text` with control characters and invalid bytes spelt as C escapes.
 PERFSCOPE_COLD std::string printable(std::string_view text) {
   Text out;

@@ -1,0 +1,102 @@
+#ifndef PERFSCOPE_EXPORTERS_JSON_WRITER_HPP
+#define PERFSCOPE_EXPORTERS_JSON_WRITER_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/profile/times.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/text.hpp>
+#include <perfscope/support/unicode.hpp>
+#include <string>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Writes values, with the commas between them.
+class JsonWriter {
+ public:
+  explicit JsonWriter(Text& out) noexcept : out_(out) {}
+
+  /// `key` is one of ours, and needs no escaping.
+  PERFSCOPE_OUT_OF_LINE JsonWriter& key(std::string_view key) {
+    start_value() << '"' << key << "\": ";
+    follows_value_ = false;
+    return *this;
+  }
+
+  PERFSCOPE_COLD JsonWriter& user_key(std::string_view key) {
+    string(key);
+    out_ << ": ";
+    follows_value_ = false;
+    return *this;
+  }
+
+  PERFSCOPE_OUT_OF_LINE JsonWriter& open(char bracket) {
+    start_value() << bracket;
+    follows_value_ = false;
+    return *this;
+  }
+
+  PERFSCOPE_OUT_OF_LINE void close(char bracket) {
+    out_ << bracket;
+    follows_value_ = true;
+  }
+
+  /// Puts what comes next on a line of its own.
+  JsonWriter& new_line() noexcept {
+    new_line_ = true;
+    return *this;
+  }
+
+  PERFSCOPE_OUT_OF_LINE void null() { start_value() << "null"; }
+  PERFSCOPE_OUT_OF_LINE void value(bool flag) { start_value() << (flag ? "true" : "false"); }
+  PERFSCOPE_OUT_OF_LINE void value(std::uint64_t number) { start_value() << number; }
+  PERFSCOPE_OUT_OF_LINE void value(std::int64_t number) { start_value() << number; }
+  void value(int number) { value(std::int64_t{number}); }
+  void value(Duration duration) { value(std::int64_t{duration.count()}); }
+  void value(const std::string& text) { string(text); }
+
+  /// Always with a point or an exponent, so that it reads back as a real number.
+  PERFSCOPE_COLD void value(double number) {
+    if (!is_finite(number)) return null();
+    const std::size_t start = start_value().view().size();
+    if ((out_ << number).view().find_first_of(".e", start) == std::string_view::npos) out_ << ".0";
+  }
+
+  /// Invalid UTF-8 is replaced.
+  PERFSCOPE_COLD void string(std::string_view text) {
+    start_value() << '"';
+    while (!text.empty()) {
+      const Character character = take_character(text);
+
+      if (character.is_control()) {
+        const char code[] = {static_cast<char>(character.code >> 8U),
+                             static_cast<char>(character.code)};
+        (out_ << "\\u").hex({code, 2});
+      } else {
+        if (character.code == '"' || character.code == '\\') out_ << '\\';
+        out_ << (character.is_valid() ? character.bytes : replacement_character);
+      }
+    }
+    out_ << '"';
+  }
+
+ private:
+  PERFSCOPE_OUT_OF_LINE Text& start_value() {
+    if (follows_value_) out_ << (new_line_ ? "," : ", ");
+    if (new_line_) out_ << "\n ";
+    follows_value_ = true;
+    new_line_ = false;
+    return out_;
+  }
+
+  Text& out_;
+  bool follows_value_ = false;
+  bool new_line_ = false;
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

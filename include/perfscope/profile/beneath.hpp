@@ -1,0 +1,49 @@
+#ifndef PERFSCOPE_PROFILE_BENEATH_HPP
+#define PERFSCOPE_PROFILE_BENEATH_HPP
+
+#include <cstddef>
+#include <optional>
+#include <perfscope/profile.hpp>
+#include <perfscope/support/array.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Time of each sort in a region and all its descendants; empty where there is none.
+struct Beneath {
+  std::optional<Duration> kernels;    ///< On a device.
+  std::optional<Duration> transfers;  ///< On a device.
+  std::optional<Duration> waiting;
+  std::optional<Duration> mpi;
+};
+
+PERFSCOPE_COLD void add_time(std::optional<Duration>& sum,
+                             const std::optional<Duration>& time) noexcept {
+  if (time) sum = sum.value_or(Duration{}) + *time;
+}
+
+/// Gives `sums` an entry for each region.
+PERFSCOPE_COLD void sum_beneath(const Profile& profile, Array<Beneath>& sums) {
+  sums.add(profile.regions.size());
+  for (std::size_t id = sums.size(); id-- > 0;) {
+    const Region& region = profile.regions[id];
+    Beneath& own = sums[id];
+    if (region.device) {
+      add_time(region.kind == Kind::transfer ? own.transfers : own.kernels, region.device->self);
+    }
+    if (region.kind == Kind::wait) add_time(own.waiting, region.host.self);
+    if (region.kind == Kind::mpi) add_time(own.mpi, region.host.self);
+    if (!region.parent) continue;
+    Beneath& above = sums[*region.parent];
+    add_time(above.kernels, own.kernels);
+    add_time(above.transfers, own.transfers);
+    add_time(above.waiting, own.waiting);
+    add_time(above.mpi, own.mpi);
+  }
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

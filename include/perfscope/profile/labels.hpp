@@ -1,0 +1,38 @@
+// Writing a profile's metadata and a region's tags.
+
+#ifndef PERFSCOPE_PROFILE_LABELS_HPP
+#define PERFSCOPE_PROFILE_LABELS_HPP
+
+#include <perfscope/profile.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/text.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// The value under `key`, added if need be.
+PERFSCOPE_COLD Value& metadatum(std::vector<Metadatum>& metadata, std::string_view key) {
+  for (Metadatum& each : metadata) {
+    if (each.key == key) return each.value;
+  }
+  Metadatum& added = metadata.emplace_back();
+  added.key = key;
+  return added.value;
+}
+
+/// Where a region's calls differ in a tag, it lists each value once: "OpenMP, Serial".
+PERFSCOPE_COLD void add_to_tag(Region& region, std::string_view key, std::string_view value) {
+  const std::string_view known = region.tag(key);
+  if (concatenate(", ", known, ", ").find(concatenate(", ", value, ", ")) != std::string::npos)
+    return;
+  const std::string all = concatenate(known, known.empty() ? "" : ", ", value);
+  metadatum(region.tags, key).set(all);
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

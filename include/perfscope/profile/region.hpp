@@ -1,0 +1,93 @@
+#ifndef PERFSCOPE_PROFILE_REGION_HPP
+#define PERFSCOPE_PROFILE_REGION_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/occupancy.hpp>
+#include <perfscope/profile/gpu.hpp>
+#include <perfscope/profile/times.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/value.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+
+enum class Kind : std::uint8_t {
+  host,
+  kernel,
+  transfer,
+  wait,      ///< A fence or a barrier.
+  event,     ///< A moment, with no duration.
+  section,   ///< May overlap any other region, so it is at the top level.
+  parallel,  ///< An OpenMP construct.
+  mpi
+};
+
+constexpr std::string_view to_string(Kind kind) noexcept {
+  switch (kind) {
+    case Kind::host: return "host";
+    case Kind::kernel: return "kernel";
+    case Kind::transfer: return "transfer";
+    case Kind::wait: return "wait";
+    case Kind::event: return "event";
+    case Kind::section: return "section";
+    case Kind::parallel: return "parallel";
+    case Kind::mpi: return "mpi";
+  }
+  return {};
+}
+
+struct Counter {
+  std::string event;
+  std::optional<std::int64_t> count;  ///< Empty for an event that could not be counted.
+};
+
+/// Every call with one parent, name, kind and direction. What was not measured is empty.
+struct Region {
+  std::size_t id = 0;  ///< Its index in `Profile::regions`.
+  std::optional<std::size_t> parent;
+  std::string name;
+  Kind kind = Kind::host;
+  std::optional<Direction> direction;
+  bool iteration = false;       ///< Marked with PERFSCOPE_ITERATION.
+  std::vector<Metadatum> tags;  ///< What a plugin knows of it, such as its execution space.
+
+  /// Zero only for a region that is kept for its children's sake; its times then mean nothing.
+  std::uint64_t calls = 0;
+  std::uint64_t open_calls = 0;  ///< How many of `calls` have not ended.
+  std::uint64_t threads = 0;
+
+  Times host;  ///< For work that is sent to a GPU, the time taken to enqueue it.
+  std::optional<Spread> per_thread;  ///< If it ran on several.
+  std::optional<Times> device;
+  std::optional<GpuCalls> gpu;
+  std::optional<Occupancy> occupancy;  ///< Of the launch configuration that took longest.
+
+  std::optional<double> flops;
+  std::optional<std::uint64_t> bytes;
+  std::optional<std::uint64_t> items;
+
+  std::vector<Counter> counters;
+  std::vector<Counter> self_counters;  ///< Less the children that ran on the same thread.
+
+  /// The inclusive count of a hardware event.
+  [[nodiscard]] std::optional<std::int64_t> counter(std::string_view event) const noexcept {
+    for (const Counter& each : counters) {
+      if (each.event == event) return each.count;
+    }
+    return std::nullopt;
+  }
+
+  /// Empty if it has no such tag.
+  [[nodiscard]] std::string_view tag(std::string_view key) const noexcept {
+    const auto* const text = detail::find_value<std::string>(tags, key);
+    return text != nullptr ? *text : std::string_view();
+  }
+};
+
+PERFSCOPE_END_NAMESPACE
+
+#endif

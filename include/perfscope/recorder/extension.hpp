@@ -1,0 +1,65 @@
+// How a backend or plugin adds to the recording. The recorder knows none of them by name.
+
+#ifndef PERFSCOPE_RECORDER_EXTENSION_HPP
+#define PERFSCOPE_RECORDER_EXTENSION_HPP
+
+#include <cstddef>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/moments.hpp>
+#include <perfscope/support/array.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/shared.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+class Extension;
+struct Node;
+struct Thread;
+
+/// What an extension keeps for one node. Like the node, it is never freed.
+struct Attachment {
+  Extension* owner = nullptr;
+  Attachment* next = nullptr;
+};
+
+/// A process has at most one extension of each name, and never destroys it.
+class Extension {
+ public:
+  explicit Extension(std::string_view unique_name) noexcept : name(unique_name) {}
+  Extension(const Extension&) = delete;
+  Extension& operator=(const Extension&) = delete;
+  virtual ~Extension() = default;
+
+  // A snapshot calls these in order, on any thread, and holds the registry's mutex.
+  virtual void before_snapshot() {}
+  /// Gets its attachments to all the nodes that make up the region.
+  virtual void add_to_region(Region&, const Array<Attachment*>&) {}
+  virtual void add_notes(Profile&) {}
+  /// Adds what belongs to the process, and so is no part of a measurement.
+  virtual void add_to_process(Profile&) {}
+
+  // A reset calls these in order, on any thread, and holds the registry's mutex.
+  virtual void forget() noexcept {}
+  virtual void forget_attachment(Attachment&) noexcept {}
+
+  /// Waits for work that goes on by itself, such as a GPU's.
+  virtual void wait() noexcept {}
+  /// The other threads are gone, maybe in mid-change. A reset follows.
+  virtual void after_fork_in_child() noexcept {}
+
+  // While `observes_calls` is set, the recording thread calls these outside the timed span.
+  virtual void call_begins(Thread&, Node&) noexcept {}
+  virtual void call_ended(Thread&, Node&, Interval) noexcept {}
+  virtual void thread_ends(Thread&) noexcept {}
+
+  const std::string_view name;
+  Shared<bool> observes_calls;
+  Extension* next = nullptr;
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

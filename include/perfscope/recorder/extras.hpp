@@ -1,0 +1,109 @@
+// What few nodes have, kept apart so that the others stay small.
+
+#ifndef PERFSCOPE_RECORDER_EXTRAS_HPP
+#define PERFSCOPE_RECORDER_EXTRAS_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <perfscope/recorder/allocation.hpp>
+#include <perfscope/recorder/declared_work.hpp>
+#include <perfscope/recorder/extension.hpp>
+#include <perfscope/recorder/moments.hpp>
+#include <perfscope/recorder/node.hpp>
+#include <perfscope/recorder/thread.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/shared.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+struct Tag {
+  std::string_view key;
+  std::string_view value;
+  const Tag* next = nullptr;
+};
+
+/// A Thread is reused when its thread ends. This sums up the threads that are done with a node.
+struct PastThreads {
+  void add(std::uint64_t all_calls, Tick all_time) noexcept {
+    const Tick own = all_time - time.own();
+    if (count.own() == 0 || own < least.own()) least.set(own);
+    if (count.own() == 0 || own > most.own()) most.set(own);
+    count.set(count.own() + 1);
+    calls.set(all_calls);
+    time.set(all_time);
+  }
+
+  void clear() noexcept {
+    count.set(0);
+    calls.set(0);
+    time.set(0);
+  }
+
+  Shared<std::uint64_t> count, calls;
+  Shared<Tick> time, least, most;
+};
+
+struct Extras {
+  DeclaredWork work;
+  PastThreads past;
+  Shared<const Tag*> tags;
+  Shared<Attachment*> attachments;
+};
+
+/// `thread` is the caller's, and need not own the node. Null when out of memory.
+inline Extras* extras_of(Node& node, Thread& thread) noexcept {
+  if (PERFSCOPE_UNLIKELY(node.extras.get() == nullptr)) {
+    node.extras.replace(nullptr, create<Extras>(thread.arena));
+  }
+  return node.extras.get();
+}
+
+// Only a node's own thread calls the rest.
+
+PERFSCOPE_COLD void add_tag(Thread& thread, Node& node, std::string_view key,
+                            std::string_view value) noexcept {
+  Extras* const extras = extras_of(node, thread);
+  Tag* const tag = create<Tag>(thread.arena, key.size() + value.size());
+  if (extras == nullptr || tag == nullptr) return;
+  char* const text = reinterpret_cast<char*>(tag + 1);
+  key.copy(text, key.size());
+  value.copy(text + key.size(), value.size());
+  *tag = {{text, key.size()}, {text + key.size(), value.size()}, extras->tags.own()};
+  extras->tags.set(tag);
+}
+
+/// The newest of the node's attachments from `owner` that `accept` takes, or null.
+template <class T, class Accept>
+T* find_attachment(const Node& node, const Extension& owner, Accept accept) noexcept {
+  const Extras* const extras = node.extras.get();
+  Attachment* each = extras != nullptr ? extras->attachments.own() : nullptr;
+  while (each != nullptr && (each->owner != &owner || !accept(*static_cast<T*>(each))))
+    each = each->next;
+  return static_cast<T*>(each);
+}
+
+template <class T>
+T* find_attachment(const Node& node, const Extension& owner) noexcept {
+  return find_attachment<T>(node, owner, [](const T&) { return true; });
+}
+
+/// Snapshots see it once `prepare` has run. Null when out of memory.
+template <class T, class Prepare>
+T* add_attachment(Thread& thread, Node& node, Extension& owner, Prepare prepare) noexcept {
+  Extras* const extras = extras_of(node, thread);
+  T* const added = extras != nullptr ? create<T>(thread.arena) : nullptr;
+  if (added == nullptr) return nullptr;
+  added->owner = &owner;
+  added->next = extras->attachments.own();
+  prepare(*added);
+  extras->attachments.set(added);
+  return added;
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,79 @@
+#include <stdexcept>
+#include <thread>
+
+#include "recording.hpp"
+
+namespace {
+
+using Measure = Recording;
+
+TEST_F(Measure, RootsPathsAtTheCallableAndStaysOutOfTheProcessProfile) {
+  PERFSCOPE_SCOPE("outer");
+  call("solve", 7);
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    const perfscope::Profile profile = perfscope::measure([] {
+      pass(5);
+      PERFSCOPE_SCOPE("solve");
+      call("inner", 20);
+    });
+    EXPECT_EQ(calls_by_path(profile), (CallCounts{{"solve", 1}, {"solve/inner", 1}}));
+    EXPECT_EQ(profile.elapsed, 25ns);
+    EXPECT_EQ(profile.outside, 5ns);
+  }
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"outer", 1}, {"outer/solve", 1}}));
+  EXPECT_EQ(region_at({"outer"}).host.self, 50ns);
+}
+
+TEST_F(Measure, HasItsWorkersButNoOtherThread) {
+  const perfscope::Profile profile = perfscope::measure([] {
+    std::thread([parent = perfscope::current()] {
+      const perfscope::Scope scope("worker", parent);
+    }).join();
+    std::thread([] { call("unrelated"); }).join();
+  });
+  EXPECT_EQ(calls_by_path(profile), (CallCounts{{"worker", 1}}));
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"unrelated", 1}}));
+}
+
+TEST_F(Measure, CountsDepthFromTheCallable) {
+  perfscope::Config config;
+  config.max_depth = 1;
+  config.exclude = "(*";
+  configure(config);
+  PERFSCOPE_SCOPE("outer");
+  EXPECT_EQ(calls_by_path(perfscope::measure([] { call("a"); })), (CallCounts{{"a", 1}}));
+}
+
+TEST_F(Measure, EndsWhenTheCallableThrows) {
+  EXPECT_THROW(static_cast<void>(perfscope::measure([] { throw std::runtime_error("no"); })),
+               std::runtime_error);
+  call("after");
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"after", 1}}));
+}
+
+TEST_F(Measure, SaysSoWhenRecordingIsOff) {
+  perfscope::Config config;
+  config.enable = false;
+  configure(config);
+  EXPECT_THAT(perfscope::measure([] { call("a"); }).notes,
+              testing::ElementsAre(testing::HasSubstr("off")));
+}
+
+using PerThread = Recording;
+
+TEST_F(PerThread, TellsApartThreadsThatRanOneAfterAnother) {
+  for (const std::uint64_t time : {30U, 10U, 80U}) {
+    std::thread([time] {
+      for (int i = 0; i < 100; ++i) call("work", time);
+    }).join();
+  }
+  call("work", 4000);
+  const perfscope::Region work = region_at({"work"});
+  ASSERT_TRUE(work.per_thread);
+  EXPECT_EQ(work.threads, 4U);
+  EXPECT_EQ(work.per_thread->min, 1000ns);
+  EXPECT_EQ(work.per_thread->mean, 4000ns);
+  EXPECT_EQ(work.per_thread->max, 8000ns);
+}
+
+}  // namespace
