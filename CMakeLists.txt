@@ -6,6 +6,8 @@ option(PERFSCOPE_BUILD_TESTS "Build the tests" OFF)
 option(PERFSCOPE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PERFSCOPE_STRICT "Compile with strict warnings, as errors" OFF)
 option(PERFSCOPE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+option(PERFSCOPE_BUILD_GPU_PROGRAMS "Build examples and tests with nvcc and hipcc, if found" OFF)
+set(PERFSCOPE_COMPONENTS "" CACHE STRING "Optional targets to define, such as cuda;papi")
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
@@ -31,8 +33,19 @@ set_target_properties(perfscope_compiled PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PERFSCOPE_INSTALL}>>)
 
+include(cmake/perfscope-components.cmake)
+foreach(component IN LISTS PERFSCOPE_COMPONENTS)
+  perfscope_find_component(${component})
+  if(NOT TARGET perfscope::${component})
+    message(FATAL_ERROR "${perfscope_NOT_FOUND_MESSAGE}")
+  endif()
+endforeach()
+
 if(PERFSCOPE_INSTALL)
   include(cmake/install.cmake)
+endif()
+if(PERFSCOPE_BUILD_GPU_PROGRAMS)
+  include(cmake/gpu-programs.cmake)
 endif()
 if(PERFSCOPE_BUILD_EXAMPLES OR PERFSCOPE_BUILD_TESTS)
   add_subdirectory(examples)

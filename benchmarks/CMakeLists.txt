@@ -38,3 +38,5 @@ if(Tracy_FOUND)
   add_benchmark(bench_tracy peers/tracy.cpp)
   target_link_libraries(bench_tracy PRIVATE Tracy::TracyClient)
 endif()
+
+add_benchmark(bench_gpu gpu.cpp)

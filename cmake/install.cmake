@@ -10,5 +10,5 @@ install(FILES docs/profile.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/perf
 install(TARGETS perfscope perfscope_compiled EXPORT perfscope)
 install(EXPORT perfscope NAMESPACE perfscope:: FILE perfscope-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(perfscope-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/perfscope-config.cmake ${PROJECT_BINARY_DIR}/perfscope-config-version.cmake
-  DESTINATION ${package_dir})
+install(FILES cmake/perfscope-config.cmake cmake/perfscope-components.cmake
+  ${PROJECT_BINARY_DIR}/perfscope-config-version.cmake DESTINATION ${package_dir})

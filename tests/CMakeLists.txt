@@ -3,6 +3,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Python REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
+add_custom_target(threaded_tests)  # What runs under TSan.
+
 # Unity builds, because most of a test file's compile time is GoogleTest's headers.
 function(add_gtest name label)
   add_executable(${name} ${ARGN})
@@ -10,6 +12,9 @@ function(add_gtest name label)
   target_link_libraries(${name} PRIVATE perfscope::compiled GTest::gmock GTest::gtest_main)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  if(label STREQUAL unit)
+    add_dependencies(threaded_tests ${name})
+  endif()
   gtest_discover_tests(${name} TEST_PREFIX ${name}. DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
 endfunction()
 
@@ -31,13 +36,12 @@ add_gtest(unit_tests unit
 add_gtest(openmp_tests openmp openmp/teams_test.cpp)
 target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
 
-add_subdirectory(occupancy)
 add_subdirectory(programs)
 
 # Tests that run whole programs. Those labelled "once" do not depend on this build's flags.
 function(add_pytest name label)
   add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
-    ${CMAKE_CURRENT_SOURCE_DIR}/process/test_${name}.py)
+    ${PROJECT_SOURCE_DIR}/tests/process/test_${name}.py)
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
@@ -48,6 +52,15 @@ add_pytest(outputs process)
 add_pytest(builds once)
 add_pytest(docs once)
 
+# Shows in the results that a test could not be built here.
+function(add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+endfunction()
+
+add_subdirectory(gpu)
+add_subdirectory(occupancy)
+
 # Not part of the default build: scripts/lint builds it.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
 foreach(header IN LISTS headers)
@@ -57,5 +70,6 @@ foreach(header IN LISTS headers)
   list(APPEND header_sources ${source})
 endforeach()
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL ${header_sources})
-target_link_libraries(headers_alone PRIVATE perfscope::compiled)
+target_link_libraries(headers_alone PRIVATE perfscope::compiled $<TARGET_NAME_IF_EXISTS:simulated_cuda>
+  $<TARGET_NAME_IF_EXISTS:simulated_hip>)
 set_target_properties(headers_alone PROPERTIES CXX_CLANG_TIDY "")

@@ -5,3 +5,7 @@ if(OpenMP_FOUND)
 else()
   message(STATUS "Skipping the Black-Scholes example: no OpenMP (for clang, install libomp-dev)")
 endif()
+
+foreach(vendor IN LISTS perfscope_gpu_compilers)
+  perfscope_add_gpu_program(blackscholes_${vendor} ${vendor} gpu.cu)
+endforeach()

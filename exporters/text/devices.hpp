@@ -33,16 +33,20 @@ PERFSCOPE_COLD void write_device(Page& page, const Device& device) {
     for (const Text& cell : cells) page.add_cell(table, cell.view());
   };
 
+  Duration in_turn{};
   for (const Activity& activity : device.activity) {
+    in_turn += activity.time;
     const std::string way = activity.direction ? in_words(*activity.direction) : "";
     add(activity.is_transfer ? concatenate("transfers ", way) : "kernels", activity.time, activity,
         false);
   }
+  if (device.activity.empty()) return;
+  add("hidden by overlap", in_turn > device.busy ? in_turn - device.busy : Duration{}, {},
+      device.busy_is_estimate);
   if (device.busy_with_kernels.count() > 0 && device.busy_with_transfers.count() > 0) {
     add("kernel and transfer at once", device.overlap(), {}, device.busy_is_estimate);
   }
-  if (!device.activity.empty())
-    add("unobserved", device.span - device.busy, {}, device.busy_is_estimate);
+  add("unobserved", device.span - device.busy, {}, device.busy_is_estimate);
   page.write(table);
 }
 

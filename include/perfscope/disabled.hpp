@@ -19,13 +19,12 @@ inline namespace disabled {
 struct Parent {};
 [[nodiscard]] inline Parent current() noexcept { return {}; }
 
-class [[maybe_unused]] Scope {
+class OpenCall {
  public:
-  [[nodiscard]] explicit Scope(detail::TextView) noexcept {}
-  [[nodiscard]] Scope(detail::TextView, Parent) noexcept {}
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
-  ~Scope() = default;
+  OpenCall() = default;
+  OpenCall(const OpenCall&) = delete;
+  OpenCall& operator=(const OpenCall&) = delete;
+  ~OpenCall() = default;
 
   template <class Number>
   void add_flops(Number) const noexcept {}
@@ -33,6 +32,13 @@ class [[maybe_unused]] Scope {
   void add_bytes(Number) const noexcept {}
   template <class Number>
   void add_items(Number) const noexcept {}
+};
+
+class [[maybe_unused]] Scope : public OpenCall {
+ public:
+  [[nodiscard]] explicit Scope(detail::TextView) noexcept {}
+  [[nodiscard]] Scope(detail::TextView, Parent) noexcept {}
+
   void mark_iteration() const noexcept {}
 };
 

@@ -21,52 +21,64 @@ struct Parent {
 /// The region that a scope opened here would land under.
 [[nodiscard]] inline Parent current() noexcept { return {detail::innermost_node()}; }
 
-/// Times its own lifetime as one call of a region.
-class Scope {
+namespace detail {
+
+/// What every kind of scope offers while it is open.
+class OpenCall {
  public:
-  [[nodiscard]] PERFSCOPE_HOT explicit Scope(detail::TextView name) noexcept
-      : node_(detail::enter_by_text(name.text, Kind::host)) {}
-
-  [[nodiscard]] Scope(detail::TextView name, Parent parent) noexcept
-      : node_(detail::enter_under(parent.node, name.text)) {}
-
-  /// For the macros.
-  [[nodiscard]] PERFSCOPE_HOT explicit Scope(const detail::ConstantName& name) noexcept
-      : node_(detail::enter(name)) {}
-
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
-
-  PERFSCOPE_HOT ~Scope() {
-    if (node_ != nullptr) detail::leave(*node_);
-  }
+  OpenCall(const OpenCall&) = delete;
+  OpenCall& operator=(const OpenCall&) = delete;
 
   /// Declare work done in this call, from any thread, so that the report can give rates.
   template <class Number>
   void add_flops(Number flops) const noexcept {
-    add(detail::Amount::flops, flops);
+    add(Amount::flops, flops);
   }
   template <class Number>
   void add_bytes(Number bytes) const noexcept {
-    add(detail::Amount::bytes, bytes);
+    add(Amount::bytes, bytes);
   }
   template <class Number>
   void add_items(Number items) const noexcept {
-    add(detail::Amount::items, items);
+    add(Amount::items, items);
+  }
+
+ protected:
+  PERFSCOPE_HOT explicit OpenCall(Node* node = nullptr) noexcept : node_(node) {}
+  ~OpenCall() = default;
+
+  Node* node_;  // Null when this call is not recorded.
+
+ private:
+  template <class Number>
+  void add(Amount amount, Number value) const noexcept {
+    if (node_ != nullptr) add_amount(*node_, amount, static_cast<double>(value));
+  }
+};
+
+}  // namespace detail
+
+/// Times its own lifetime as one call of a region.
+class Scope : public detail::OpenCall {
+ public:
+  [[nodiscard]] PERFSCOPE_HOT explicit Scope(detail::TextView name) noexcept
+      : OpenCall(detail::enter_by_text(name.text, Kind::host)) {}
+
+  [[nodiscard]] Scope(detail::TextView name, Parent parent) noexcept
+      : OpenCall(detail::enter_under(parent.node, name.text)) {}
+
+  /// For the macros.
+  [[nodiscard]] PERFSCOPE_HOT explicit Scope(const detail::ConstantName& name) noexcept
+      : OpenCall(detail::enter(name)) {}
+
+  PERFSCOPE_HOT ~Scope() {
+    if (node_ != nullptr) detail::leave(*node_);
   }
 
   /// Marks the region as the time axis, as PERFSCOPE_ITERATION does.
   void mark_iteration() const noexcept {
     if (node_ != nullptr) node_->iteration.set(true);
   }
-
- private:
-  template <class Number>
-  void add(detail::Amount amount, Number value) const noexcept {
-    if (node_ != nullptr) detail::add_amount(*node_, amount, static_cast<double>(value));
-  }
-
-  detail::Node* node_;  // Null when this call is not recorded.
 };
 
 /// Opens a region where RAII does not fit. `end_region` closes it, on the same thread.

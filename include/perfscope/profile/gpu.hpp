@@ -28,6 +28,14 @@ constexpr std::string_view to_string(Direction direction) noexcept {
 
 /// The launches of one kernel with one geometry on one device.
 struct Launch {
+  [[nodiscard]] bool is_configured_as(const Launch& other) const noexcept {
+    return device == other.device && blocks == other.blocks &&
+           threads_per_block == other.threads_per_block &&
+           registers_per_thread == other.registers_per_thread &&
+           static_shared_bytes == other.static_shared_bytes &&
+           dynamic_shared_bytes == other.dynamic_shared_bytes && local_bytes == other.local_bytes;
+  }
+
   std::uint64_t device = 0;  ///< The runtime's number for it.
   std::uint64_t blocks = 0;
   std::uint64_t threads_per_block = 0;
@@ -44,6 +52,18 @@ struct Launch {
 
 /// What is known of a region's calls that went to a GPU, besides their times.
 struct GpuCalls {
+  void add_counts(const GpuCalls& other) noexcept {
+    pending += other.pending;
+    skipped += other.skipped;
+    dropped += other.dropped;
+    failed += other.failed;
+    invalid += other.invalid;
+    lost += other.lost;
+    timed_bytes += other.timed_bytes;
+    pinned_bytes += other.pinned_bytes;
+    pageable_bytes += other.pageable_bytes;
+  }
+
   // The calls that have no device time, by cause.
   std::uint64_t pending = 0;  ///< The device has not finished them yet.
   std::uint64_t skipped = 0;  ///< Their stream was being captured into a graph.

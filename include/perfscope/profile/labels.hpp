@@ -23,6 +23,15 @@ PERFSCOPE_COLD Value& metadatum(std::vector<Metadatum>& metadata, std::string_vi
   return added.value;
 }
 
+/// What the program has set stays, and what is not known is left out.
+PERFSCOPE_COLD void add_default(std::vector<Metadatum>& metadata, std::string_view key,
+                                std::string_view text) {
+  for (const Metadatum& each : metadata) {
+    if (each.key == key) return;
+  }
+  if (!text.empty()) metadatum(metadata, key).set(text);
+}
+
 /// Where a region's calls differ in a tag, it lists each value once: "OpenMP, Serial".
 PERFSCOPE_COLD void add_to_tag(Region& region, std::string_view key, std::string_view value) {
   const std::string_view known = region.tag(key);

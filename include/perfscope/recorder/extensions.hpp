@@ -16,7 +16,8 @@ namespace detail {
 
 /// The extension called `name`, which `make` constructs if there is none yet. Two threads may both
 /// construct one, and one is then destroyed. Null when out of memory.
-PERFSCOPE_COLD Extension* find_extension(std::string_view name, Extension* (*make)()) noexcept {
+template <class Make>
+PERFSCOPE_COLD Extension* find_extension(std::string_view name, Make make) noexcept {
   Registry* const registry = process_registry();
   Extension* made = nullptr;
   while (registry != nullptr) {
@@ -29,7 +30,7 @@ PERFSCOPE_COLD Extension* find_extension(std::string_view name, Extension* (*mak
     if (made == nullptr && !shielded([&] { made = make(); })) break;
     made->next = newest;
     if (!registry->extensions.replace(newest, made)) continue;
-    const KeepErrno keep_errno;
+
     keep_loaded(&module_registry);  // The process now relies on this module's functions.
     return made;
   }
@@ -39,7 +40,7 @@ PERFSCOPE_COLD Extension* find_extension(std::string_view name, Extension* (*mak
 /// The process's one `T`, which has a `static constexpr std::string_view id`.
 template <class T>
 T* find_extension() noexcept {
-  return static_cast<T*>(find_extension(T::id, []() -> Extension* { return new T; }));
+  return static_cast<T*>(find_extension(T::id, [] { return new T; }));
 }
 
 /// From their next scope on, all threads tell `extension` of every call.

@@ -5,16 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <perfscope/recorder/process.hpp>
+#include <perfscope/session/at_exit.hpp>
 #include <perfscope/session/control.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/modules.hpp>
-
-#ifdef __GLIBC__
-extern "C" {
-static int perfscope_cxa_atexit(void (*)(void*), void*, void*) noexcept
-    __attribute__((weakref("__cxa_atexit")));
-}
-#endif
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
@@ -41,7 +35,6 @@ PERFSCOPE_COLD bool start_module() noexcept {
   Registry* const registry = process_registry();
   if (registry == nullptr) return false;
   if (registry->exit_report_claimed.replace(false, true)) {
-    const KeepErrno keep_errno;
     keep_loaded(&owes_exit_report);
     owes_exit_report = true;
   }
@@ -56,9 +49,7 @@ __attribute__((destructor(101), used)) PERFSCOPE_PER_MODULE inline void stop_mod
   owes_exit_report = false;
 #ifdef __GLIBC__
   // A handler that is added now, and belongs to no module, runs after all other modules' too.
-  if (&perfscope_cxa_atexit != nullptr &&
-      perfscope_cxa_atexit(&report_at_exit, nullptr, nullptr) == 0)
-    return;
+  if (at_exit(&report_at_exit, nullptr)) return;
 #endif
   report_at_exit();
 }

@@ -73,35 +73,29 @@ PERFSCOPE_COLD std::string utc_time(std::time_t time) {
   return text;
 }
 
-/// What cannot be found out is left out.
-PERFSCOPE_COLD void add_text(std::vector<Metadatum>& metadata, const char* key,
-                             std::string_view text) {
-  if (!text.empty()) metadatum(metadata, key).set(text);
-}
-
 PERFSCOPE_COLD void add_count(std::vector<Metadatum>& metadata, const char* key,
                               std::uint64_t count) {
   metadatum(metadata, key).set(count);
 }
 
 PERFSCOPE_COLD void describe_run(const Registry& registry, std::vector<Metadatum>& metadata) {
-  add_text(metadata, "program", program_name());
-  add_text(metadata, "build_id", build_id());
-  add_text(metadata, "start_time", utc_time(registry.origin.time));
-  add_text(metadata, "host", host_name());
-  add_text(metadata, "cpu", cpu_name());
+  add_default(metadata, "program", program_name());
+  add_default(metadata, "build_id", build_id());
+  add_default(metadata, "start_time", utc_time(registry.origin.time));
+  add_default(metadata, "host", host_name());
+  add_default(metadata, "cpu", cpu_name());
 #ifdef __clang__
-  add_text(metadata, "compiler", __VERSION__);
+  add_default(metadata, "compiler", __VERSION__);
 #else
-  add_text(metadata, "compiler", "GCC " __VERSION__);
+  add_default(metadata, "compiler", "GCC " __VERSION__);
 #endif
-  add_text(metadata, "perfscope_version", PERFSCOPE_VERSION);
+  add_default(metadata, "perfscope_version", PERFSCOPE_VERSION);
   add_count(metadata, "pid", static_cast<std::uint64_t>(getpid()));
   add_count(metadata, "threads", registry.threads_seen.get());
   const Rank rank = launcher_rank().value_or(Rank{0, 1});
   add_count(metadata, "rank", rank.number);
   if (rank.count) add_count(metadata, "ranks", *rank.count);
-  add_text(metadata, "job_id", launcher_job_id());
+  add_default(metadata, "job_id", launcher_job_id());
 }
 
 }  // namespace detail

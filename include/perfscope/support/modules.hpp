@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <perfscope/support/macros.hpp>
+#include <perfscope/support/system.hpp>
 #include <string_view>
 
 #ifdef __ELF__
@@ -73,6 +74,7 @@ PERFSCOPE_COLD void for_each_elf_note([[maybe_unused]] void (*visit)(const ElfNo
 /// Makes dlclose leave the shared library that holds `address` in memory.
 PERFSCOPE_COLD void keep_loaded(const void* address) noexcept {
   if (&perfscope_dlsym == nullptr || &perfscope_dladdr == nullptr) return;
+  const KeepErrno keep_errno;
   Dl_info module{};
   if (perfscope_dladdr(address, &module) == 0) return;
 #ifdef __ELF__

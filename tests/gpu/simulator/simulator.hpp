@@ -78,6 +78,9 @@ struct Options {
   double device_bandwidth = 1000;
   /// CUDA does not say whether NotReady from EventElapsedTime becomes the last error.
   bool elapsed_stores_not_ready = false;
+  /// Host time that passes in each poll that is answered with NotReady, so that a loop of them
+  /// ends.
+  Time not_ready_cost{0};
   /// Whether to keep operations(). Without it, repeated records, launches, copies and polls do not
   /// allocate.
   bool log_operations = true;

@@ -266,6 +266,14 @@ Error GPU(FreeHost)(void* pointer) {
   return call("FreeHost", [&] { model::release(pointer, true); });
 }
 
+Error GPU(HostRegister)(void* pointer, size_t bytes, unsigned) {
+  return call("HostRegister", [&] { model::pin(pointer, bytes); });
+}
+
+Error GPU(HostUnregister)(void* pointer) {
+  return call("HostUnregister", [&] { model::unpin(pointer); });
+}
+
 Error GPU(PointerGetAttributes)(PointerAttributes* result, const void* pointer) {
   return call("PointerGetAttributes", [&] {
     const auto [memory, index] = model::pointer_attributes(pointer);

@@ -51,6 +51,7 @@ Code admit(std::string_view api, Needs needs) {
 }
 
 void conclude(Code result) {
+  if (result == not_ready) state().now += state().options.not_ready_cost;
   if (is_stored(result)) this_thread().last_error = result;
 }
 

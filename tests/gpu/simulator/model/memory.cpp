@@ -68,6 +68,21 @@ void release(void* pointer, bool pinned) {
   state().allocations.erase(found);
 }
 
+void pin(void* pointer, std::size_t bytes) {
+  check_unsafe_call();
+  require(pointer != nullptr && locate(pointer, 0).memory == Memory::pageable, invalid_value);
+  state().allocations.emplace(
+      reinterpret_cast<Handle>(pointer),
+      Allocation{Memory::pinned, this_thread().device, bytes, {nullptr, std::free}});
+}
+
+void unpin(void* pointer) {
+  check_unsafe_call();
+  const auto found = state().allocations.find(reinterpret_cast<Handle>(pointer));
+  require(found != state().allocations.end() && !found->second.storage, invalid_value);
+  state().allocations.erase(found);
+}
+
 Location pointer_attributes(const void* pointer) {
   check_unsafe_call();
   const Location location = locate(pointer, 0);

@@ -88,6 +88,8 @@ struct Location {
 
 void* allocate(Memory memory, std::size_t bytes);
 void release(void* pointer, bool pinned);
+void pin(void* pointer, std::size_t bytes);
+void unpin(void* pointer);
 Location pointer_attributes(const void* pointer);
 void copy(void* destination, const void* source, std::size_t bytes, CopyKind kind, Handle stream,
           bool asynchronous);

@@ -1,0 +1,80 @@
+// One GPU scope, as the vendors' interfaces and the Kokkos hooks open it.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_CALL_HPP
+#define PERFSCOPE_BACKENDS_GPU_CALL_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/profile.hpp>
+#include <perfscope/support/macros.hpp>
+#include <string_view>
+
+#include "runtime.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+struct Name;
+struct Node;
+
+namespace gpu {
+
+struct Configuration;
+struct Record;
+struct Sample;
+
+/// The count that a call with no device time goes into.
+using Cause = std::uint64_t GpuCalls::*;
+
+struct Geometry {
+  const void* kernel = nullptr;  // Null if the geometry is not known.
+  std::uint64_t blocks = 0;
+  std::uint64_t threads = 0;
+  std::size_t shared_bytes = 0;
+};
+
+struct Route {
+  std::optional<Direction> direction;
+  std::optional<Memory> host_memory;
+};
+
+/// The innermost timed scope of a thread.
+struct Enclosing {
+  Record* record;
+  Queue stream;
+};
+
+struct Call {
+  Runtime* runtime = nullptr;
+  Queue stream = nullptr;
+  /// No code of the program's runs inside, so nothing can reset the device or begin a capture.
+  bool sealed = false;
+  std::optional<Memory> host_memory;
+  std::uint64_t bytes = 0;
+
+  // Set by `begin`.
+  Node* node = nullptr;  // Null when this call is not recorded.
+  Record* record = nullptr;
+  Sample* sample = nullptr;  // Null when it is not timed on the device.
+  Configuration* configuration = nullptr;
+  Cause untimed_because = nullptr;
+  Enclosing enclosing{};
+};
+
+// Defined in scopes.hpp.
+PERFSCOPE_API void begin(Call& call, const Name& name, const Geometry& geometry) noexcept;
+PERFSCOPE_API void begin_kernel(Call& call, std::string_view name,
+                                const Geometry& geometry) noexcept;
+PERFSCOPE_API void begin_transfer(Call& call, std::string_view name, Route route,
+                                  std::uint64_t bytes) noexcept;
+PERFSCOPE_API void end(Call& call) noexcept;
+PERFSCOPE_API Route find_route(Runtime& runtime, const void* to, const void* from) noexcept;
+PERFSCOPE_API void finish(Runtime& runtime) noexcept;
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,120 @@
+// The public interface, included once in each vendor's namespace. That namespace holds Stream,
+// Error and vendor_detail: the Runtime, and the calls that stand in for the program's own.
+//
+// All of it is inlined, so that it never runs another module's copy and that one's runtime.
+
+namespace vendor_detail {
+
+#ifdef PERFSCOPE_DISABLE
+
+class StreamScope : public ::perfscope::disabled::OpenCall {
+ protected:
+  StreamScope(Stream, Sealed) noexcept {}
+  void begin_kernel(detail::TextView, const Geometry&) const noexcept {}
+  void begin_transfer(detail::TextView, Route, std::size_t) const noexcept {}
+};
+
+inline Route route_between(const void*, const void*) noexcept { return {}; }
+inline void finish_scopes() noexcept {}
+
+#else
+
+class StreamScope : public detail::OpenCall {
+ protected:
+  PERFSCOPE_HOT StreamScope(Stream stream, Sealed sealed) noexcept {
+    call_.runtime = &runtime;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): stream 0 means what it does in the calling file.
+    call_.stream = stream != nullptr ? stream : reinterpret_cast<Stream>(default_stream);
+    call_.sealed = sealed.value;
+  }
+
+  PERFSCOPE_HOT ~StreamScope() {
+    if (call_.node != nullptr) detail::gpu::end(call_);
+  }
+
+  PERFSCOPE_HOT void begin_kernel(detail::TextView name, const Geometry& geometry) noexcept {
+    detail::gpu::begin_kernel(call_, name.text, geometry);
+    node_ = call_.node;
+  }
+
+  PERFSCOPE_HOT void begin_transfer(detail::TextView name, Route route,
+                                    std::size_t bytes) noexcept {
+    detail::gpu::begin_transfer(call_, name.text, route, bytes);
+  }
+
+ private:
+  Call call_;
+};
+
+PERFSCOPE_HOT Route route_between(const void* to, const void* from) noexcept {
+  return find_route(runtime, to, from);
+}
+PERFSCOPE_HOT void finish_scopes() noexcept { detail::gpu::finish(runtime); }
+
+#endif
+
+}  // namespace vendor_detail
+
+/// Times the work that is put on `stream` during its lifetime, as one call of a kernel. It waits
+/// for nothing. The stream must outlive it.
+class [[maybe_unused]] KernelScope : public vendor_detail::StreamScope {
+ public:
+  [[nodiscard]] PERFSCOPE_HOT explicit KernelScope(detail::TextView name,
+                                                   Stream stream = nullptr) noexcept
+      : StreamScope(stream, {}) {
+    begin_kernel(name, {});
+  }
+
+  /// Also records the kernel's resources and occupancy.
+  template <class... Parameters>
+  [[nodiscard]] PERFSCOPE_HOT KernelScope(detail::TextView name, void (*kernel)(Parameters...),
+                                          dim3 grid, dim3 block, std::size_t shared_bytes = 0,
+                                          Stream stream = nullptr,
+                                          detail::gpu::Sealed sealed = {}) noexcept
+      : StreamScope(stream, sealed) {
+    begin_kernel(name, {reinterpret_cast<const void*>(kernel), detail::gpu::volume(grid),
+                        detail::gpu::volume(block), shared_bytes});
+  }
+};
+
+/// Times the copies that are put on `stream` during its lifetime, as one call of a transfer.
+class [[maybe_unused]] TransferScope : vendor_detail::StreamScope {
+ public:
+  [[nodiscard]] PERFSCOPE_HOT TransferScope(detail::TextView name, Direction direction,
+                                            std::size_t bytes, Stream stream = nullptr) noexcept
+      : StreamScope(stream, {}) {
+    begin_transfer(name, {direction, {}}, bytes);
+  }
+
+  /// Finds the direction, and whether the host's memory is pinned, from the pointers.
+  [[nodiscard]] PERFSCOPE_HOT TransferScope(detail::TextView name, const void* to, const void* from,
+                                            std::size_t bytes, Stream stream = nullptr,
+                                            detail::gpu::Sealed sealed = {}) noexcept
+      : StreamScope(stream, sealed) {
+    begin_transfer(name, vendor_detail::route_between(to, from), bytes);
+  }
+};
+
+/// `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)` in a KernelScope.
+template <class... Parameters>
+PERFSCOPE_HOT Error
+launch(detail::TextView name, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+       std::size_t shared_bytes, Stream stream,
+       typename detail::gpu::AsDeclared<Parameters>::Type... arguments) noexcept {
+  void* addresses[] = {
+      const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(arguments)))...,
+      nullptr};
+  const KernelScope scope(name, kernel, grid, block, shared_bytes, stream, {true});
+  return vendor_detail::launch_kernel(reinterpret_cast<const void*>(kernel), grid, block, addresses,
+                                      shared_bytes, stream);
+}
+
+/// An asynchronous copy in a TransferScope.
+PERFSCOPE_HOT Error copy_async(detail::TextView name, void* to, const void* from, std::size_t bytes,
+                               Stream stream = nullptr) noexcept {
+  const TransferScope scope(name, to, from, bytes, stream, {true});
+  return vendor_detail::copy(to, from, bytes, stream);
+}
+
+/// Waits for the work of all scopes so far, reads its times and releases the events.
+PERFSCOPE_HOT void finish() noexcept { vendor_detail::finish_scopes(); }

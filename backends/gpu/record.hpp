@@ -1,0 +1,84 @@
+// What is kept of one node's calls on one device. The device's mutex guards it.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_RECORD_HPP
+#define PERFSCOPE_BACKENDS_GPU_RECORD_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/arena.hpp>
+#include <perfscope/recorder/extension.hpp>
+#include <perfscope/recorder/histogram.hpp>
+#include <perfscope/recorder/moments.hpp>
+#include <perfscope/recorder/name.hpp>
+#include <perfscope/support/macros.hpp>
+#include <utility>
+
+#include "call.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace gpu {
+
+class DeviceState;
+
+/// Launches of one kernel with one geometry. Only the node's thread adds one to a record.
+struct Configuration {
+  [[nodiscard]] bool has(const Geometry& other) const noexcept {
+    return geometry.blocks == other.blocks && geometry.kernel == other.kernel &&
+           geometry.threads == other.threads && geometry.shared_bytes == other.shared_bytes;
+  }
+
+  Geometry geometry;
+  const KernelFacts* kernel = nullptr;
+  std::uint64_t calls = 0;
+  std::uint64_t timed_calls = 0;
+  std::uint64_t nanoseconds = 0;
+  Configuration* next = nullptr;
+};
+
+/// Durations are in nanoseconds.
+struct Record : Attachment {
+  static constexpr std::size_t most_configurations = 32;
+
+  /// `submitted` is by the host's clock. Streams finish in any order, so the first call may be
+  /// read late.
+  void add(Tick submitted, std::uint64_t duration, Arena& arena) noexcept {
+    Interval call{submitted, submitted + duration};
+    if (moments.count == 0 || submitted < first.begin) std::swap(call, first);
+    if (moments.count > 0) later.add(call.length(), arena);
+    moments.add(Moments::of(duration));
+  }
+
+  PERFSCOPE_COLD void clear() noexcept {
+    ++resets;
+    counts = {};
+    moments = {};
+    later.clear();
+    in_children = unlisted_launches = 0;
+    for (Configuration* each = configurations; each != nullptr; each = each->next) {
+      each->calls = each->timed_calls = each->nanoseconds = 0;
+    }
+  }
+
+  DeviceState* device = nullptr;
+  Sort sort;
+  std::uint32_t resets = 0;
+
+  GpuCalls counts;  // Its launches stay empty.
+  Moments moments;
+  Interval first;
+  std::uint64_t in_children = 0;  // Timed scopes inside it on the same stream.
+
+  Configuration* configurations = nullptr;
+  std::uint64_t unlisted_launches = 0;
+  Histogram later;
+};
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,93 @@
+// What a GPU backend provides: its runtime's calls, without the vendor's types.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_RUNTIME_HPP
+#define PERFSCOPE_BACKENDS_GPU_RUNTIME_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/occupancy.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/shared.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace gpu {
+
+class Timer;
+
+using Event = void*;
+using Queue = void*;  // A stream.
+
+// The numbers that CUDA and HIP agree on.
+using Code = int;
+inline constexpr Code success = 0;
+inline constexpr Code unloading = 4;
+inline constexpr Code not_ready = 600;
+inline constexpr Code capture_implicit = 906;
+inline constexpr int relaxed_capture_mode = 2;
+inline constexpr std::uintptr_t per_thread_stream = 2;  // Higher handles are created streams.
+
+enum class Memory : std::uint8_t { pageable, pinned, device };
+
+struct DeviceFacts {
+  char name[256];
+  char architecture[256];
+  char uuid[16];
+  int units;
+  int wave_size;
+  int clock_khz;
+  int memory_clock_khz;
+  int memory_bus_bits;
+};
+
+struct KernelFacts {
+  KernelResources resources;  // Without what a launch chooses.
+  std::size_t local_bytes = 0;
+};
+
+/// Each module has its own, since a runtime that is linked statically keeps its own last error.
+class Runtime {
+ public:
+  constexpr explicit Runtime(const char* vendor) noexcept : name(vendor) {}
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  [[nodiscard]] virtual const char* error_name(Code error) const noexcept = 0;
+  [[nodiscard]] virtual Code peek_at_error() const noexcept = 0;
+  [[nodiscard]] virtual Code take_error() const noexcept = 0;
+
+  virtual Code exchange_capture_mode(int& mode) const noexcept = 0;
+  virtual Code is_capturing(Queue stream, bool& capturing) const noexcept = 0;
+
+  virtual Code current_device(int& device) const noexcept = 0;
+  [[nodiscard]] virtual Code select_device(int device) const noexcept = 0;
+  /// Of a stream that the program created.
+  virtual Code device_of(Queue stream, int& device) const noexcept = 0;
+  virtual Code describe_device(int device, DeviceFacts& facts) const noexcept = 0;
+  virtual Code describe_kernel(const void* kernel, KernelFacts& facts) const noexcept = 0;
+
+  virtual Code create_event(Event& event) const noexcept = 0;
+  virtual Code destroy_event(Event event) const noexcept = 0;
+  virtual Code record(Event event, Queue stream) const noexcept = 0;
+  /// Also the only way that events are polled. HIP's query can break another thread's capture, and
+  /// reads the event's stream even if that was destroyed.
+  virtual Code elapsed(Event start, Event stop, float& milliseconds) const noexcept = 0;
+
+  virtual Code pin(void* memory, std::size_t bytes) const noexcept = 0;
+  virtual Code unpin(void* memory) const noexcept = 0;
+  virtual Code locate(const void* pointer, Memory& memory) const noexcept = 0;
+
+  const char* const name;
+  Shared<Timer*> timer;  // The process's, once this module has found it.
+
+ protected:
+  ~Runtime() = default;
+};
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

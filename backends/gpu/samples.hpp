@@ -1,0 +1,98 @@
+// Pairs of events, and the lines in which they wait to be read.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_SAMPLES_HPP
+#define PERFSCOPE_BACKENDS_GPU_SAMPLES_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/backends/cpu/clock.hpp>
+#include <perfscope/support/macros.hpp>
+
+#include "call.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace gpu {
+
+struct Sample {
+  enum class Use : std::uint8_t {
+    call,
+    floor,     ///< Nothing lies between its events.
+    abandoned  ///< Only its start was recorded. HIP forbids recording that again until it is done.
+  };
+
+  // Created at first use.
+  Event start = nullptr;
+  Event stop = nullptr;
+  Sample* next = nullptr;
+
+  Use use = Use::call;
+  std::uint32_t context = 0;  // How many device resets came before it.
+  std::uint32_t resets = 0;   // Its record's count when it was submitted.
+  Tick submitted = 0;
+  Record* record = nullptr;
+  Record* enclosing = nullptr;  // Of a timed scope around it on the same stream.
+  Configuration* configuration = nullptr;
+  std::uint64_t bytes = 0;
+};
+
+/// Samples in the order of their streams, so that a stream is polled only up to its first that is
+/// not ready, and a long kernel holds up no other stream's.
+class Pending {
+ public:
+  void push(const void* stream, Sample& sample) noexcept {
+    std::size_t at = 0;
+    while (at < size_ && lines_[at].stream != stream) ++at;
+    sample.next = nullptr;
+    if (at == size_ && size_ < most_lines) {
+      lines_[size_++] = {stream, &sample, &sample};
+    } else {
+      Line& line = lines_[at < size_ ? at : sample.submitted % most_lines];
+      line.last->next = &sample;
+      line.last = &sample;
+    }
+  }
+
+  /// Offers each line's samples in turn to `take(sample, stream)`, until it gives false.
+  template <class Take>
+  void drain(Take take) noexcept {
+    for (std::size_t at = size_; at-- > 0;) {
+      Line& line = lines_[at];
+      while (line.first != nullptr) {
+        Sample* const next = line.first->next;
+        if (!take(*line.first, line.stream)) break;
+        line.first = next;
+      }
+      if (line.first == nullptr) line = lines_[--size_];
+    }
+  }
+
+  [[nodiscard]] std::size_t streams() const noexcept { return size_; }
+
+  [[nodiscard]] bool has_any_from(Tick or_earlier) const noexcept {
+    for (std::size_t at = 0; at < size_; ++at) {
+      if (lines_[at].first->submitted <= or_earlier) return true;
+    }
+    return false;
+  }
+
+ private:
+  static constexpr std::size_t most_lines = 64;  // Further streams share these.
+
+  struct Line {
+    const void* stream;
+    Sample* first;
+    Sample* last;
+  };
+
+  std::size_t size_ = 0;
+  Line lines_[most_lines]{};
+};
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

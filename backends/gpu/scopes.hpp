@@ -1,0 +1,248 @@
+// Defines the functions of call.hpp: what a GPU scope does as it begins and ends.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_SCOPES_HPP
+#define PERFSCOPE_BACKENDS_GPU_SCOPES_HPP
+
+#include <cstdint>
+#include <perfscope/recorder/extensions.hpp>
+#include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/hot_path.hpp>
+#include <perfscope/session/at_exit.hpp>
+#include <perfscope/support/macros.hpp>
+#include <string_view>
+#include <utility>
+
+#include "call.hpp"
+#include "timer.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace gpu {
+
+PERFSCOPE_PER_MODULE inline thread_local Enclosing innermost_timed{};
+
+/// Null when out of memory.
+inline Timer* timer_of(Runtime& runtime) noexcept {
+  if (PERFSCOPE_UNLIKELY(runtime.timer.get() == nullptr)) {
+    runtime.timer.set(static_cast<Timer*>(
+        find_extension(runtime.name, [&runtime] { return new Timer(runtime); })));
+    keep_loaded(&runtime);
+  }
+  return runtime.timer.get();
+}
+
+/// Handlers run in reverse order, so one that is added once the runtime is up runs before its
+/// teardown.
+PERFSCOPE_COLD void close_at_exit(Timer& timer) noexcept {
+  if (timer.closes_at_exit.replace(false, true))
+    at_exit([](void* own) { static_cast<Timer*>(own)->close(); }, &timer);
+}
+
+/// Null if work can be timed on the stream, else the reason why not.
+inline Cause check_stream(Access& access, Queue stream) noexcept {
+  bool capturing = false;
+  const Code code = access.call(&Runtime::is_capturing, stream, capturing);
+  if (code == success) return capturing ? &GpuCalls::skipped : nullptr;
+  if (code == capture_implicit) return &GpuCalls::skipped;
+  return code == unloading ? &GpuCalls::lost : &GpuCalls::failed;
+}
+
+inline DeviceState& find_device(Timer& timer, Access& access, Call& call) noexcept {
+  // First, because asking a capturing stream for its device invalidates the capture.
+  call.untimed_because = check_stream(access, call.stream);
+  if (call.untimed_because != nullptr) return timer.no_device();
+  call.untimed_because = &GpuCalls::failed;
+  int index = 0;
+  const bool is_default = reinterpret_cast<std::uintptr_t>(call.stream) <= per_thread_stream;
+  const Code code = is_default ? access.call(&Runtime::current_device, index)
+                               : access.call(&Runtime::device_of, call.stream, index);
+  return code == success ? timer.device(index) : timer.no_device();
+}
+
+inline Record* find_record(Thread& thread, Node& node, Timer& timer, DeviceState& device) noexcept {
+  auto* const known = find_attachment<Record>(
+      node, timer, [&device](const Record& each) { return each.device == &device; });
+  if (known != nullptr) return known;
+  return add_attachment<Record>(thread, node, timer, [&](Record& added) {
+    added.device = &device;
+    added.sort = node.sort;
+  });
+}
+
+/// The first look-up loads the kernel, which can take long, so the mutex is not held for it.
+PERFSCOPE_COLD const KernelFacts* look_up_kernel(Access& access, DeviceState& device,
+                                                 const void* kernel) noexcept {
+  {
+    const Lock lock(device.mutex);
+    for (const DeviceState::KnownKernel* each = device.kernels; each != nullptr;
+         each = each->next) {
+      if (each->address == kernel) return &each->facts;
+    }
+  }
+  KernelFacts facts;
+  if (access.call_relaxed(&Runtime::describe_kernel, kernel, facts) != success) return nullptr;
+  const Lock lock(device.mutex);
+  auto* const added = create<DeviceState::KnownKernel>(device.arena);
+  if (added == nullptr) return nullptr;
+  *added = {kernel, facts, device.kernels};
+  device.kernels = added;
+  return &added->facts;
+}
+
+inline Configuration* find_configuration(Access& access, Record& record,
+                                         const Geometry& geometry) noexcept {
+  std::size_t count = 0;
+  for (Configuration* each = record.configurations; each != nullptr; each = each->next, ++count) {
+    if (each->has(geometry)) return each;
+  }
+  DeviceState& device = *record.device;
+  const bool has_room = count < Record::most_configurations;
+  const KernelFacts* const kernel =
+      has_room ? look_up_kernel(access, device, geometry.kernel) : nullptr;
+  const Lock lock(device.mutex);
+  if (!has_room) ++record.unlisted_launches;
+  auto* const added = kernel != nullptr ? create<Configuration>(device.arena) : nullptr;
+  if (added == nullptr) return nullptr;
+  added->geometry = geometry;
+  added->kernel = kernel;
+  added->next = std::exchange(record.configurations, added);
+  return added;
+}
+
+inline void start_timing(Call& call, Timer& timer, Thread& thread, Node& node,
+                         const Geometry& geometry) noexcept {
+  Access access(*call.runtime, timer.health);
+  DeviceState& device = find_device(timer, access, call);
+  call.record = find_record(thread, node, timer, device);
+  if (call.record == nullptr || &device == &timer.no_device()) return;
+  // Before the start is recorded, so that loading the kernel is not timed as running it.
+  if (geometry.kernel != nullptr)
+    call.configuration = find_configuration(access, *call.record, geometry);
+  {
+    const Lock lock(device.mutex);
+    device.take_sample(access, call);
+  }
+  if (PERFSCOPE_UNLIKELY(!timer.closes_at_exit.get())) close_at_exit(timer);
+  if (call.sample == nullptr) return;
+
+  if (access.call(&Runtime::record, call.sample->start, call.stream) == success) {
+    call.untimed_because = nullptr;
+    call.enclosing = std::exchange(innermost_timed, {call.record, call.stream});
+  } else {
+    const Lock lock(device.mutex);
+    device.hand_in(*std::exchange(call.sample, nullptr), nullptr);
+  }
+}
+
+/// Null if the stop was recorded, else the reason why not.
+inline Cause stop_timing(const Call& call, Timer& timer) noexcept {
+  Access access(*call.runtime, timer.health);
+  if (!call.sealed) {
+    {
+      DeviceState& device = *call.record->device;
+      const Lock lock(device.mutex);
+      if (!device.check_for_reset(access)) return &GpuCalls::failed;
+      if (!device.has_events_of(*call.sample)) return &GpuCalls::lost;
+    }
+    if (const auto obstacle = check_stream(access, call.stream)) return obstacle;
+  }
+  return access.call(&Runtime::record, call.sample->stop, call.stream) == success
+             ? nullptr
+             : &GpuCalls::failed;
+}
+
+inline void submit(const Call& call) noexcept {
+  Record& record = *call.record;
+  const Lock lock(record.device->mutex);
+  if (call.sample != nullptr && call.untimed_because == nullptr &&
+      !record.device->has_events_of(*call.sample)) {
+    ++record.counts.lost;
+  } else {
+    ++(record.counts.*
+       (call.untimed_because != nullptr ? call.untimed_because : &GpuCalls::pending));
+  }
+  if (call.host_memory) {
+    (*call.host_memory == Memory::pinned ? record.counts.pinned_bytes
+                                         : record.counts.pageable_bytes) += call.bytes;
+  }
+  if (call.configuration != nullptr && call.untimed_because != &GpuCalls::failed)
+    ++call.configuration->calls;
+  if (call.sample == nullptr) return;
+
+  Sample& sample = *call.sample;
+  sample.use = call.untimed_because == nullptr ? Sample::Use::call : Sample::Use::abandoned;
+  sample.record = &record;
+  sample.resets = record.resets;
+  sample.configuration = call.configuration;
+  sample.bytes = call.bytes;
+  const Enclosing& outer = call.enclosing;
+  const bool nested = outer.record != nullptr && outer.stream == call.stream &&
+                      outer.record->device == record.device;
+  sample.enclosing = nested ? outer.record : nullptr;
+
+  const bool per_thread = reinterpret_cast<std::uintptr_t>(call.stream) == per_thread_stream;
+  const void* const line = per_thread ? static_cast<void*>(thread_cache.thread) : call.stream;
+  record.device->hand_in(sample, &line);
+}
+
+// The host time is read inside all this, so that it is the program's own time to enqueue.
+
+PERFSCOPE_DEFINE void begin(Call& call, const Name& name, const Geometry& geometry) noexcept {
+  Thread* const thread = recording_thread();
+  Node* const node = thread != nullptr ? find_child(*thread, name) : nullptr;
+  if (node == nullptr || node->filtered_out) return;
+  if (Timer* const timer = timer_of(*call.runtime))
+    start_timing(call, *timer, *thread, *node, geometry);
+  call.node = begin_call(*thread, node);
+}
+
+PERFSCOPE_DEFINE void end(Call& call) noexcept {
+  leave(*call.node);
+  if (call.sample != nullptr) {
+    innermost_timed = call.enclosing;
+    call.untimed_because = stop_timing(call, *call.runtime->timer.get());
+  }
+  if (call.record != nullptr) submit(call);
+  if (call.node->sort.kind == Kind::transfer)
+    add_amount(*call.node, Amount::bytes, static_cast<double>(call.bytes));
+}
+
+PERFSCOPE_DEFINE void begin_kernel(Call& call, std::string_view name,
+                                   const Geometry& geometry) noexcept {
+  begin(call, make_name(name, Kind::kernel), geometry);
+}
+
+PERFSCOPE_DEFINE void begin_transfer(Call& call, std::string_view name, Route route,
+                                     std::uint64_t bytes) noexcept {
+  call.host_memory = route.host_memory;
+  call.bytes = bytes;
+  begin(call, make_name(name, Sort(route.direction)), {});
+}
+
+PERFSCOPE_DEFINE Route find_route(Runtime& runtime, const void* to, const void* from) noexcept {
+  Timer* const timer = recording_thread() != nullptr ? timer_of(runtime) : nullptr;
+  if (timer == nullptr) return {};
+  Access access(runtime, timer->health);
+  const std::optional<Memory> target = access.locate(to);
+  const std::optional<Memory> source = access.locate(from);
+  if (!target || !source) return {};
+  if (*target == Memory::device) {
+    return *source == Memory::device ? Route{Direction::device_to_device, {}}
+                                     : Route{Direction::to_device, source};
+  }
+  if (*source == Memory::device) return {Direction::to_host, target};
+  return {Direction::host_to_host, *target == Memory::pageable ? target : source};
+}
+
+PERFSCOPE_DEFINE void finish(Runtime& runtime) noexcept {
+  if (Timer* const timer = timer_of(runtime))
+    timer->collect(runtime, Collection::Goal::all_and_release);
+}
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

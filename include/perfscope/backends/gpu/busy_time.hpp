@@ -1,0 +1,1 @@
+#include "../../../../backends/gpu/busy_time.hpp"

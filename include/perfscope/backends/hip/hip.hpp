@@ -1,0 +1,1 @@
+#include "../../../../backends/hip/hip.hpp"

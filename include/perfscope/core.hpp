@@ -1,0 +1,21 @@
+// All of <perfscope.hpp> that needs no vendor's header.
+
+#ifndef PERFSCOPE_CORE_HPP
+#define PERFSCOPE_CORE_HPP
+
+#include <perfscope/config.hpp>
+#include <perfscope/profile.hpp>
+#include <perfscope/status.hpp>
+
+#ifdef PERFSCOPE_DISABLE
+#include <perfscope/disabled.hpp>
+#else
+#include <perfscope/control.hpp>
+#include <perfscope/measure.hpp>
+#include <perfscope/scope.hpp>
+#ifndef PERFSCOPE_COMPILED
+#include <perfscope/implementation.hpp>
+#endif
+#endif
+
+#endif

@@ -1,0 +1,37 @@
+// The checks of scripts/gpu-check, which need a real GPU. The argument picks one.
+#include <cstring>
+
+#include "costs.hpp"
+#include "cupti.hpp"
+#include "hazards.hpp"
+#include "occupancy.hpp"
+
+int main(int argc, char** argv) {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {
+    std::fputs("There is no GPU with a working driver here.\n", stderr);
+    return 2;
+  }
+  perfscope::Config config;
+  config.output = "none";
+  perfscope::configure(config);
+
+  const struct {
+    const char* name;
+    void (*run)();
+  } checks[] = {{"occupancy", check_occupancy},
+                {"costs", check_costs},
+                {"first_launch", check_first_launch},
+                {"capture", check_capture},
+                {"errors", check_errors},
+                {"reset", check_reset},
+                {"exit", check_exit},
+                {"cupti", check_cupti}};
+  for (const auto& check : checks) {
+    if (argc != 2 || std::strcmp(argv[1], check.name) != 0) continue;
+    check.run();
+    return failures == 0 ? 0 : 1;
+  }
+  std::fputs("Name one check.\n", stderr);
+  return 1;
+}

@@ -1,0 +1,117 @@
+#include <cerrno>
+#include <limits>
+
+#include "fixture.hpp"
+
+namespace {
+
+constexpr int invalid_configuration = 9;
+
+GPU_SUITE(Errors);
+
+TEST_P(Errors, ThatOfAFailedLaunchSurvivesItsScope) {
+  {
+    const gpu::KernelScope scope("k");
+    EXPECT_EQ(enqueue(1ms, nullptr, 5000), invalid_configuration);
+  }
+  EXPECT_EQ(last_error(), invalid_configuration);
+  EXPECT_EQ(gpu::launch("k", kernel, 1, 5000, 0, nullptr), invalid_configuration);
+  EXPECT_EQ(last_error(), invalid_configuration);
+
+  // Their start events are still pending, and HIP forbids recording those again.
+  for (int i = 0; i < 40; ++i) run("k", 1ms);
+  const perfscope::Region k = finished({"k"});
+  EXPECT_EQ(k.gpu->failed, 2U);
+  EXPECT_EQ(timed_calls(k), 40U);
+  EXPECT_THAT(k.gpu->launches, testing::IsEmpty());
+}
+
+TEST_P(Errors, APendingOneSurvivesScopesSnapshotsAndFinish) {
+  let_polls_take_time();
+  run("earlier", 1ms);
+  EXPECT_EQ(enqueue(1ms, nullptr, 5000), invalid_configuration);
+  int value = 0;
+  { const gpu::KernelScope scope("k"); }
+  { const gpu::TransferScope scope("c", &value, &value, sizeof value); }
+  gpu::finish();
+  EXPECT_EQ(timed_calls(region_at({"earlier"})), 1U);
+  EXPECT_EQ(region_at({"k"}).gpu->failed, 1U);
+  EXPECT_EQ(last_error(), invalid_configuration);
+  EXPECT_THAT(notes(), testing::ElementsAre(testing::HasSubstr("InvalidConfiguration")));
+}
+
+TEST_P(Errors, PollingLeavesNoNotReadyBehind) {
+  for (int i = 0; i < 100; ++i) {
+    run("k", 1ms);
+    ASSERT_EQ(last_error(), 0);
+  }
+  EXPECT_EQ(region_at({"k"}).gpu->pending, 100U);
+  EXPECT_EQ(last_error(), 0);
+}
+
+TEST_P(Errors, NoFailureOfItsOwnIsSeenAndEveryCallIsAccountedFor) {
+  for (const char* api : {"DeviceGetAttribute", "EventCreate", "EventDestroy", "EventElapsedTime",
+                          "EventRecord", "FuncGetAttributes", "GetDevice", "GetDeviceProperties",
+                          "GetStreamDeviceId", "HostRegister", "HostUnregister",
+                          "PointerGetAttributes", "StreamGetDevice", "StreamIsCapturing"}) {
+    for (std::size_t nth = 1; nth <= 12; ++nth) {
+      SCOPED_TRACE(std::string(api) + " " + std::to_string(nth));
+      let_polls_take_time();
+      perfscope::reset();
+      const gpu::Stream stream = new_stream();
+      sim::fail_next(api, /*out of memory*/ 2, nth);
+      errno = EDOM;
+      for (int i = 0; i < 3; ++i) {
+        run("k", 1ms, stream);
+        ok(gpu::launch("k", kernel, 1, 32, 0, nullptr));
+        ASSERT_EQ(last_error(), 0);
+      }
+      gpu::finish();
+      ASSERT_EQ(last_error(), 0);
+      ASSERT_EQ(errno, EDOM);
+      const perfscope::Region k = finished({"k"});
+      ASSERT_EQ(timed_calls(k) + k.gpu->failed + k.gpu->invalid, 6U);
+      ASSERT_GE(timed_calls(k), 5U);
+      ASSERT_THAT(k.device->min, IsAbout(1ms + floor));
+    }
+  }
+}
+
+TEST_P(Errors, NegativeAndNonsenseTimesStayOutOfSums) {
+  run("warm-up", 1ms);
+  finished({"warm-up"});
+  for (int i = 0; i < 3; ++i) run("k", 1ms);
+  sim::script_elapsed(-0.5F);
+  sim::script_elapsed(std::numeric_limits<float>::quiet_NaN());
+  const perfscope::Region k = finished({"k"});
+  EXPECT_EQ(k.gpu->invalid, 2U);
+  EXPECT_THAT(k.device->total, IsAbout(1ms + floor));
+}
+
+TEST_P(Errors, AStickyOneEndsTimingAndStaysVisible) {
+  run("k", 1ms);
+  sim::fail_device(700);
+  gpu::finish();
+  EXPECT_EQ(gpu::launch("k", kernel, 1, 32, 0, nullptr), 700);
+  const perfscope::Region k = region_at({"k"});
+  EXPECT_EQ(k.gpu->failed, 2U);
+  EXPECT_EQ(last_error(), 700);
+  EXPECT_THAT(notes(), testing::ElementsAre(testing::HasSubstr("IllegalAddress")));
+}
+
+TEST_P(Errors, WithNoDriverRegionsKeepTheirCallsAndHostTime) {
+  sim::Options wanted = options();
+  wanted.devices.clear();
+  restart(wanted);
+  {
+    const gpu::TransferScope scope("c", perfscope::Direction::to_host, 100);
+    pass(30);
+  }
+  gpu::finish();
+  const perfscope::Region c = region_at({"c"});
+  EXPECT_EQ(c.host.total, 30ns);
+  EXPECT_EQ(c.bytes, 100U);
+  EXPECT_FALSE(c.device);
+}
+
+}  // namespace
