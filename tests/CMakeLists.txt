@@ -33,6 +33,7 @@ target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
 
 add_subdirectory(occupancy)
 add_subdirectory(programs)
+add_subdirectory(testing)
 
 # Tests that run whole programs. Those labelled "once" do not depend on this build's flags.
 function(add_pytest name label)
