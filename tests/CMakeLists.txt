@@ -37,6 +37,7 @@ add_gtest(openmp_tests openmp openmp/teams_test.cpp)
 target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
 
 add_subdirectory(programs)
+add_subdirectory(testing)
 
 # Tests that run whole programs. Those labelled "once" do not depend on this build's flags.
 function(add_pytest name label)
