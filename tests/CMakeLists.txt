@@ -31,6 +31,7 @@ add_gtest(unit_tests unit
 add_gtest(openmp_tests openmp openmp/teams_test.cpp)
 target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
 
+add_subdirectory(mpi)
 add_subdirectory(occupancy)
 add_subdirectory(programs)
 

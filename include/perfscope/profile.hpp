@@ -32,6 +32,11 @@ struct Profile {
   /// The part of `elapsed` during which no thread was in any region.
   std::optional<Duration> outside;
 
+  /// How many processes' profiles were merged into this one; 0 if it is a process's own.
+  std::uint64_t merged_ranks = 0;
+  /// The range of each key that is not in `metadata` because some rank differs in it or lacks it.
+  std::vector<Metadatum> metadata_min, metadata_max;
+
   /// The region at `path`, or null. With no `kind`, the first of any kind.
   [[nodiscard]] const Region* find(std::initializer_list<std::string_view> path,
                                    std::optional<Kind> kind = std::nullopt) const& noexcept {

@@ -1,5 +1,6 @@
 // Every field of a Profile under its JSON key: the one list that writers and readers all walk.
 // `Fields<T>::each(object, visit)` calls `visit(key, member)` or `visit(key, member, presence)`.
+// A new field also needs its rule in analysis/merge/.
 
 #ifndef PERFSCOPE_PROFILE_FIELDS_HPP
 #define PERFSCOPE_PROFILE_FIELDS_HPP
@@ -32,6 +33,8 @@ struct Fields<Times> {
     visit("min_ns", times.min, per_call);
     visit("max_ns", times.max, per_call);
     visit("stddev_ns", times.stddev, per_call);
+    visit("squares_high", times.squares_high, Presence::if_set);
+    visit("squares_low", times.squares_low, Presence::if_set);
     visit("wall_ns", times.wall);
     visit("wall_is_estimate", times.wall_is_estimate, Presence::if_set);
     visit("p50_ns", times.p50);
@@ -48,6 +51,25 @@ struct Fields<Spread> {
     visit("min_ns", spread.min);
     visit("mean_ns", spread.mean);
     visit("max_ns", spread.max);
+  }
+};
+
+template <>
+struct Fields<RankSpread> {
+  template <class T, class Visit>
+  PERFSCOPE_COLD static void each(T& spread, Visit& visit) {
+    const Presence if_called = spread.ranks > 0 ? Presence::always : Presence::unknown;
+    visit("ranks", spread.ranks);
+    visit("min_ns", spread.min, if_called);
+    visit("mean_ns", spread.mean, if_called);
+    visit("max_ns", spread.max, if_called);
+    visit("slowest_rank", spread.slowest);
+    visit("min_self_ns", spread.min_self, if_called);
+    visit("max_self_ns", spread.max_self, if_called);
+    visit("min_calls", spread.min_calls, if_called);
+    visit("max_calls", spread.max_calls, if_called);
+    visit("lowest_rank", spread.lowest);
+    visit("id_on_lowest_rank", spread.id_on_lowest);
   }
 };
 
@@ -120,7 +142,9 @@ struct Fields<Region> {
     visit("threads", region.threads);
     visit("host", region.host);
     visit("per_thread", region.per_thread, Presence::if_set);
+    visit("per_rank", region.per_rank, Presence::if_set);
     visit("device", region.device, for_device ? Presence::always : Presence::if_set);
+    visit("device_per_rank", region.device_per_rank, Presence::if_set);
     visit("gpu", region.gpu, Presence::if_set);
     visit("occupancy", region.occupancy,
           region.kind == Kind::kernel ? Presence::always : Presence::if_set);
@@ -128,6 +152,8 @@ struct Fields<Region> {
     visit("bytes", region.bytes,
           region.kind == Kind::transfer ? Presence::always : Presence::if_set);
     visit("items", region.items, Presence::if_set);
+    visit("bytes_sent", region.bytes_sent, Presence::if_set);
+    visit("bytes_received", region.bytes_received, Presence::if_set);
     visit("counters", region.counters, Presence::if_set);
     visit("self_counters", region.self_counters, Presence::if_set);
   }
@@ -198,6 +224,9 @@ struct Fields<Profile> {
     visit("elapsed_ns", profile.elapsed);
     visit("outside_ns", profile.outside);
     visit("metadata", profile.metadata);
+    visit("merged_ranks", profile.merged_ranks, Presence::if_set);
+    visit("metadata_min", profile.metadata_min, Presence::if_set);
+    visit("metadata_max", profile.metadata_max, Presence::if_set);
     visit("regions", profile.regions);
     visit("devices", profile.devices, Presence::if_set);
     visit("memory", profile.memory, Presence::if_set);

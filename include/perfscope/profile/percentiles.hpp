@@ -21,24 +21,12 @@ inline Duration bin_of(Duration duration) noexcept {
 
 inline bool is_shorter(const Bin& a, const Bin& b) noexcept { return a.duration < b.duration; }
 
-/// Sorts and joins the bins of `times.histogram`, and takes the percentiles from it by nearest
-/// rank.
-PERFSCOPE_COLD void summarise_histogram(Times& times) {
-  std::vector<Bin>& bins = times.histogram;
-  if (bins.empty()) return;
-  sort<&is_shorter>(bins);
-  std::size_t size = 0;
+/// By nearest rank, from a histogram that is in order.
+PERFSCOPE_COLD void take_percentiles(Times& times) noexcept {
+  const std::vector<Bin>& bins = times.histogram;
   std::uint64_t calls = 0;
-  for (const Bin bin : bins) {
-    calls += bin.calls;
-    if (size > 0 && bins[size - 1].duration == bin_of(bin.duration)) {
-      bins[size - 1].calls += bin.calls;
-    } else {
-      bins[size++] = {bin_of(bin.duration), bin.calls};
-    }
-  }
-  while (bins.size() > size) bins.pop_back();
-
+  for (const Bin& bin : bins) calls += bin.calls;
+  if (calls == 0) return;
   const auto percentile = [&](std::uint64_t percent) {
     const std::uint64_t rank = (calls * percent + 99) / 100;
     const Bin* bin = bins.data();
@@ -49,6 +37,23 @@ PERFSCOPE_COLD void summarise_histogram(Times& times) {
   times.p50 = percentile(50);
   times.p90 = percentile(90);
   times.p99 = percentile(99);
+}
+
+/// Sorts and joins the bins of `times.histogram`, and takes the percentiles from it.
+PERFSCOPE_COLD void summarise_histogram(Times& times) {
+  std::vector<Bin>& bins = times.histogram;
+  if (bins.empty()) return;
+  sort<&is_shorter>(bins);
+  std::size_t size = 0;
+  for (const Bin bin : bins) {
+    if (size > 0 && bins[size - 1].duration == bin_of(bin.duration)) {
+      bins[size - 1].calls += bin.calls;
+    } else {
+      bins[size++] = {bin_of(bin.duration), bin.calls};
+    }
+  }
+  while (bins.size() > size) bins.pop_back();
+  take_percentiles(times);
 }
 
 }  // namespace detail

@@ -61,14 +61,17 @@ struct Region {
   std::uint64_t threads = 0;
 
   Times host;  ///< For work that is sent to a GPU, the time taken to enqueue it.
-  std::optional<Spread> per_thread;  ///< If it ran on several.
+  std::optional<Spread> per_thread;    ///< If it ran on several.
+  std::optional<RankSpread> per_rank;  ///< In a merged profile.
   std::optional<Times> device;
+  std::optional<RankSpread> device_per_rank;
   std::optional<GpuCalls> gpu;
   std::optional<Occupancy> occupancy;  ///< Of the launch configuration that took longest.
 
   std::optional<double> flops;
   std::optional<std::uint64_t> bytes;
   std::optional<std::uint64_t> items;
+  std::optional<std::uint64_t> bytes_sent, bytes_received;  ///< By an MPI call.
 
   std::vector<Counter> counters;
   std::vector<Counter> self_counters;  ///< Less the children that ran on the same thread.

@@ -26,6 +26,8 @@ struct Times {
   Duration min{};
   Duration max{};
   Duration stddev{};
+  /// Once merged, the calls' squared nanoseconds as one 128-bit sum, so that `stddev` cannot drift.
+  std::uint64_t squares_high = 0, squares_low = 0;
 
   /// Elapsed time during which at least one thread was in the region.
   std::optional<Duration> wall;
@@ -41,6 +43,18 @@ struct Spread {
   Duration min{};
   Duration mean{};
   Duration max{};
+};
+
+/// How a region's total time is shared among the ranks that called it.
+struct RankSpread : Spread {
+  std::uint64_t ranks = 0;               ///< If 0, the times and calls mean nothing.
+  std::optional<std::uint64_t> slowest;  ///< The lowest rank that took `max`.
+  Duration min_self{}, max_self{};
+  std::uint64_t min_calls = 0, max_calls = 0;
+
+  /// The lowest rank that has the region, and its id there. These put siblings in order.
+  std::optional<std::uint64_t> lowest;
+  std::uint64_t id_on_lowest = 0;
 };
 
 PERFSCOPE_END_NAMESPACE
