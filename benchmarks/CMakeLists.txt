@@ -40,3 +40,13 @@ if(Tracy_FOUND)
 endif()
 
 add_benchmark(bench_gpu gpu.cpp)
+
+perfscope_find_component(kokkos)
+if(TARGET perfscope::kokkos)
+  find_library(SPACE_TIME_STACK kp_space_time_stack)
+  add_executable(bench_kokkos kokkos.cpp)
+  target_link_libraries(bench_kokkos PRIVATE perfscope::kokkos perfscope::compiled benchmark::benchmark)
+  target_compile_definitions(bench_kokkos PRIVATE PLUGIN="$<TARGET_FILE:perfscope_kokkos>"
+    PEER="$<$<BOOL:${SPACE_TIME_STACK}>:${SPACE_TIME_STACK}>")
+  add_dependencies(bench_kokkos perfscope_kokkos)
+endif()

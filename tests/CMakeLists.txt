@@ -36,11 +36,6 @@ add_gtest(unit_tests unit
 add_gtest(openmp_tests openmp openmp/teams_test.cpp)
 target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
 
-add_subdirectory(mpi)
-add_subdirectory(occupancy)
-add_subdirectory(programs)
-add_subdirectory(testing)
-
 # Tests that run whole programs. Those labelled "once" do not depend on this build's flags.
 function(add_pytest name label)
   add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
@@ -62,7 +57,11 @@ function(add_skipped_test name reason)
 endfunction()
 
 add_subdirectory(gpu)
+add_subdirectory(kokkos)
+add_subdirectory(mpi)
 add_subdirectory(occupancy)
+add_subdirectory(programs)
+add_subdirectory(testing)
 
 # Not part of the default build: scripts/lint builds it.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
@@ -74,5 +73,5 @@ foreach(header IN LISTS headers)
 endforeach()
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL ${header_sources})
 target_link_libraries(headers_alone PRIVATE perfscope::compiled $<TARGET_NAME_IF_EXISTS:simulated_cuda>
-  $<TARGET_NAME_IF_EXISTS:simulated_hip>)
+  $<TARGET_NAME_IF_EXISTS:simulated_hip> $<TARGET_NAME_IF_EXISTS:perfscope::kokkos>)
 set_target_properties(headers_alone PROPERTIES CXX_CLANG_TIDY "")

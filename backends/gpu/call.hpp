@@ -50,7 +50,7 @@ struct Call {
   Queue stream = nullptr;
   /// No code of the program's runs inside, so nothing can reset the device or begin a capture.
   bool sealed = false;
-  std::optional<Memory> host_memory;
+  std::optional<Memory> host_memory{};
   std::uint64_t bytes = 0;
 
   // Set by `begin`.

@@ -9,3 +9,8 @@ endif()
 foreach(vendor IN LISTS perfscope_gpu_compilers)
   perfscope_add_gpu_program(blackscholes_${vendor} ${vendor} gpu.cu)
 endforeach()
+
+if(TARGET perfscope::kokkos)
+  add_executable(blackscholes_kokkos kokkos.cpp)
+  target_link_libraries(blackscholes_kokkos PRIVATE perfscope::kokkos perfscope::compiled)
+endif()

@@ -58,12 +58,14 @@ PERFSCOPE_TABLE Column tree[] = {
 PERFSCOPE_COLD std::string tree_label(const Page& page, const Region& region) {
   Text text;
   text << page.name(region.name);
+  const bool only_launched = region.tag("timing") == "launch";
   if (region.direction) {
-    text << " [" << in_words(*region.direction) << ']';
+    text << " [" << in_words(*region.direction) << (only_launched ? ", launch]" : "]");
   } else if (region.kind != Kind::host && region.kind != Kind::mpi) {
     const std::string_view space = region.tag("space");
     text << " [" << (region.tag("internal").empty() ? "" : "internal ") << printable(space)
-         << (space.empty() ? "" : " ") << to_string(region.kind) << ']';
+         << (space.empty() ? "" : " ") << (only_launched ? "launch" : to_string(region.kind))
+         << ']';
   }
   return (text << (region.open_calls > 0 ? " (open)" : "")).take();
 }

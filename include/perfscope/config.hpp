@@ -18,6 +18,10 @@ struct Config {
   std::string exclude;
   /// PERFSCOPE_MAX_DEPTH: the deepest level recorded. Top-level regions are at 1.
   std::optional<std::size_t> max_depth;
+  /// PERFSCOPE_COUNTERS: comma-separated PAPI events or groups.
+  std::string counters{};
+  /// PERFSCOPE_KOKKOS_FENCE: whether to fence around a device kernel whose stream is not known.
+  bool kokkos_fence = true;
 };
 
 PERFSCOPE_END_NAMESPACE

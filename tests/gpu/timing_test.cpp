@@ -187,7 +187,8 @@ TEST_P(Timing, ThreadsShareADeviceWhileSnapshotsAreTaken) {
   for (std::thread& thread : threads) thread.join();
   const perfscope::Region k = finished({"k"});
   EXPECT_EQ(timed_calls(k), 800U);
-  EXPECT_THAT(k.device->total, IsAbout(800 * (10us + floor)));
+  // On an idle stream, time that another thread lets pass before the launch is inside the pair.
+  EXPECT_THAT(k.device->min, IsAbout(10us + floor));
 }
 
 TEST_P(Timing, StreamZeroMeansWhatItDoesInEachFile) {

@@ -7,6 +7,7 @@
 #include <perfscope/config.hpp>
 #include <perfscope/config/destination.hpp>
 #include <perfscope/config/filter.hpp>
+#include <perfscope/config/options.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/text.hpp>
 #include <perfscope/support/unicode.hpp>
@@ -20,11 +21,16 @@ namespace detail {
 
 /// Never changed once published, so that threads read it without a lock.
 struct Settings {
-  [[nodiscard]] PERFSCOPE_COLD bool same_as(const Settings& other) const noexcept {
-    return filter.enable == other.filter.enable && filter.exclude == other.filter.exclude &&
-           filter.max_depth == other.filter.max_depth && outputs == other.outputs &&
+  [[nodiscard]] PERFSCOPE_COLD bool same_as(const Settings& other) const {
+    return fingerprint(config) == fingerprint(other.config) &&
+           fingerprint(given) == fingerprint(other.given) && arguments == other.arguments &&
            problems == other.problems;
   }
+
+  Config given;  // By the program.
+  std::string
+      arguments;  // From a command line: lines of VARIABLE=value. They beat the environment.
+  Config config;  // In force.
 
   Filter filter;
   std::vector<std::string> outputs;
@@ -58,33 +64,37 @@ PERFSCOPE_COLD void read_outputs(Settings& settings, const char* setting, std::s
   }
 }
 
-PERFSCOPE_COLD void set_max_depth(Settings& settings, const char* setting, std::string_view text,
-                                  std::uint64_t depth) {
-  if (depth > 0) {
-    settings.filter.max_depth = depth;
-  } else {
-    reject(settings, setting, text, "a whole number from 1 up");
+PERFSCOPE_COLD std::string_view value_of(const Option& option,
+                                         std::string_view arguments) noexcept {
+  std::string_view value = environment(option.variable);
+  while (!arguments.empty()) {
+    std::string_view line = take_item(arguments, '\n');
+    if (take_item(line, '=') == option.variable) value = trim(line);
   }
+  return value;
 }
 
-PERFSCOPE_COLD void read_settings(Settings& settings, const Config& config) {
-  read_outputs(settings, "PERFSCOPE_OUTPUT", environment("PERFSCOPE_OUTPUT"));
-  if (settings.outputs.empty()) read_outputs(settings, "Config::output", config.output);
-  if (settings.outputs.empty()) add_output(settings, "stderr");
-
-  const std::string_view enable = environment("PERFSCOPE_ENABLE");
-  settings.filter.enable = parse_switch(enable).value_or(config.enable);
-  if (!enable.empty() && !parse_switch(enable)) {
-    reject(settings, "PERFSCOPE_ENABLE", enable, "0 or 1");
+/// Fills in all but `given` and `arguments`.
+PERFSCOPE_COLD void read_settings(Settings& settings) {
+  Config& config = settings.config = settings.given;
+  if (config.max_depth == 0U) {
+    reject(settings, "Config::max_depth", "0", accepted_depths);
+    config.max_depth.reset();
+  }
+  for (const Option& option : options) {
+    const std::string_view value = value_of(option, settings.arguments);
+    if (!value.empty() && !option.read(config, value))
+      reject(settings, option.variable, value, option.accepted);
   }
 
-  const std::string_view exclude = environment("PERFSCOPE_EXCLUDE");
-  settings.filter.exclude = exclude.empty() ? config.exclude : exclude;
+  if (config.output != settings.given.output)
+    read_outputs(settings, "PERFSCOPE_OUTPUT", config.output);
+  if (settings.outputs.empty()) read_outputs(settings, "Config::output", settings.given.output);
+  if (settings.outputs.empty()) add_output(settings, "stderr");
 
-  if (config.max_depth) set_max_depth(settings, "Config::max_depth", "0", *config.max_depth);
-  const std::string_view depth = environment("PERFSCOPE_MAX_DEPTH");
-  if (!depth.empty())
-    set_max_depth(settings, "PERFSCOPE_MAX_DEPTH", depth, parse_count(depth).value_or(0));
+  settings.filter.enable = config.enable;
+  settings.filter.exclude = config.exclude;
+  if (config.max_depth) settings.filter.max_depth = *config.max_depth;
 }
 
 }  // namespace detail

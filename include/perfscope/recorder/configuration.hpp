@@ -9,15 +9,19 @@
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/stream.hpp>
 #include <string>
+#include <string_view>
 #include <utility>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
 /// Equal settings are kept once, so switching back and forth takes no more memory.
-PERFSCOPE_COLD const Settings* remember_settings(Registry& registry, const Config& config) {
+PERFSCOPE_COLD const Settings* remember_settings(Registry& registry, const Config& config,
+                                                 std::string_view arguments) {
   Settings wanted;
-  read_settings(wanted, config);
+  wanted.given = config;
+  wanted.arguments = arguments;
+  read_settings(wanted);
   for (const Settings* old = registry.settings_history.get(); old != nullptr; old = old->older) {
     if (old->same_as(wanted)) return old;
   }
@@ -38,10 +42,18 @@ PERFSCOPE_COLD void announce_problems(const Settings& settings, const Settings* 
   }
 }
 
-PERFSCOPE_COLD void apply_config(Registry& registry, const Config& config) {
-  const Settings* const settings = remember_settings(registry, config);
-  const Settings* previous = registry.settings.get();
-  while (!registry.settings.replace(previous, settings)) previous = registry.settings.get();
+/// What is null stays as it was.
+PERFSCOPE_COLD void apply_config(Registry& registry, const Config* config,
+                                 const std::string* arguments = nullptr) {
+  const Settings none;
+  const Settings* previous = nullptr;
+  const Settings* settings = nullptr;
+  do {
+    previous = registry.settings.get();
+    const Settings& old = previous != nullptr ? *previous : none;
+    settings = remember_settings(registry, config != nullptr ? *config : old.given,
+                                 arguments != nullptr ? *arguments : old.arguments);
+  } while (!registry.settings.replace(previous, settings));
   registry.alert_threads();
   announce_problems(*settings, previous);
 }
@@ -49,7 +61,7 @@ PERFSCOPE_COLD void apply_config(Registry& registry, const Config& config) {
 /// The environment is read at first use, not at start-up, so `main` may still set it.
 PERFSCOPE_COLD const Settings& current_settings(Registry& registry) {
   if (registry.settings.get() == nullptr) {
-    const Settings* const defaults = remember_settings(registry, {});
+    const Settings* const defaults = remember_settings(registry, {}, {});
     if (registry.settings.replace(nullptr, defaults)) announce_problems(*defaults, nullptr);
   }
   return *registry.settings.get();

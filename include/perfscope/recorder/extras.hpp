@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <perfscope/config/filter.hpp>
 #include <perfscope/recorder/allocation.hpp>
 #include <perfscope/recorder/declared_work.hpp>
 #include <perfscope/recorder/extension.hpp>
@@ -50,6 +51,7 @@ struct Extras {
   DeclaredWork work;
   PastThreads past;
   Shared<const Tag*> tags;
+  Shared<const Tag*> alias;  // Its value is shown in place of the name that finds the node.
   Shared<Attachment*> attachments;
 };
 
@@ -61,18 +63,31 @@ inline Extras* extras_of(Node& node, Thread& thread) noexcept {
   return node.extras.get();
 }
 
+inline std::string_view shown_name(const Node& node) noexcept {
+  const Extras* const extras = node.extras.get();
+  const Tag* const alias = extras != nullptr ? extras->alias.get() : nullptr;
+  return alias != nullptr ? alias->value : node.name();
+}
+
 // Only a node's own thread calls the rest.
 
 PERFSCOPE_COLD void add_tag(Thread& thread, Node& node, std::string_view key,
-                            std::string_view value) noexcept {
+                            std::string_view value,
+                            Shared<const Tag*> Extras::*list = &Extras::tags) noexcept {
   Extras* const extras = extras_of(node, thread);
   Tag* const tag = create<Tag>(thread.arena, key.size() + value.size());
   if (extras == nullptr || tag == nullptr) return;
   char* const text = reinterpret_cast<char*>(tag + 1);
   key.copy(text, key.size());
   value.copy(text + key.size(), value.size());
-  *tag = {{text, key.size()}, {text + key.size(), value.size()}, extras->tags.own()};
-  extras->tags.set(tag);
+  *tag = {{text, key.size()}, {text + key.size(), value.size()}, (extras->*list).own()};
+  (extras->*list).set(tag);
+}
+
+/// Before the node's first call. For a name that is too slow to work out at every call.
+PERFSCOPE_COLD void set_alias(Thread& thread, Node& node, std::string_view name) noexcept {
+  add_tag(thread, node, {}, name, &Extras::alias);
+  node.filtered_out = thread.filter->excludes(name, node.depth);
 }
 
 /// The newest of the node's attachments from `owner` that `accept` takes, or null.

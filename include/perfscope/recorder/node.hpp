@@ -16,7 +16,7 @@ enum class Amount : std::uint8_t { flops, bytes, items };
 struct Extras;
 
 /// What opened a call, so that one interface's stray end cannot close another's region.
-enum class Opener : std::uint8_t { scope, begin_region };
+enum class Opener : std::uint8_t { scope, begin_region, plugin };
 
 /// One name at one place in one thread's stack of scopes. Only that thread writes it, and it is
 /// never freed. A snapshot merges the nodes that make up a region. The name's bytes follow it.
@@ -44,7 +44,7 @@ struct Node {
   Node* older = nullptr;   // The thread's list of all its nodes.
   Shared<Extras*> extras;
   std::uint32_t depth = 0;
-  std::uint32_t unrecorded_begins = 0;  // begin_region calls in it that were filtered out.
+  std::uint32_t unrecorded_begins[2]{};  // See unscoped.hpp.
 
   std::uint32_t region = 0;  // Scratch space of the snapshot in progress.
   Sort sort;

@@ -65,7 +65,7 @@ class RegionTree {
     }
     std::uint32_t region = start_of_path(node);
     for (std::size_t i = marked_.size(); i-- > known;) {
-      if (region != elsewhere) region = child(region, marked_[i]->name(), marked_[i]->sort);
+      if (region != elsewhere) region = child(region, shown_name(*marked_[i]), marked_[i]->sort);
       marked_[i]->region = region;
     }
     return region;

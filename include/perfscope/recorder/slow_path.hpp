@@ -2,58 +2,19 @@
 #ifndef PERFSCOPE_RECORDER_SLOW_PATH_HPP
 #define PERFSCOPE_RECORDER_SLOW_PATH_HPP
 
-#include <pthread.h>
-
-#include <cstdint>
-#include <perfscope/recorder/configuration.hpp>
+#include <perfscope/recorder/attach.hpp>
 #include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/hot_path.hpp>
-#include <perfscope/recorder/process.hpp>
 #include <perfscope/recorder/series_writer.hpp>
 #include <perfscope/recorder/team.hpp>
 #include <perfscope/recorder/threads.hpp>
 #include <perfscope/recorder/tree.hpp>
+#include <perfscope/recorder/unscoped.hpp>
 #include <perfscope/support/macros.hpp>
 #include <string_view>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
-
-/// Fills this module's cache. Null when out of memory, or when called from inside itself by a scope
-/// in the program's allocator.
-PERFSCOPE_COLD Thread* attach() noexcept {
-  ThreadCache& cache = thread_cache;
-  Registry* const registry = process_registry();
-  if (registry == nullptr || cache.attaching) return nullptr;
-
-  Thread* thread = nullptr;
-  cache.attaching = true;
-  shielded([&] {
-    current_settings(*registry);
-    thread = static_cast<Thread*>(pthread_getspecific(registry->thread_key));
-    if (thread != nullptr) return;
-    thread = take_thread(*registry);
-    pthread_setspecific(registry->thread_key, thread);
-    registry->threads_seen.add(1);
-  });
-  cache.attaching = false;
-  if (thread == nullptr) return nullptr;
-
-  // Read before catching up, so that a change in between is not missed.
-  const std::uint32_t ticket = thread->ticket.get();
-  catch_up(*thread);
-  cache.thread = thread;
-  cache.ticket = ticket + (thread->filter->enable ? 0 : ThreadCache::recording_off);
-  return thread;
-}
-
-/// The calling thread's state, whether or not recording is on.
-PERFSCOPE_PER_MODULE inline Thread* this_thread() noexcept {
-  const ThreadCache& cache = thread_cache;
-  const bool fresh = cache.thread != nullptr &&
-                     cache.thread->ticket.get() == (cache.ticket & ~ThreadCache::recording_off);
-  return fresh ? cache.thread : attach();
-}
 
 PERFSCOPE_DEFINE Thread* attach_for_recording() noexcept {
   Thread* const thread = attach();
@@ -74,16 +35,6 @@ PERFSCOPE_DEFINE Node* find_in_team(Thread& thread, int level, const ConstantNam
 
 PERFSCOPE_DEFINE void make_room(Thread& thread, Series& series) noexcept {
   drain(series, thread.arena);
-}
-
-/// Ends `node`, which is open on `thread`, and whatever is still open inside it.
-PERFSCOPE_COLD void end_through(Thread& thread, Node& node) noexcept {
-  while (thread.current.own() != &node) {
-    const Node& inner = *thread.current.own();
-    end_innermost(thread);
-    thread.registry->warn(inner.name(), "was still open, and ends together with", &node);
-  }
-  end_innermost(thread);
 }
 
 PERFSCOPE_DEFINE void leave_slowly(Node& node) noexcept {
@@ -115,27 +66,19 @@ PERFSCOPE_DEFINE Node* innermost_node() noexcept {
 PERFSCOPE_DEFINE void begin_named(std::string_view text) noexcept {
   Thread* const thread = this_thread();
   if (thread == nullptr) return;
-  Node* const node = thread->filter->enable ? enter_by_text(*thread, text, Kind::host) : nullptr;
-  if (node != nullptr) {
-    node->opener = Opener::begin_region;
-  } else {
-    ++thread->current.own()->unrecorded_begins;
-  }
+  Node* const node =
+      thread->filter->enable ? find_child(*thread, make_name(text, Kind::host)) : nullptr;
+  begin_unscoped(*thread, node, Opener::begin_region);
 }
 
 PERFSCOPE_DEFINE void end_named(std::string_view text) noexcept {
   Thread* const thread = this_thread();
   if (thread == nullptr) return;
-  for (Node* node = thread->current.own(); node != nullptr; node = node->outer) {
-    if (node->unrecorded_begins > 0) {
-      --node->unrecorded_begins;
-      return;
-    }
-    if (node->opener == Opener::begin_region && node->name() == text) {
-      return node == thread->current.own() ? end_innermost(*thread) : end_through(*thread, *node);
-    }
-  }
-  if (!thread->filter->enable) return;
+  const Match match = match_end(*thread, Opener::begin_region,
+                                [text](const Node& node) { return node.name() == text; });
+  if (match.node == thread->current.own()) return end_innermost(*thread);
+  if (match.node != nullptr) return end_through(*thread, *match.node);
+  if (match.unrecorded || !thread->filter->enable) return;
   thread->registry->warn(text, "was ended with no begin_region on this thread; the end is ignored");
 }
 

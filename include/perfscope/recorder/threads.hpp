@@ -52,7 +52,7 @@ PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
   if (thread.filter != filter) {
     thread.filter = filter;
     for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
-      node->filtered_out = filter->excludes(node->name(), node->depth);
+      node->filtered_out = filter->excludes(shown_name(*node), node->depth);
     }
   }
 
@@ -70,7 +70,7 @@ PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
 inline void end_innermost(Thread& thread) noexcept {
   Node& node = *thread.current.own();
   node.opener = Opener::scope;
-  node.unrecorded_begins = 0;
+  node.unrecorded_begins[0] = node.unrecorded_begins[1] = 0;
   end_call(thread, node);
 }
 
@@ -95,7 +95,7 @@ PERFSCOPE_COLD void release_thread(void* state) noexcept {
   registry.for_each_observer([&thread](Extension& each) { each.thread_ends(thread); });
 
   pthread_setspecific(registry.thread_key, nullptr);
-  thread.root.unrecorded_begins = 0;
+  thread.root.unrecorded_begins[0] = thread.root.unrecorded_begins[1] = 0;
   thread.team_parent.set(nullptr);
   thread.ticket.add(2);  // Voids the caches, in case a later destructor opens a scope.
   thread.in_use.set(false);

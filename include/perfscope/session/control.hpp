@@ -64,7 +64,7 @@ PERFSCOPE_DEFINE void store_metadata(std::string_view key, std::string_view valu
 }  // namespace detail
 
 PERFSCOPE_DEFINE void configure(const Config& config) noexcept {
-  detail::with_registry([&](detail::Registry& registry) { apply_config(registry, config); });
+  detail::with_registry([&](detail::Registry& registry) { apply_config(registry, &config); });
 }
 
 PERFSCOPE_DEFINE Profile snapshot() noexcept { return detail::profile_under(nullptr); }

@@ -1,0 +1,145 @@
+// Kernels and fences. Kokkos hands their begin's id back at their end.
+
+#ifndef PERFSCOPE_BACKENDS_KOKKOS_KERNELS_HPP
+#define PERFSCOPE_BACKENDS_KOKKOS_KERNELS_HPP
+
+#include <cstdint>
+#include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/hot_path.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/text_view.hpp>
+#include <string_view>
+
+#include "names.hpp"
+#include "tool.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace kokkos {
+
+enum class Construct : std::uint8_t { parallel_for, parallel_reduce, parallel_scan };
+
+/// The low bits of an id. The rest is a Node's address, or a gpu::Call's for `events`.
+enum class Timing : std::uint8_t { host, fenced, launch, events };
+inline constexpr std::uint64_t timing_bits = 3;
+
+struct ThreadState {
+  bool in_own_fence;
+  bool fenced;     // Since the last deep copy began.
+  gpu::Call call;  // Kokkos does not launch a kernel from inside a device kernel's launch.
+};
+PERFSCOPE_PER_MODULE inline thread_local ThreadState thread_state{};
+
+/// Calls that differ in what they are tagged with get nodes of their own, and so are tagged once.
+PERFSCOPE_HOT Name kernel_name(std::string_view text, std::uint32_t device, Construct construct,
+                               Timing timing) noexcept {
+  Name name = make_name(text, Kind::kernel);
+  name.key += std::uint64_t{device >> space_shift} << 16U |
+              static_cast<std::uint64_t>(construct) << 24U |
+              (1 + static_cast<std::uint64_t>(timing)) << 28U;
+  return name;
+}
+
+PERFSCOPE_COLD void describe_kernel(Thread& thread, Node& node, std::uint32_t device,
+                                    Construct construct, Timing timing) noexcept {
+  const char* const constructs[] = {"parallel_for", "parallel_reduce", "parallel_scan"};
+  const char* const timings[] = {"host", "fenced", "launch", "events"};
+  shielded([&] {
+    const bool always_mangled = tool() != nullptr && tool()->names_are_mangled.get();
+    if (const auto readable = demangled(node.name(), always_mangled))
+      set_alias(thread, node, *readable);
+  });
+  if (is_internal(shown_name(node))) add_tag(thread, node, "internal", "true");
+  if (timing != Timing::host) add_tag(thread, node, "timing", timings[static_cast<int>(timing)]);
+  add_tag(thread, node, "construct", constructs[static_cast<int>(construct)]);
+  add_tag(thread, node, "space", execution_space(device));
+}
+
+/// Null if the kernel is not recorded.
+PERFSCOPE_HOT Node* find_kernel(Thread& thread, const Name& name, std::uint32_t device,
+                                Construct construct, Timing timing) noexcept {
+  Node* const node = find_child(thread, name);
+  if (PERFSCOPE_UNLIKELY(node == nullptr)) return nullptr;
+  if (PERFSCOPE_UNLIKELY(node->extras.own() == nullptr))
+    describe_kernel(thread, *node, device, construct, timing);
+  return node->filtered_out ? nullptr : node;
+}
+
+PERFSCOPE_PER_MODULE inline void fence_everything() noexcept {
+  thread_state.in_own_fence = true;
+  tool()->fence.get()(0);
+  thread_state.in_own_fence = false;
+}
+
+PERFSCOPE_PER_MODULE PERFSCOPE_OUT_OF_LINE inline std::uint64_t begin_device_kernel(
+    Thread& thread, std::string_view text, std::uint32_t device, Construct construct) noexcept {
+  Pairing pairing;
+  with_tables([&](const Tool::Tables& tables) {
+    for (const Pairing& each : tables.pairings) {
+      if (each.device == device) pairing = each;
+    }
+  });
+  gpu::Call& call = thread_state.call;
+  const bool may_fence = thread.registry->settings.get()->config.kokkos_fence &&
+                         tool() != nullptr && tool()->fence.get() != nullptr;
+  const Timing timing = pairing.runtime != nullptr && call.node == nullptr ? Timing::events
+                        : may_fence                                        ? Timing::fenced
+                                                                           : Timing::launch;
+
+  const Name name = kernel_name(text, device, construct, timing);
+  Node* const node = find_kernel(thread, name, device, construct, timing);
+  if (node == nullptr) return 0;
+  if (timing == Timing::events) {
+    call = {pairing.runtime, pairing.stream};
+    gpu::begin(call, name, {});
+    return reinterpret_cast<std::uintptr_t>(&call) | static_cast<std::uint64_t>(timing);
+  }
+  if (timing == Timing::fenced) fence_everything();  // Earlier work is not this kernel's.
+  return reinterpret_cast<std::uintptr_t>(begin_call(thread, node)) |
+         static_cast<std::uint64_t>(timing);
+}
+
+template <Construct Which>
+PERFSCOPE_PER_MODULE void begin_kernel(const char* label, std::uint32_t device,
+                                       std::uint64_t* id) noexcept {
+  Thread* const thread = recording_thread();
+  *id = 0;
+  if (thread == nullptr) return;
+  const std::string_view text = TextView(label).text;
+  if (runs_on_device(device)) {
+    *id = begin_device_kernel(*thread, text, device, Which);
+  } else {
+    const Name name = kernel_name(text, device, Which, Timing::host);
+    *id = reinterpret_cast<std::uintptr_t>(
+        begin_call(*thread, find_kernel(*thread, name, device, Which, Timing::host)));
+  }
+}
+
+/// Also ends a fence.
+PERFSCOPE_PER_MODULE inline void end_kernel(std::uint64_t id) noexcept {
+  const auto timing = static_cast<Timing>(id & timing_bits);
+  void* const address =
+      reinterpret_cast<void*>(id & ~timing_bits);  // NOLINT(performance-no-int-to-ptr)
+  if (address == nullptr) return;
+  if (timing == Timing::fenced) fence_everything();
+  if (timing != Timing::events) return leave(*static_cast<Node*>(address));
+  gpu::Call& call = *static_cast<gpu::Call*>(address);
+  if (call.node != nullptr) gpu::end(call);
+  call.node = nullptr;
+}
+
+PERFSCOPE_PER_MODULE inline void begin_fence(const char* label, std::uint32_t,
+                                             std::uint64_t* id) noexcept {
+  const std::string_view text = TextView(label).text;
+  const bool for_a_tool = thread_state.in_own_fence || text.substr(0, 15) == "Kokkos::Tools::";
+  *id = for_a_tool ? 0 : reinterpret_cast<std::uintptr_t>(enter_by_text(text, Kind::wait));
+  thread_state.fenced = thread_state.fenced || !for_a_tool;
+}
+
+}  // namespace kokkos
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,128 @@
+#ifndef PERFSCOPE_BACKENDS_KOKKOS_MEMORY_HPP
+#define PERFSCOPE_BACKENDS_KOKKOS_MEMORY_HPP
+
+#include <algorithm>
+#include <cstdint>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/node.hpp>
+#include <perfscope/support/macros.hpp>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "names.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace kokkos {
+
+/// The allocations of one memory space. Each costs the same however many are alive: a new peak
+/// copies nothing, and a label saves what it held at the peak when it next changes.
+class SpaceLedger {
+ public:
+  explicit SpaceLedger(std::string_view space) : name(space) {}
+
+  /// `place` is the region that is open.
+  void allocate(std::string_view label, const void* data, std::uint64_t bytes, const Node* place) {
+    deallocate(data);  // In case Kokkos did not say that it was freed.
+    Label& owner = labels_[key_.assign(label)];
+    blocks_[data] = {&owner, bytes};
+    save(owner);
+    ++owner.now.count;
+    owner.now.bytes += bytes;
+    ++allocations_;
+    allocated_ += bytes;
+    live_ += bytes;
+    if (live_ > peak_) mark_peak(place);
+  }
+
+  void deallocate(const void* data) noexcept {
+    const auto block = blocks_.find(data);
+    if (block == blocks_.end()) return;
+    const auto [owner, bytes] = block->second;
+    blocks_.erase(block);
+    save(*owner);
+    --owner->now.count;
+    owner->now.bytes -= bytes;
+    live_ -= bytes;
+  }
+
+  /// What is alive stays, and is the new peak.
+  void forget() noexcept {
+    allocations_ = allocated_ = 0;
+    mark_peak(nullptr);
+  }
+
+  /// Kokkos frees its own scratch memory only after it has said goodbye to its tool.
+  PERFSCOPE_COLD void describe(MemorySpace& space) const {
+    space.name = name;
+    space.allocations = allocations_;
+    space.allocated_bytes = allocated_;
+    space.peak_bytes = peak_;
+    for (const Node* node = peak_place_; node != nullptr && node->depth > 0; node = node->parent) {
+      if (!node->is_undecided()) space.peak_region.emplace_back(shown_name(*node));
+    }
+    std::reverse(space.peak_region.begin(), space.peak_region.end());
+
+    for (const auto& [text, label] : labels_) {
+      const Held& then = label.peaks_seen == peaks_ ? label.at_peak : label.now;
+      if (then.count > 0) space.at_peak.push_back({text, then.count, then.bytes});
+      if (label.now.count > 0 && !is_internal(text))
+        space.not_freed.push_back({text, label.now.count, label.now.bytes});
+    }
+    for (std::vector<Allocations>* list : {&space.at_peak, &space.not_freed}) {
+      std::sort(list->begin(), list->end(), [](const Allocations& a, const Allocations& b) {
+        return a.bytes != b.bytes ? a.bytes > b.bytes : a.label < b.label;
+      });
+    }
+  }
+
+  std::string name;
+
+ private:
+  struct Held {
+    std::uint64_t count = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  struct Label {
+    Held now, at_peak;
+    std::uint64_t peaks_seen = 0;
+  };
+
+  struct Block {
+    Label* owner;
+    std::uint64_t bytes;
+  };
+
+  void save(Label& label) const noexcept {
+    if (label.peaks_seen != peaks_) label.at_peak = label.now;
+    label.peaks_seen = peaks_;
+  }
+
+  void mark_peak(const Node* place) noexcept {
+    ++peaks_;
+    peak_ = live_;
+    peak_place_ = place;
+  }
+
+  std::unordered_map<std::string, Label> labels_;
+  std::unordered_map<const void*, Block> blocks_;
+  std::string key_;  // Kept, so that a look-up does not allocate.
+  std::uint64_t allocations_ = 0;
+  std::uint64_t allocated_ = 0;
+  std::uint64_t live_ = 0;
+  std::uint64_t peak_ = 0;
+  std::uint64_t peaks_ = 0;
+  const Node* peak_place_ = nullptr;
+};
+
+}  // namespace kokkos
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

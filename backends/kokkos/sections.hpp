@@ -1,0 +1,91 @@
+// Sections overlap freely and may stop on any thread, so they stay off the stack of scopes.
+
+#ifndef PERFSCOPE_BACKENDS_KOKKOS_SECTIONS_HPP
+#define PERFSCOPE_BACKENDS_KOKKOS_SECTIONS_HPP
+
+#include <cstdint>
+#include <perfscope/recorder/attach.hpp>
+#include <perfscope/recorder/unscoped.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/text_view.hpp>
+
+#include "tool.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace kokkos {
+
+PERFSCOPE_PER_MODULE inline void create_section(const char* label, std::uint32_t* id) noexcept {
+  *id = ~std::uint32_t{0};
+  with_tables([&](Tool::Tables& tables) {
+    if (tables.free_sections.empty()) {
+      tables.free_sections.push_back(static_cast<std::uint32_t>(tables.sections.size()));
+      tables.sections.emplace_back();
+    }
+    tables.sections.at(tables.free_sections.back()) = {std::string(TextView(label).text), {}, true};
+    *id = tables.free_sections.back();
+    tables.free_sections.pop_back();
+  });
+}
+
+/// Calls `work(tables, section, thread)` if there is such a section.
+template <class Work>
+PERFSCOPE_PER_MODULE void with_section(std::uint32_t id, Work work) noexcept {
+  Thread* const thread = this_thread();
+  with_tables([&](Tool::Tables& tables) {
+    if (thread != nullptr && id < tables.sections.size() && tables.sections[id].exists)
+      work(tables, tables.sections[id], *thread);
+  });
+}
+
+inline void record_section(Thread& thread, Section& section, std::uint32_t id) noexcept {
+  const Interval call{*section.started, thread.registry->timebase.now()};
+  section.started.reset();
+  if (!thread.filter->enable) return;
+  Name name = make_name(section.name, Kind::section);
+  name.key += std::uint64_t{id} << 16U;  // The calls of one node must not overlap.
+  add_finished_call(thread, find_or_add(thread, Place::inside(thread.root), name), call);
+}
+
+PERFSCOPE_PER_MODULE inline void start_section(std::uint32_t id) noexcept {
+  with_section(id, [](Tool::Tables&, Section& section, const Thread& thread) {
+    if (section.started)
+      return thread.registry->warn(
+          section.name, "is a section that was started twice; the second start is ignored");
+    section.started = thread.registry->timebase.now();
+  });
+}
+
+PERFSCOPE_PER_MODULE inline void stop_section(std::uint32_t id) noexcept {
+  with_section(id, [id](Tool::Tables&, Section& section, Thread& thread) {
+    if (section.started) return record_section(thread, section, id);
+    thread.registry->warn(section.name,
+                          "is a section that was stopped but not started; the stop is ignored");
+  });
+}
+
+PERFSCOPE_PER_MODULE inline void destroy_section(std::uint32_t id) noexcept {
+  with_section(id, [id](Tool::Tables& tables, Section& section, Thread& thread) {
+    if (section.started) {
+      record_section(thread, section, id);
+      thread.registry->warn(section.name,
+                            "is a section that was never stopped, and ends with its life");
+    }
+    section.exists = false;
+    tables.free_sections.push_back(id);
+  });
+}
+
+PERFSCOPE_COLD void destroy_all_sections() noexcept {
+  std::size_t count = 0;
+  with_tables([&count](const Tool::Tables& tables) { count = tables.sections.size(); });
+  for (std::uint32_t id = 0; id < count; ++id) destroy_section(id);
+}
+
+}  // namespace kokkos
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

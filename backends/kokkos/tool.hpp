@@ -1,0 +1,129 @@
+// What the plugin and the in-process hooks share, so that either may get any event.
+
+#ifndef PERFSCOPE_BACKENDS_KOKKOS_TOOL_HPP
+#define PERFSCOPE_BACKENDS_KOKKOS_TOOL_HPP
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <list>
+#include <new>
+#include <optional>
+#include <perfscope/backends/gpu/interface.hpp>
+#include <perfscope/recorder/extensions.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/shared.hpp>
+#include <perfscope/support/system.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "memory.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace kokkos {
+
+struct Section {
+  std::string name;
+  std::optional<Tick> started;
+  bool exists = false;
+};
+
+/// An execution space instance whose stream is known.
+struct Pairing {
+  std::uint32_t device = 0;
+  gpu::Runtime* runtime = nullptr;
+  gpu::Queue stream = nullptr;
+};
+
+class Tool final : public Extension {
+ public:
+  static constexpr std::string_view id = "Kokkos";
+
+  Tool() noexcept : Extension(id) {}
+
+  /// What `mutex` guards.
+  struct Tables {
+    SpaceLedger& ledger(std::string_view space) {
+      for (SpaceLedger& each : ledgers) {
+        if (each.name == space) return each;
+      }
+      return ledgers.emplace_back(space);
+    }
+
+    std::list<SpaceLedger> ledgers;
+    std::vector<Section> sections;
+    std::vector<std::uint32_t> free_sections;
+    std::list<Pairing> pairings;
+  };
+
+  PERFSCOPE_COLD void add_notes(Profile& profile) override {
+    const auto any = [&profile](Kind kind, std::string_view timing) {
+      for (const Region& region : profile.regions) {
+        if (region.kind == kind && region.tag("timing").find(timing) != std::string_view::npos)
+          return true;
+      }
+      return false;
+    };
+    if (any(Kind::kernel, "fenced")) {
+      profile.notes.emplace_back(
+          "Kokkos was fenced around each device kernel, so that its time is true; those kernels "
+          "overlapped "
+          "with nothing. PERFSCOPE_KOKKOS_FENCE=0 turns that off.");
+    }
+    if (any(Kind::kernel, "launch") || any(Kind::transfer, "launch")) {
+      profile.notes.emplace_back(
+          "Work marked \"launch\" was not waited for: its time is only that of launching it.");
+    }
+  }
+
+  PERFSCOPE_COLD void add_to_process(Profile& profile) override {
+    const Lock lock(mutex);
+    for (const SpaceLedger& each : tables.ledgers) each.describe(profile.memory.emplace_back());
+  }
+
+  void forget() noexcept override {
+    const Lock lock(mutex);
+    for (SpaceLedger& each : tables.ledgers) each.forget();
+  }
+
+  /// If another thread was changing the tables, they are left as they are and replaced.
+  void after_fork_in_child() noexcept override {
+    if (pthread_mutex_trylock(&mutex) != 0) new (&tables) Tables;
+    mutex = PTHREAD_MUTEX_INITIALIZER;
+  }
+
+  Shared<void (*)(std::uint32_t)> fence;
+  Shared<bool> names_are_mangled{true};
+
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  Tables tables;
+};
+
+PERFSCOPE_PER_MODULE inline Shared<Tool*> module_tool;
+
+/// Null when out of memory.
+PERFSCOPE_PER_MODULE inline Tool* tool() noexcept {
+  if (PERFSCOPE_UNLIKELY(module_tool.get() == nullptr)) module_tool.set(find_extension<Tool>());
+  return module_tool.get();
+}
+
+/// Running out of memory abandons the work.
+template <class Work>
+PERFSCOPE_PER_MODULE void with_tables(Work work) noexcept {
+  Tool* const known = tool();
+  if (known == nullptr) return;
+  shielded([&] {
+    const Lock lock(known->mutex);
+    work(known->tables);
+  });
+}
+
+}  // namespace kokkos
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

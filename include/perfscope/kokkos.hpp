@@ -1,0 +1,34 @@
+// Including this in any file of a program profiles its Kokkos calls, with no plugin.
+
+#ifndef PERFSCOPE_KOKKOS_HPP
+#define PERFSCOPE_KOKKOS_HPP
+
+#include <Kokkos_Core.hpp>
+#include <perfscope.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <perfscope/cuda.hpp>
+#endif
+#ifdef KOKKOS_ENABLE_HIP
+#include <perfscope/hip.hpp>
+#endif
+
+#ifdef PERFSCOPE_DISABLE
+
+namespace perfscope::kokkos {
+inline namespace disabled {
+class [[maybe_unused]] TimeWithEvents {
+ public:
+  template <class Space>
+  explicit TimeWithEvents(const Space&) noexcept {}
+};
+}  // namespace disabled
+}  // namespace perfscope::kokkos
+
+#else
+
+#include <perfscope/backends/kokkos/in_process.hpp>
+
+#endif
+
+#endif

@@ -1,0 +1,70 @@
+// Calls that no object's lifetime bounds: begun and ended by functions, or recorded whole.
+
+#ifndef PERFSCOPE_RECORDER_UNSCOPED_HPP
+#define PERFSCOPE_RECORDER_UNSCOPED_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/recorder/hot_path.hpp>
+#include <perfscope/recorder/threads.hpp>
+#include <perfscope/recorder/tree.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+inline std::uint32_t& unrecorded_begins(Node& node, Opener opener) noexcept {
+  return node.unrecorded_begins[opener == Opener::plugin ? 1 : 0];
+}
+
+/// A null `node` is a call that is not recorded. It is counted, so that its end closes nothing.
+inline void begin_unscoped(Thread& thread, Node* node, Opener opener) noexcept {
+  if (begin_call(thread, node) != nullptr) {
+    node->opener = opener;
+  } else {
+    ++unrecorded_begins(*thread.current.own(), opener);
+  }
+}
+
+struct Match {
+  Node* node = nullptr;
+  bool unrecorded = false;
+};
+
+/// What an end belongs to: the innermost call from `opener` that `accept` takes.
+template <class Accept>
+PERFSCOPE_HOT Match match_end(Thread& thread, Opener opener, Accept accept) noexcept {
+  for (Node* node = thread.current.own(); node != nullptr; node = node->outer) {
+    if (std::uint32_t& unrecorded = unrecorded_begins(*node, opener); unrecorded > 0) {
+      --unrecorded;
+      return {nullptr, true};
+    }
+    if (node->opener == opener && accept(*node)) return {node, false};
+  }
+  return {};
+}
+
+/// Ends `node`, which is open on `thread`, and whatever is still open inside it.
+PERFSCOPE_COLD void end_through(Thread& thread, Node& node) noexcept {
+  while (thread.current.own() != &node) {
+    const Node& inner = *thread.current.own();
+    end_innermost(thread);
+    thread.registry->warn(inner.name(), "was still open, and ends together with", &node);
+  }
+  end_innermost(thread);
+}
+
+/// Adds a call that is over, and was never on the thread's stack.
+inline void add_finished_call(Thread& thread, Node* node, Interval call) noexcept {
+  if (node == nullptr || node->filtered_out) return;
+  const Tick start = thread.registry->epoch_start.get();
+  if (call.end < start) return;
+  if (node->calls.is_full()) make_room(thread, node->calls);
+  node->calls.append(call.begin > start ? call.begin : start);
+  node->calls.append(call.end);
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

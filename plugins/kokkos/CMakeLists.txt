@@ -1,0 +1,1 @@
+perfscope_add_plugin(kokkos plugin.cpp)
