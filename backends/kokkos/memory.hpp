@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <forward_list>
 #include <perfscope/profile.hpp>
 #include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/node.hpp>
+#include <perfscope/support/hash.hpp>
 #include <perfscope/support/macros.hpp>
 #include <string>
 #include <string_view>
@@ -27,9 +29,10 @@ class SpaceLedger {
 
   /// `place` is the region that is open.
   void allocate(std::string_view label, const void* data, std::uint64_t bytes, const Node* place) {
-    deallocate(data);  // In case Kokkos did not say that it was freed.
-    Label& owner = labels_[key_.assign(label)];
-    blocks_[data] = {&owner, bytes};
+    Label& owner = find_label(label);
+    Block& block = blocks_[data];
+    if (block.owner != nullptr) release(block);  // Kokkos did not say that it was freed.
+    block = {&owner, bytes};
     save(owner);
     ++owner.now.count;
     owner.now.bytes += bytes;
@@ -42,12 +45,8 @@ class SpaceLedger {
   void deallocate(const void* data) noexcept {
     const auto block = blocks_.find(data);
     if (block == blocks_.end()) return;
-    const auto [owner, bytes] = block->second;
+    release(block->second);
     blocks_.erase(block);
-    save(*owner);
-    --owner->now.count;
-    owner->now.bytes -= bytes;
-    live_ -= bytes;
   }
 
   /// What is alive stays, and is the new peak.
@@ -69,9 +68,9 @@ class SpaceLedger {
 
     for (const auto& [text, label] : labels_) {
       const Held& then = label.peaks_seen == peaks_ ? label.at_peak : label.now;
-      if (then.count > 0) space.at_peak.push_back({text, then.count, then.bytes});
+      if (then.count > 0) space.at_peak.push_back({std::string(text), then.count, then.bytes});
       if (label.now.count > 0 && !is_internal(text))
-        space.not_freed.push_back({text, label.now.count, label.now.bytes});
+        space.not_freed.push_back({std::string(text), label.now.count, label.now.bytes});
     }
     for (std::vector<Allocations>* list : {&space.at_peak, &space.not_freed}) {
       std::sort(list->begin(), list->end(), [](const Allocations& a, const Allocations& b) {
@@ -94,9 +93,21 @@ class SpaceLedger {
   };
 
   struct Block {
-    Label* owner;
-    std::uint64_t bytes;
+    Label* owner = nullptr;
+    std::uint64_t bytes = 0;
   };
+
+  Label& find_label(std::string_view text) {
+    const auto known = labels_.find(text);
+    return known != labels_.end() ? known->second : labels_[texts_.emplace_front(text)];
+  }
+
+  void release(const Block& block) noexcept {
+    save(*block.owner);
+    --block.owner->now.count;
+    block.owner->now.bytes -= block.bytes;
+    live_ -= block.bytes;
+  }
 
   void save(Label& label) const noexcept {
     if (label.peaks_seen != peaks_) label.at_peak = label.now;
@@ -109,9 +120,13 @@ class SpaceLedger {
     peak_place_ = place;
   }
 
-  std::unordered_map<std::string, Label> labels_;
+  struct TextHash {
+    std::size_t operator()(std::string_view text) const { return hash(text); }
+  };
+
+  std::forward_list<std::string> texts_;
+  std::unordered_map<std::string_view, Label, TextHash> labels_;
   std::unordered_map<const void*, Block> blocks_;
-  std::string key_;  // Kept, so that a look-up does not allocate.
   std::uint64_t allocations_ = 0;
   std::uint64_t allocated_ = 0;
   std::uint64_t live_ = 0;

@@ -115,7 +115,7 @@ template <class Work>
 PERFSCOPE_PER_MODULE void with_tables(Work work) noexcept {
   Tool* const known = tool();
   if (known == nullptr) return;
-  shielded([&] {
+  without_throwing([&] {
     const Lock lock(known->mutex);
     work(known->tables);
   });

@@ -26,23 +26,29 @@ class KeepErrno {
   int saved_ = errno;
 };
 
-/// Runs cold code on the program's behalf: errno is kept, the thread cannot be cancelled halfway,
-/// and running out of memory gives false.
+/// False if memory ran out.
 template <class Work>
-bool shielded(Work work) noexcept {
+bool without_throwing(Work&& work) noexcept {
   const KeepErrno keep_errno;
-  int cancel_state = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  bool finished = true;
 #ifdef __cpp_exceptions
   try {
     work();
   } catch (const std::exception&) {
-    finished = false;
+    return false;
   }
 #else
   work();
 #endif
+  return true;
+}
+
+/// Runs cold code on the program's behalf: errno is kept, the thread cannot be cancelled halfway,
+/// and running out of memory gives false.
+template <class Work>
+bool shielded(Work work) noexcept {
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  const bool finished = without_throwing(work);
   pthread_setcancelstate(cancel_state, &cancel_state);
   return finished;
 }
