@@ -38,6 +38,8 @@ class SequentialTest {
   [[nodiscard]] const Ratio& ratio() const noexcept { return ratio_; }
   [[nodiscard]] const PairedSample& pairs() const noexcept { return pairs_; }
   [[nodiscard]] std::uint64_t count() const noexcept { return pairs_.numerator.count; }
+  /// How many pairs the verdict rests on.
+  [[nodiscard]] std::uint64_t count_at_last_look() const noexcept { return last_look_; }
 
  private:
   void look() noexcept {
