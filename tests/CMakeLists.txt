@@ -49,6 +49,7 @@ add_pytest(modules process)
 add_pytest(outputs process)
 add_pytest(builds once)
 add_pytest(docs once)
+add_pytest(frameworks once)
 
 # Shows in the results that a test could not be built here.
 function(add_skipped_test name reason)

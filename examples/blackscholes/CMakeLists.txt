@@ -14,3 +14,15 @@ if(TARGET perfscope::kokkos)
   add_executable(blackscholes_kokkos kokkos.cpp)
   target_link_libraries(blackscholes_kokkos PRIVATE perfscope::kokkos perfscope::compiled)
 endif()
+
+if(OpenMP_FOUND AND PERFSCOPE_BUILD_TESTS AND PERFSCOPE_BUILD_BENCHMARKS)
+  find_package(GTest REQUIRED)
+  add_executable(blackscholes_test test.cpp)
+  target_link_libraries(blackscholes_test PRIVATE
+    perfscope::compiled OpenMP::OpenMP_CXX GTest::gtest_main)
+
+  find_package(benchmark REQUIRED)
+  add_executable(blackscholes_benchmark benchmark.cpp)
+  target_link_libraries(blackscholes_benchmark PRIVATE
+    perfscope::compiled OpenMP::OpenMP_CXX benchmark::benchmark)
+endif()
