@@ -27,6 +27,9 @@ add_benchmark(bench_footprint footprint.cpp)
 target_compile_definitions(bench_footprint PRIVATE
   COMPILER="${CMAKE_CXX_COMPILER}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_executable(calibration calibration.cpp)
+target_link_libraries(calibration PRIVATE perfscope::compiled)
+
 find_package(caliper QUIET)
 if(caliper_FOUND)
   add_benchmark(bench_caliper peers/caliper.cpp)
