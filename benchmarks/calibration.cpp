@@ -53,6 +53,7 @@ struct Case {
   const char* name;
   std::uint64_t extra_tenths;
   std::uint64_t period;
+  int weight;  ///< Its rows take this many times as long: a rare error needs many trials.
 };
 
 void print_row(const Case& truth, Time call, Time step, Time budget) {
@@ -110,9 +111,9 @@ int main(int argc, char** argv) {
       "| candidate | call | trials | pass | fail | inconclusive | median time | p95 time |\n"
       "|---|---|---|---|---|---|---|---|");
   for (const Case truth :
-       {Case{"equal", 0, 1}, {"10% slower", 1, 1}, {"2x in 1 call of 10", 10, 10}}) {
+       {Case{"equal", 0, 1, 4}, {"10% slower", 1, 1, 1}, {"2x in 1 call of 10", 10, 10, 1}}) {
     for (const Time call : {1us, 100us, 1000us, 10'000us}) {
-      print_row(truth, call, step, std::chrono::seconds(*seconds));
+      print_row(truth, call, step, truth.weight * std::chrono::seconds(*seconds));
     }
   }
 }

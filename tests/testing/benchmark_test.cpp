@@ -39,7 +39,7 @@ TEST_F(Benchmarks, GiveRegionTimesOfTheLastRunAlone) {
     perfscope::profile_iterations(state, [&] {
       PERFSCOPE_SCOPE("solve");
       pass(30);
-      call("assemble", 100U * static_cast<unsigned>(runs));
+      call("assemble", 100 * static_cast<std::uint64_t>(runs));
     });
   });
   const Result result = run();

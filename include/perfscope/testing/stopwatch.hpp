@@ -60,7 +60,7 @@ class Stopwatch {
   }
 
   template <class Work>
-  Time time(Work work) const {
+  [[nodiscard]] Time time(Work work) const {
     const State before = state();
     const auto start = std::chrono::steady_clock::now();
     work();
