@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_gtest(testing_tests testing
   benchmark_test.cpp comparisons_test.cpp gtest_test.cpp rounds_test.cpp statistics_test.cpp
-  subject_test.cpp)
+  stopwatch_test.cpp subject_test.cpp)
 target_link_libraries(testing_tests PRIVATE benchmark::benchmark)
 
 # The Speed tests depend on the machine, so they are for running by hand.
