@@ -18,7 +18,10 @@ EXAMPLES = [
 def test_example_builds_and_runs(code):
     Path("example.cpp").write_text(code)
     flags = ["-std=c++17", "-Wall", "-Werror", "-fopenmp", "-DPERFSCOPE_COMPILED"]
-    run("g++", *flags, f"-I{SOURCE}/include", "example.cpp", BUILD / "libperfscope_compiled.a")
+    libraries = [BUILD / "libperfscope_compiled.a"]
+    libraries += ["-lgtest_main", "-lgtest"] if "<perfscope/gtest.hpp>" in code else []
+    libraries += ["-lbenchmark"] if "<perfscope/benchmark.hpp>" in code else []
+    run("g++", *flags, f"-I{SOURCE}/include", "example.cpp", *libraries)
     run("./a.out")
 
 
