@@ -4,6 +4,12 @@ add_gtest(testing_tests testing
   benchmark_test.cpp comparisons_test.cpp gtest_test.cpp rounds_test.cpp statistics_test.cpp
   stopwatch_test.cpp subject_test.cpp)
 target_link_libraries(testing_tests PRIVATE benchmark::benchmark)
+if(TARGET simulated_hip)
+  target_sources(testing_tests PRIVATE backend_test.cpp)
+  target_link_libraries(testing_tests PRIVATE simulated_hip)
+else()
+  add_skipped_test(checks_on_backend "the hip headers are not installed")
+endif()
 
 # The Speed tests depend on the machine, so they are for running by hand.
 if(PERFSCOPE_BUILD_BENCHMARKS)
