@@ -1,3 +1,5 @@
+#include <perfscope/profile/labels.hpp>
+
 #include "fixtures.hpp"
 
 namespace {
@@ -70,6 +72,8 @@ TEST_F(HostChecks, FailOnWhatWasNotMeasured) {
   EXPECT_THAT(that(profile).transfers(Direction::to_host).equals(0),
               Fails("no kernel or transfer"));
   EXPECT_THAT(that(profile).device_time().at_most(1h), Fails("not measured"));
+  perfscope::detail::add_to_tag(profile.regions[0], "timing", "fenced, launch");
+  EXPECT_THAT(that(profile, {"read\x1b"}).time().at_most(1h), Fails("only its launch"));
   profile.regions[1].host.wall.reset();
   EXPECT_THAT(that(profile, {"solve"}).time().at_most(1h), Fails("not measured"));
   EXPECT_THAT(that(profile, {"solve", "factor"}).share().at_least(Percent{0}), Fails("parent"));

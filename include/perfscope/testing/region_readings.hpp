@@ -20,7 +20,8 @@ inline bool runs_on_device(const Region& region) noexcept { return region.gpu ||
 
 inline Reading<const Times*> times_of(const Region& region) {
   if (region.calls == 0) return Unknown("it has no calls of its own");
-  if (region.tag("timing") == "launch") return Unknown("only its launch was timed");
+  if (region.tag("timing").find("launch") != std::string_view::npos)
+    return Unknown("only its launch was timed");
   if (!runs_on_device(region)) return &region.host;
   if (const Times* const times = whole_device_times(region)) return times;
   return untimed_calls(region);
