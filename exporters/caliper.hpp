@@ -158,6 +158,7 @@ class Writer {
       metric_ids[i] = attribute(metrics[i].name, node(alias_, metrics[i].alias, unit), metric);
     }
 
+    declare_counters(regions);
     const Id first_region = next_id_;
     UniqueNames names;
     Text values;
@@ -176,6 +177,7 @@ class Writer {
         metrics[i].type == uint_type ? values << static_cast<std::uint64_t>(*value)
                                      : values << *value;
       }
+      add_counts(region, values);
       out_ << ",data" << values.view() << '\n';
       out_.checkpoint();
     }
@@ -209,6 +211,30 @@ class Writer {
     return node(name_attribute, attribute_names_.add(0, name), parent);
   }
 
+  /// Two attributes for each event, in the order of the first region's: inclusive, then self.
+  PERFSCOPE_COLD void declare_counters(const std::vector<Region>& regions) {
+    if (regions.empty()) return;
+    for (const Counter& each : regions[0].counters) {
+      const auto declare = [&](const char* prefix, const char* suffix) {
+        const Id alias = node(alias_, escaped(each.event + suffix), uint_type);
+        return attribute(concatenate(prefix, "sum#papi.", each.event), alias, metric);
+      };
+      counters_.push_back({each.event, declare("inclusive#", " (inc)"), declare("sum#", "")});
+    }
+  }
+
+  PERFSCOPE_COLD void add_counts(const Region& region, Text& values) {
+    const auto add = [&](Id id, std::optional<std::int64_t> count) {
+      if (!count) return;
+      out_ << '=' << id;
+      values << '=' << *count;
+    };
+    for (const CounterIds& each : counters_) {
+      add(each.inclusive, find_count(region.counters, each.event));
+      add(each.self, find_count(region.self_counters, each.event));
+    }
+  }
+
   PERFSCOPE_COLD void add_global(std::string_view key, Id type, std::string_view value) {
     globals_ << '=' << node(attribute(key, type, global), escaped(value), no_parent);
   }
@@ -227,7 +253,13 @@ class Writer {
     }
   }
 
+  struct CounterIds {
+    std::string_view event;
+    Id inclusive, self;
+  };
+
   Stream& out_;
+  Array<CounterIds> counters_;
   Text globals_;
   UniqueNames attribute_names_;
   Id next_id_ = first_free_id;

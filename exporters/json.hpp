@@ -8,6 +8,7 @@
 #include <optional>
 #include <perfscope/profile.hpp>
 #include <perfscope/profile/beneath.hpp>
+#include <perfscope/profile/counter_figures.hpp>
 #include <perfscope/profile/fields.hpp>
 #include <perfscope/profile/rates.hpp>
 #include <perfscope/support/macros.hpp>
@@ -118,6 +119,9 @@ class JsonProfile {
     if (region.flops) (*this)("flops_per_second", per_second(region.flops, region));
     if (region.bytes) (*this)("bytes_per_second", per_second(region.bytes, region));
     if (region.items) (*this)("items_per_second", per_second(region.items, region));
+    for (const CounterFigure& figure : counter_figures) {
+      if (!region.counters.empty()) (*this)(figure.key, figure.of(region), Presence::if_set);
+    }
     const Beneath& beneath = beneath_[static_cast<std::size_t>(&region - profile_.regions.data())];
     (*this)("kernel_ns", beneath.kernels, Presence::if_set);
     (*this)("transfer_ns", beneath.transfers, Presence::if_set);

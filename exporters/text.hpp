@@ -11,6 +11,7 @@
 #include <perfscope/support/unicode.hpp>
 #include <string>
 
+#include "text/counters.hpp"
 #include "text/devices.hpp"
 #include "text/gpu.hpp"
 #include "text/launches.hpp"
@@ -63,6 +64,7 @@ PERFSCOPE_COLD void write_text(const Profile& profile, const TextLayout& layout,
   write_tree(page);
   write_threads(page);
   write_work(page);
+  write_counters(page);
   write_kernels(page);
   write_launches(page);
   write_transfers(page);

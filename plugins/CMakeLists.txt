@@ -4,7 +4,7 @@ function(perfscope_add_plugin name)
   target_link_libraries(perfscope_${name} PRIVATE perfscope::compiled)
   target_link_options(perfscope_${name} PRIVATE LINKER:--exclude-libs,ALL)
   set_target_properties(perfscope_${name} PROPERTIES
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH_USE_LINK_PATH ON)
   if(PERFSCOPE_INSTALL)
     install(TARGETS perfscope_${name})
   endif()

@@ -61,6 +61,7 @@ add_subdirectory(gpu)
 add_subdirectory(kokkos)
 add_subdirectory(mpi)
 add_subdirectory(occupancy)
+add_subdirectory(papi)
 add_subdirectory(programs)
 add_subdirectory(testing)
 

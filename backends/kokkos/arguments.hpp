@@ -21,8 +21,7 @@ namespace kokkos {
 PERFSCOPE_COLD const Option* find_option(std::string_view key) {
   while (!key.empty() && key.front() == '-') key.remove_prefix(1);
   std::string wanted;
-  for (const char c : key)
-    wanted += c == '-' ? '_' : c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  for (const char c : key) wanted += c == '-' ? '_' : to_upper(c);
   for (const Option& option : options) {
     for (const char* prefix : {"", "PERFSCOPE_", "PERFSCOPE_KOKKOS_"}) {
       if (prefix + wanted == option.variable) return &option;

@@ -58,7 +58,7 @@ PERFSCOPE_TABLE Column tree[] = {
 PERFSCOPE_COLD std::string tree_label(const Page& page, const Region& region) {
   Text text;
   text << page.name(region.name);
-  const bool only_launched = region.tag("timing") == "launch";
+  const bool only_launched = is_only_launched(region);
   if (region.direction) {
     text << " [" << in_words(*region.direction) << (only_launched ? ", launch]" : "]");
   } else if (region.kind != Kind::host && region.kind != Kind::mpi) {

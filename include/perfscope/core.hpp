@@ -16,6 +16,9 @@
 #ifndef PERFSCOPE_COMPILED
 #include <perfscope/implementation.hpp>
 #endif
+#ifdef PERFSCOPE_WITH_PAPI
+#include <perfscope/backends/cpu/papi.hpp>
+#endif
 #endif
 
 #endif

@@ -74,7 +74,12 @@ def test_memory(way):
 def test_there_is_one_report():
     report = scenario("both", "everything", PERFSCOPE_OUTPUT="stderr").stderr
     assert report.count("elapsed") == 1
-    for expected in (f"fill [{kokkos()[1]} kernel]", "[internal ", "Host to Host", "not freed: leak"):
+    for expected in (
+        f"fill [{kokkos()[1]} kernel]",
+        "[internal ",
+        "Host to Host",
+        "not freed: leak",
+    ):
         assert expected in report
 
 

@@ -1,4 +1,4 @@
-// Writing a profile's metadata and a region's tags.
+// Writing a profile's metadata, and a region's tags and counters.
 
 #ifndef PERFSCOPE_PROFILE_LABELS_HPP
 #define PERFSCOPE_PROFILE_LABELS_HPP
@@ -30,6 +30,13 @@ PERFSCOPE_COLD void add_default(std::vector<Metadatum>& metadata, std::string_vi
     if (each.key == key) return;
   }
   if (!text.empty()) metadatum(metadata, key).set(text);
+}
+
+/// Gives a region that has no counters an empty one for each event.
+PERFSCOPE_COLD void list_counters(Region& region, const std::vector<std::string>& events) {
+  if (!region.counters.empty()) return;
+  for (const std::string& event : events) region.counters.emplace_back().event = event;
+  region.self_counters = region.counters;
 }
 
 /// Where a region's calls differ in a tag, it lists each value once: "OpenMP, Serial".

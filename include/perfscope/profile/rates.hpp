@@ -13,12 +13,16 @@ inline double seconds(Duration duration) noexcept {
   return static_cast<double>(duration.count()) / 1e9;
 }
 
+/// A plugin saw some of its calls being launched, but not end.
+inline bool is_only_launched(const Region& region) noexcept {
+  return region.tag("timing").find("launch") != std::string_view::npos;
+}
+
 /// The time in which a region did all its work. On the host that is wall time, so that threads side
 /// by side add to a rate. On a device it is scaled up for the calls that were not timed.
 PERFSCOPE_COLD std::optional<double> working_seconds(const Region& region) noexcept {
   if (!region.gpu) {
-    // Work that a plugin saw only being launched has no rate.
-    if (!region.host.wall || region.tag("timing") == "launch") return std::nullopt;
+    if (!region.host.wall || is_only_launched(region)) return std::nullopt;
     return seconds(*region.host.wall);
   }
   if (!region.device || region.gpu->near_floor) return std::nullopt;

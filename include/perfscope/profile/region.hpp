@@ -7,6 +7,7 @@
 #include <perfscope/occupancy.hpp>
 #include <perfscope/profile/gpu.hpp>
 #include <perfscope/profile/times.hpp>
+#include <perfscope/support/letters.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/value.hpp>
 #include <string>
@@ -45,6 +46,18 @@ struct Counter {
   std::optional<std::int64_t> count;  ///< Empty for an event that could not be counted.
 };
 
+namespace detail {
+
+inline std::optional<std::int64_t> find_count(const std::vector<Counter>& counters,
+                                              std::string_view event) noexcept {
+  for (const Counter& each : counters) {
+    if (is_word(each.event, event)) return each.count;
+  }
+  return std::nullopt;
+}
+
+}  // namespace detail
+
 /// Every call with one parent, name, kind and direction. What was not measured is empty.
 struct Region {
   std::size_t id = 0;  ///< Its index in `Profile::regions`.
@@ -78,10 +91,7 @@ struct Region {
 
   /// The inclusive count of a hardware event.
   [[nodiscard]] std::optional<std::int64_t> counter(std::string_view event) const noexcept {
-    for (const Counter& each : counters) {
-      if (each.event == event) return each.count;
-    }
-    return std::nullopt;
+    return detail::find_count(counters, event);
   }
 
   /// Empty if it has no such tag.

@@ -16,7 +16,11 @@ namespace detail {
 
 class Extension;
 struct Node;
+struct Settings;
 struct Thread;
+
+/// The name of the extension that PERFSCOPE_COUNTERS needs.
+PERFSCOPE_TABLE std::string_view counting_extension = "PAPI";
 
 /// What an extension keeps for one node. Like the node, it is never freed.
 struct Attachment {
@@ -48,6 +52,9 @@ class Extension {
   virtual void wait() noexcept {}
   /// The other threads are gone, maybe in mid-change. A reset follows.
   virtual void after_fork_in_child() noexcept {}
+
+  /// On a thread's first scope, and its first after any change of settings, extensions or epoch.
+  virtual void thread_catches_up(Thread&, const Settings&) noexcept {}
 
   // While `observes_calls` is set, the recording thread calls these outside the timed span.
   virtual void call_begins(Thread&, Node&) noexcept {}

@@ -32,6 +32,7 @@ PERFSCOPE_COLD Extension* find_extension(std::string_view name, Make make) noexc
     if (!registry->extensions.replace(newest, made)) continue;
 
     keep_loaded(&module_registry);  // The process now relies on this module's functions.
+    registry->alert_threads();
     return made;
   }
   return nullptr;

@@ -10,6 +10,7 @@
 #include <perfscope/support/stream.hpp>
 #include <perfscope/support/system.hpp>
 #include <perfscope/support/text.hpp>
+#include <perfscope/support/unicode.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,14 +21,16 @@ namespace detail {
 /// Misuse: one line on stderr and one note for each subject, however often it happens.
 class Notes {
  public:
-  PERFSCOPE_COLD void add(std::string_view subject, const std::string& message) {
+  /// A `lasting` one stays true after a reset.
+  PERFSCOPE_COLD void add(std::string_view subject, const std::string& message,
+                          bool lasting = false) {
     const Lock lock(mutex);
     const std::uint64_t key = hash(subject);
     for (std::size_t i = 0; i < messages_.size(); ++i) {
-      if (subjects_[i] == key) return;
+      if (subjects_[i].key == key) return;
     }
     if (messages_.size() == limit) return;
-    subjects_[messages_.size()] = key;
+    subjects_[messages_.size()] = {key, lasting};
     const bool last = messages_.size() + 1 == limit;
     messages_.push_back(last ? concatenate(message, " Further misuse is not reported.") : message);
     say(messages_.back());
@@ -40,7 +43,13 @@ class Notes {
 
   PERFSCOPE_COLD void clear() noexcept {
     const Lock lock(mutex);
-    messages_.clear();
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < messages_.size(); ++i) {
+      if (!subjects_[i].lasting) continue;
+      subjects_[kept] = subjects_[i];
+      messages_[kept++].swap(messages_[i]);
+    }
+    while (messages_.size() > kept) messages_.pop_back();
   }
 
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -48,9 +57,17 @@ class Notes {
  private:
   static constexpr std::size_t limit = 50;
 
-  std::uint64_t subjects_[limit]{};
+  struct Subject {
+    std::uint64_t key;
+    bool lasting;
+  } subjects_[limit]{};
   std::vector<std::string> messages_;
 };
+
+PERFSCOPE_COLD void refuse_counter(Notes& notes, std::string_view event, std::string_view cause) {
+  notes.add(concatenate("counter ", event),
+            concatenate("Cannot count ", quoted(event), ": ", cause, '.'), true);
+}
 
 }  // namespace detail
 PERFSCOPE_END_NAMESPACE

@@ -45,7 +45,6 @@ PERFSCOPE_COLD Thread* take_thread(Registry& registry) noexcept {
 /// Carries out what changed since the thread last looked. Only the owner may touch its nodes.
 PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
   const Registry& registry = *thread.registry;
-  thread.probe = choose_probe(registry);
   thread.openmp_level = registry.openmp_level.get();
 
   const Filter* const filter = &registry.settings.get()->filter;
@@ -64,6 +63,10 @@ PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
     }
     thread.epoch.set(epoch);
   }
+
+  registry.for_each_extension(
+      [&](Extension& each) { each.thread_catches_up(thread, *registry.settings.get()); });
+  thread.probe = choose_probe(registry);
 }
 
 /// Ends the innermost call, whatever opened it.

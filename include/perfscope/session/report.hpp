@@ -3,6 +3,7 @@
 #define PERFSCOPE_SESSION_REPORT_HPP
 
 #include <cstddef>
+#include <perfscope/config/counter_list.hpp>
 #include <perfscope/profile.hpp>
 #include <perfscope/recorder/configuration.hpp>
 #include <perfscope/recorder/registry.hpp>
@@ -14,13 +15,28 @@
 #include <perfscope/support/system.hpp>
 #include <string>
 #include <utility>
+#include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
+/// The events that were asked for, if there is nothing to count them. Only now is that certain.
+PERFSCOPE_COLD std::vector<std::string> uncountable_events(Registry& registry) {
+  for (const Extension* each = registry.extensions.get(); each != nullptr; each = each->next) {
+    if (each->name == counting_extension) return {};
+  }
+  std::vector<std::string> events = counter_list(current_settings(registry).config.counters);
+  for (const std::string& event : events) {
+    refuse_counter(registry.notes, event,
+                   "PAPI is not built in; use -DPERFSCOPE_WITH_PAPI and -lpapi");
+  }
+  return events;
+}
+
 /// Returns how many of the profile's notes were said on stderr when they arose. Those come first.
 PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile,
                                         const Node* top = nullptr) {
+  const std::vector<std::string> uncounted = uncountable_events(registry);
   for (const std::string& problem : current_settings(registry).problems)
     profile.notes.push_back(problem);
   registry.notes.copy_to(profile.notes);
@@ -31,6 +47,9 @@ PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile,
   for (const Metadatum& each : registry.metadata)
     metadatum(profile.metadata, each.key) = each.value;
   Snapshot(registry, top).take(profile);
+  for (std::size_t i = 0; !uncounted.empty() && i < profile.regions.size(); ++i) {
+    list_counters(profile.regions[i], uncounted);
+  }
   return notes_said;
 }
 

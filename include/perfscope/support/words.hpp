@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
+#include <perfscope/support/letters.hpp>
 #include <perfscope/support/macros.hpp>
 #include <string_view>
 
@@ -38,19 +39,9 @@ PERFSCOPE_COLD std::string_view take_item(std::string_view& list, char separator
   return trim(item);
 }
 
-/// In any letter case; `suffix` is in lower case.
+/// In any letter case.
 PERFSCOPE_COLD bool ends_with_word(std::string_view text, std::string_view suffix) noexcept {
-  if (text.size() < suffix.size()) return false;
-  text.remove_prefix(text.size() - suffix.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool upper = text[i] >= 'A' && text[i] <= 'Z';
-    if (text[i] + (upper ? 'a' - 'A' : 0) != suffix[i]) return false;
-  }
-  return true;
-}
-
-PERFSCOPE_COLD bool is_word(std::string_view text, std::string_view word) noexcept {
-  return text.size() == word.size() && ends_with_word(text, word);
+  return text.size() >= suffix.size() && is_word(text.substr(text.size() - suffix.size()), suffix);
 }
 
 PERFSCOPE_COLD std::optional<bool> parse_switch(std::string_view text) noexcept {

@@ -1,0 +1,165 @@
+// Works out once which of the wanted events can be counted, and why the others cannot.
+
+#ifndef PERFSCOPE_BACKENDS_CPU_PAPI_PLAN_HPP
+#define PERFSCOPE_BACKENDS_CPU_PAPI_PLAN_HPP
+
+#include <papi.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <perfscope/config/counter_list.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/system.hpp>
+#include <perfscope/support/words.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "library.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace papi {
+
+inline constexpr std::size_t most_events = 16;
+
+/// The events of one component, which share a set.
+struct Group {
+  /// Fills an empty set. Returns a PAPI code.
+  [[nodiscard]] PERFSCOPE_COLD int add_to(int set) const noexcept {
+    int code = prepare_set(set, component, multiplexed);
+    for (std::size_t i = 0; i < events.size() && code == PAPI_OK; ++i)
+      code = PAPI_add_named_event(set, events[i].c_str());
+    return code;
+  }
+
+  int component = 0;
+  bool multiplexed = false;
+  std::vector<std::string> events;
+};
+
+struct Refusal {
+  std::string event;
+  std::string cause;
+};
+
+struct Plan {
+  std::string list;  // As it was given.
+  std::vector<std::string> wanted;
+  std::vector<Group> groups;
+  std::vector<Refusal> refusals;
+  std::size_t size = 0;  // Counted events: each group's in turn.
+};
+
+PERFSCOPE_COLD bool cpu_has(const char* preset) noexcept {
+  return PAPI_query_named_event(preset) == PAPI_OK;
+}
+
+/// Of "A|B", the first that this CPU has. A name that is no group, or an empty one, stands for
+/// itself.
+PERFSCOPE_COLD std::vector<std::string> members_of(const std::string& name) {
+  std::string_view choices;
+  if (name == "IPC") choices = "PAPI_TOT_INS,PAPI_TOT_CYC";
+  if (name == "BRANCH") choices = "PAPI_BR_MSP,PAPI_BR_INS";
+  if (name == "CACHE")
+    choices = "PAPI_L1_DCM,PAPI_L1_DCA|PAPI_LST_INS,PAPI_L2_DCM,PAPI_L3_TCM,PAPI_L3_TCA";
+  if (name == "FLOPS") choices = cpu_has("PAPI_FP_OPS") ? "PAPI_FP_OPS" : "PAPI_DP_OPS,PAPI_SP_OPS";
+  std::vector<std::string> members;
+  while (!choices.empty()) {
+    for (std::string_view choice = take_item(choices); !choice.empty();) {
+      const std::string preset(take_item(choice, '|'));
+      if (!cpu_has(preset.c_str())) continue;
+      members.push_back(preset);
+      break;
+    }
+  }
+  return members.empty() ? std::vector{name} : members;
+}
+
+/// `code` is from adding the event alone.
+PERFSCOPE_COLD std::string explain(const std::string& event, int code) {
+  const std::string paranoia(trim(FileStart("/proc/sys/kernel/perf_event_paranoid").text()));
+  const bool is_group = event == "IPC" || event == "BRANCH" || event == "CACHE" || event == "FLOPS";
+  int number = 0;
+  const bool is_known = PAPI_event_name_to_code(event.c_str(), &number) == PAPI_OK;
+  const bool is_misspelt_preset = !is_known && event.rfind("PAPI_", 0) == 0;
+
+  const PAPI_component_info_t* const cpu = PAPI_get_component_info(0);
+  if (!is_misspelt_preset && event.find(":::") == std::string::npos && cpu != nullptr &&
+      cpu->disabled != PAPI_OK) {
+    const std::string_view reason = cpu->disabled_reason;
+    if (reason.find("PMU") != std::string_view::npos)
+      return "this CPU is newer than PAPI's libpfm4, or unknown to it";
+    return concatenate("PAPI's CPU counters are off, with perf_event_paranoid at ", paranoia, ": ",
+                       printable(reason));
+  }
+  if (is_group) return "PAPI has none of that group's events for this CPU";
+  if (!is_known)
+    return "PAPI knows no such event; is it misspelt? See papi_avail and papi_native_avail";
+  if (code == PAPI_EPERM)
+    return concatenate("it is not permitted with kernel.perf_event_paranoid at ", paranoia);
+  if (!cpu_has(event.c_str())) return "this CPU does not have it";
+  if (code == PAPI_ENOEVNT)
+    return "the kernel offers no such counter, as in a virtual machine without hardware counters";
+  return PAPI_strerror(code);
+}
+
+class Planner {
+ public:
+  /// `set` is an empty one for trials.
+  Planner(Plan& plan, int set) noexcept : plan_(plan), set_(set) {}
+
+  PERFSCOPE_COLD void add(const std::string& event) {
+    if (std::find(plan_.wanted.begin(), plan_.wanted.end(), event) != plan_.wanted.end()) return;
+    plan_.wanted.push_back(event);
+    const std::string cause = place(event);
+    if (!cause.empty()) plan_.refusals.push_back({event, cause});
+  }
+
+ private:
+  [[nodiscard]] int trial(const Group& group) const noexcept {
+    int code = group.add_to(set_);
+    // Some conflicts show only when the counters start.
+    if (code == PAPI_OK && (code = PAPI_start(set_)) == PAPI_OK) PAPI_stop(set_, nullptr);
+    PAPI_cleanup_eventset(set_);
+    return code;
+  }
+
+  /// Empty if it has a place, else the cause.
+  PERFSCOPE_COLD std::string place(const std::string& event) {
+    int number = 0;
+    int code = PAPI_event_name_to_code(event.c_str(), &number);
+    if (code != PAPI_OK) return explain(event, code);
+    const Group alone{std::max(PAPI_get_event_component(number), 0), false, {event}};
+    if ((code = trial(alone)) != PAPI_OK) return explain(event, code);
+    if (plan_.size == most_events)
+      return concatenate("that is too many at once; the limit is ", most_events);
+
+    const auto known =
+        std::find_if(plan_.groups.begin(), plan_.groups.end(),
+                     [&](const Group& each) { return each.component == alone.component; });
+    if (known == plan_.groups.end()) {
+      plan_.groups.push_back(alone);
+    } else {
+      Group larger = *known;
+      larger.events.push_back(event);
+      if (trial(larger) != PAPI_OK) larger.multiplexed = true;
+      if (larger.multiplexed && trial(larger) != PAPI_OK)
+        return "that is too many at once, or one of the others under another name";
+      *known = larger;
+    }
+    ++plan_.size;
+    return {};
+  }
+
+  Plan& plan_;
+  int set_;
+};
+
+}  // namespace papi
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif
