@@ -234,7 +234,8 @@ class Counting final : public Extension {
     return false;
   }
 
-  NodeCounts* find_counts(const Node& node, const ThreadCounters& counters) const noexcept {
+  [[nodiscard]] NodeCounts* find_counts(const Node& node,
+                                        const ThreadCounters& counters) const noexcept {
     if (node.is_root()) return nullptr;
     return find_attachment<NodeCounts>(
         node, *this, [&counters](const NodeCounts& each) { return each.plan == counters.plan; });

@@ -73,7 +73,7 @@ class DeviceState {
   void harvest(Access& access) noexcept {
     pending_.drain([&](Sample& sample, const void*) {
       float milliseconds = 0;
-      const Event stop = sample.use == Sample::Use::abandoned ? sample.start : sample.stop;
+      Event stop = sample.use == Sample::Use::abandoned ? sample.start : sample.stop;
       const Code code = access.call_relaxed(&Runtime::elapsed, sample.start, stop, milliseconds);
       if (code == not_ready || code == unloading) return false;
       if (code == success && is_finite(milliseconds) && milliseconds >= 0) {
@@ -110,8 +110,7 @@ class DeviceState {
   PERFSCOPE_COLD void release_events(Access& access) noexcept {
     for (Sample* each = free_; each != nullptr; each = each->next) destroy_events(access, *each);
     if (open_ > 0 || pending_.streams() > 0) return;
-    if (const Event anchor = axis_.give_up_anchor())
-      access.call_relaxed(&Runtime::destroy_event, anchor);
+    if (Event anchor = axis_.give_up_anchor()) access.call_relaxed(&Runtime::destroy_event, anchor);
     canary_.remove(access);
     in_use_ = false;
   }

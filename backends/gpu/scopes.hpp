@@ -26,7 +26,7 @@ PERFSCOPE_PER_MODULE inline thread_local Enclosing innermost_timed{};
 inline Timer* timer_of(Runtime& runtime) noexcept {
   if (PERFSCOPE_UNLIKELY(runtime.timer.get() == nullptr)) {
     runtime.timer.set(static_cast<Timer*>(
-        find_extension(runtime.name, [&runtime] { return new Timer(runtime); })));
+        find_extension(runtime.name, [&runtime] { return new (std::nothrow) Timer(runtime); })));
     keep_loaded(&runtime);
   }
   return runtime.timer.get();

@@ -31,6 +31,8 @@ struct Profile {
   Duration elapsed{};
   /// The part of `elapsed` during which no thread was in any region.
   std::optional<Duration> outside;
+  /// The most resident memory that the process has had.
+  std::optional<std::uint64_t> peak_memory_bytes;
 
   /// How many processes' profiles were merged into this one; 0 if it is a process's own.
   std::uint64_t merged_ranks = 0;

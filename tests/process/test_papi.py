@@ -115,7 +115,7 @@ def test_a_bad_event_gets_one_line_and_the_others_go_on(event, cause):
 
 def test_too_many_events():
     needs(FAULTS)
-    names = ["PAGE-FAULTS", "MINOR-FAULTS", "MAJOR-FAULTS", "TASK-CLOCK", "CPU-CLOCK", "CPU-MIGRATIONS"]
+    names = ["PAGE-FAULTS", "MINOR-FAULTS", "MAJOR-FAULTS", "TASK-CLOCK", "CPU-CLOCK", "CS"]
     events = [f"perf::{name}{suffix}" for suffix in ("", ":u=1", ":u=1:k=0") for name in names]
     lines = counting("tree", ",".join(events)).stderr.splitlines()
     assert len(lines) == 2

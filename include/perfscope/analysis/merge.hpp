@@ -77,6 +77,7 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
   prepare(b);
 
   a.merged_ranks += b.merged_ranks;
+  detail::merging::keep_greatest(a.peak_memory_bytes, b.peak_memory_bytes);
   if (std::tie(a.elapsed, a.outside) < std::tie(b.elapsed, b.outside)) {
     a.elapsed = b.elapsed;
     a.outside = b.outside;

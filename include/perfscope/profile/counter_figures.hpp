@@ -16,7 +16,7 @@ namespace detail {
 PERFSCOPE_COLD std::optional<double> count_of(const Region& region, const char* event,
                                               const char* other) noexcept {
   const std::optional<std::int64_t> count = region.counter(event);
-  return std::optional<double>(count ? count : region.counter(other));
+  return count ? count : region.counter(other);
 }
 
 /// Floating-point operations, as the CPU counts them.

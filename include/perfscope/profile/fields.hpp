@@ -126,6 +126,44 @@ struct Fields<GpuCalls> {
 };
 
 template <>
+struct Fields<Team> {
+  template <class T, class Visit>
+  PERFSCOPE_COLD static void each(T& team, Visit& visit) {
+    visit("threads", team.threads);
+    visit("busy_ns", team.busy);
+    visit("waiting_ns", team.waiting);
+    visit("imbalance_ns", team.imbalance);
+    visit("least_busy_ns", team.least_busy);
+    visit("most_busy_ns", team.most_busy);
+  }
+};
+
+template <>
+struct Fields<SystemUse> {
+  template <class T, class Visit>
+  PERFSCOPE_COLD static void each(T& use, Visit& visit) {
+    visit("calls", use.calls);
+    visit("time_ns", use.time);
+    visit("user_time_ns", use.user_time);
+    visit("system_time_ns", use.system_time);
+    visit("minor_faults", use.minor_faults);
+    visit("major_faults", use.major_faults);
+    visit("voluntary_switches", use.voluntary_switches);
+    visit("involuntary_switches", use.involuntary_switches);
+    visit("peak_growth_bytes", use.peak_growth_bytes);
+  }
+};
+
+template <>
+struct Fields<Trend> {
+  template <class T, class Visit>
+  PERFSCOPE_COLD static void each(T& trend, Visit& visit) {
+    visit("steps_per_point", trend.steps_per_point);
+    visit("points_ns", trend.points);
+  }
+};
+
+template <>
 struct Fields<Region> {
   template <class T, class Visit>
   PERFSCOPE_COLD static void each(T& region, Visit& visit) {
@@ -148,6 +186,9 @@ struct Fields<Region> {
     visit("gpu", region.gpu, Presence::if_set);
     visit("occupancy", region.occupancy,
           region.kind == Kind::kernel ? Presence::always : Presence::if_set);
+    visit("team", region.team, Presence::if_set);
+    visit("system", region.system, Presence::if_set);
+    visit("trend", region.trend, Presence::if_set);
     visit("flops", region.flops, Presence::if_set);
     visit("bytes", region.bytes,
           region.kind == Kind::transfer ? Presence::always : Presence::if_set);
@@ -223,6 +264,7 @@ struct Fields<Profile> {
   PERFSCOPE_COLD static void each(T& profile, Visit& visit) {
     visit("elapsed_ns", profile.elapsed);
     visit("outside_ns", profile.outside);
+    visit("peak_memory_bytes", profile.peak_memory_bytes, Presence::if_set);
     visit("metadata", profile.metadata);
     visit("merged_ranks", profile.merged_ranks, Presence::if_set);
     visit("metadata_min", profile.metadata_min, Presence::if_set);

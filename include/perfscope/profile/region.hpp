@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/occupancy.hpp>
+#include <perfscope/profile/evidence.hpp>
 #include <perfscope/profile/gpu.hpp>
 #include <perfscope/profile/times.hpp>
 #include <perfscope/support/letters.hpp>
@@ -80,6 +81,10 @@ struct Region {
   std::optional<RankSpread> device_per_rank;
   std::optional<GpuCalls> gpu;
   std::optional<Occupancy> occupancy;  ///< Of the launch configuration that took longest.
+
+  std::optional<Team> team;
+  std::optional<SystemUse> system;
+  std::optional<Trend> trend;
 
   std::optional<double> flops;
   std::optional<std::uint64_t> bytes;

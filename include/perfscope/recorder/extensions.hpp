@@ -3,6 +3,7 @@
 #ifndef PERFSCOPE_RECORDER_EXTENSIONS_HPP
 #define PERFSCOPE_RECORDER_EXTENSIONS_HPP
 
+#include <new>
 #include <perfscope/recorder/extension.hpp>
 #include <perfscope/recorder/process.hpp>
 #include <perfscope/recorder/registry.hpp>
@@ -27,7 +28,8 @@ PERFSCOPE_COLD Extension* find_extension(std::string_view name, Make make) noexc
       delete made;
       return known;
     }
-    if (made == nullptr && !shielded([&] { made = make(); })) break;
+    if (made == nullptr) without_throwing([&] { made = make(); });
+    if (made == nullptr) break;
     made->next = newest;
     if (!registry->extensions.replace(newest, made)) continue;
 
@@ -41,13 +43,7 @@ PERFSCOPE_COLD Extension* find_extension(std::string_view name, Make make) noexc
 /// The process's one `T`, which has a `static constexpr std::string_view id`.
 template <class T>
 T* find_extension() noexcept {
-  return static_cast<T*>(find_extension(T::id, [] { return new T; }));
-}
-
-/// From their next scope on, all threads tell `extension` of every call.
-inline void observe_calls(Extension& extension) noexcept {
-  extension.observes_calls.set(true);
-  process_registry()->alert_threads();
+  return static_cast<T*>(find_extension(T::id, [] { return new (std::nothrow) T; }));
 }
 
 }  // namespace detail

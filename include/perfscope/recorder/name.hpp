@@ -15,8 +15,8 @@ namespace detail {
 
 /// What tells regions of one name apart: the kind, and a transfer's direction.
 struct Sort {
-  constexpr Sort(Kind own = Kind::host) noexcept
-      : kind(own) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr Sort(Kind own = Kind::host) noexcept : kind(own) {}
   constexpr explicit Sort(std::optional<Direction> way) noexcept
       : kind(Kind::transfer),
         direction_code(way ? static_cast<std::uint8_t>(static_cast<int>(*way) + 1) : 0) {}

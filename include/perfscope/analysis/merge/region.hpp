@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <perfscope/analysis/merge/evidence.hpp>
 #include <perfscope/analysis/merge/gpu.hpp>
 #include <perfscope/analysis/merge/labels.hpp>
 #include <perfscope/analysis/merge/rules.hpp>
@@ -87,6 +88,9 @@ inline void combine(Region& into, Region& from) {
   either(into.device_per_rank, from.device_per_rank, [&](RankSpread& a, RankSpread& b) {
     combine(a, b, into.device ? into.device->total : Duration{});
   });
+  either(into.team, from.team, [](Team& a, Team& b) { combine(a, b); });
+  either(into.system, from.system, [](SystemUse& a, SystemUse& b) { combine(a, b); });
+  either(into.trend, from.trend, [](Trend& a, Trend& b) { combine(a, b); });
   either(into.gpu, from.gpu, [](GpuCalls& a, GpuCalls& b) { combine(a, b); });
   if (into.gpu && !into.gpu->launches.empty())
     into.occupancy = longest(into.gpu->launches).occupancy;
