@@ -59,3 +59,13 @@ if(TARGET perfscope::papi)
   add_executable(bench_papi papi.cpp)
   target_link_libraries(bench_papi PRIVATE perfscope::papi perfscope::compiled benchmark::benchmark)
 endif()
+
+find_library(PERFSCOPE_LIBOMP libomp.so.5)
+if(TARGET perfscope_ompt AND PERFSCOPE_LIBOMP)
+  add_executable(bench_ompt ompt.cpp)
+  target_compile_options(bench_ompt PRIVATE ${OpenMP_CXX_FLAGS})
+  target_link_libraries(bench_ompt PRIVATE perfscope::compiled benchmark::benchmark ${PERFSCOPE_LIBOMP})
+  target_compile_definitions(bench_ompt PRIVATE PLUGIN="$<TARGET_FILE:perfscope_ompt>"
+    PEER="$<$<TARGET_EXISTS:caliper>:$<TARGET_FILE:$<IF:$<TARGET_EXISTS:caliper>,caliper,bench_ompt>>>")
+  add_dependencies(bench_ompt perfscope_ompt)
+endif()

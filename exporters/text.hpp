@@ -17,6 +17,7 @@
 #include "text/launches.hpp"
 #include "text/memory.hpp"
 #include "text/page.hpp"
+#include "text/teams.hpp"
 #include "text/threads.hpp"
 #include "text/tree.hpp"
 #include "text/work.hpp"
@@ -62,6 +63,7 @@ PERFSCOPE_COLD void write_text(const Profile& profile, const TextLayout& layout,
   Page page(profile, layout, out);
   write_title(page);
   write_tree(page);
+  write_teams(page);
   write_threads(page);
   write_work(page);
   write_counters(page);

@@ -11,3 +11,4 @@ function(perfscope_add_plugin name)
 endfunction()
 
 add_subdirectory(kokkos)
+add_subdirectory(ompt)

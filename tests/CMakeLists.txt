@@ -33,9 +33,6 @@ add_gtest(unit_tests unit
   unit/statistics_test.cpp
   unit/text_report_test.cpp)
 
-add_gtest(openmp_tests openmp openmp/teams_test.cpp)
-target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
-
 # Tests that run whole programs. Those labelled "once" do not depend on this build's flags.
 function(add_pytest name label)
   add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
@@ -61,6 +58,7 @@ add_subdirectory(gpu)
 add_subdirectory(kokkos)
 add_subdirectory(mpi)
 add_subdirectory(occupancy)
+add_subdirectory(openmp)
 add_subdirectory(papi)
 add_subdirectory(programs)
 add_subdirectory(testing)

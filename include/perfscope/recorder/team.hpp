@@ -109,9 +109,15 @@ inline Node* parent_of_team(Thread& worker, TeamPosition position) noexcept {
   return usual ? open_at_fork(*first, 1) : search_for_parent(worker, position);
 }
 
+inline void adopt(Thread& thread, Adoption adoption) noexcept {
+  thread.adoption = adoption;
+  thread.team_parent.set(adoption.outer);  // Sends those scopes off the hot path.
+}
+
 /// The place of a scope that begins at OpenMP nesting `level`, and what others need to know of it.
 PERFSCOPE_HOT Place place_in_team(Thread& thread, int level) noexcept {
   Node& outer = *thread.current.own();
+  if (thread.adoption.outer == &outer) return {&outer, thread.adoption.parent, level};
   if (level <= outer.team_level) {
     if (thread.team_parent.own() == &outer) thread.team_parent.set(nullptr);
     return {&outer, &outer, level};

@@ -38,6 +38,12 @@ struct NodeTable {
   std::size_t mask = 0;
 };
 
+/// Scopes that open directly inside `outer` belong to `parent`, as an OpenMP runtime has told.
+struct Adoption {
+  Node* outer = nullptr;
+  Node* parent = nullptr;
+};
+
 /// What one thread records. It is never freed: when the thread ends, a later one carries on in it.
 struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the padding is the point.
   using Probe = Tick (*)(Thread&) noexcept;
@@ -65,6 +71,7 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   Shared<std::uint64_t> epoch;  // How many resets it has carried out.
   std::uint32_t undecided_nodes = 0;
   bool in_observer = false;
+  Adoption adoption;
   Node root;
 };
 

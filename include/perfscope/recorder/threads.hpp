@@ -100,6 +100,7 @@ PERFSCOPE_COLD void release_thread(void* state) noexcept {
   pthread_setspecific(registry.thread_key, nullptr);
   thread.root.unrecorded_begins[0] = thread.root.unrecorded_begins[1] = 0;
   thread.team_parent.set(nullptr);
+  thread.adoption = {};
   thread.ticket.add(2);  // Voids the caches, in case a later destructor opens a scope.
   thread.in_use.set(false);
 }

@@ -1,0 +1,117 @@
+#include "symbols.hpp"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <sstream>
+#include <vector>
+
+namespace perfscope::ompt {
+namespace {
+
+/// Empty if the file does not hold that much.
+template <class T>
+std::vector<T> read_at(std::ifstream& file, std::uint64_t offset, std::uint64_t bytes) {
+  const auto size = static_cast<std::uint64_t>(file.seekg(0, std::ios::end).tellg());
+  if (!file || offset > size || bytes > size - offset) return {};
+  std::vector<T> items(bytes / sizeof(T));
+  file.seekg(static_cast<std::streamoff>(offset));
+  file.read(reinterpret_cast<char*>(items.data()),
+            static_cast<std::streamsize>(items.size() * sizeof(T)));
+  return items;
+}
+
+/// dladdr knows only exported functions, and an executable exports few.
+std::string function_at(const char* path, std::uintptr_t offset) {
+  std::ifstream file(path, std::ios::binary);
+  const auto header = read_at<ElfW(Ehdr)>(file, 0, sizeof(ElfW(Ehdr)));
+  if (header.empty()) return {};
+  const auto sections =
+      read_at<ElfW(Shdr)>(file, header[0].e_shoff, header[0].e_shnum * sizeof(ElfW(Shdr)));
+  for (const ElfW(Shdr) & table : sections) {
+    if ((table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM) ||
+        table.sh_link >= sections.size())
+      continue;
+    for (const ElfW(Sym) & symbol : read_at<ElfW(Sym)>(file, table.sh_offset, table.sh_size)) {
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || offset - symbol.st_value >= symbol.st_size)
+        continue;
+      std::string name;
+      file.seekg(static_cast<std::streamoff>(sections[table.sh_link].sh_offset + symbol.st_name));
+      std::getline(file, name, '\0');
+      return name;
+    }
+  }
+  return {};
+}
+
+/// Qualified and without parameters, as PERFSCOPE_FUNCTION names it.
+std::string readable(std::string symbol) {
+  if (symbol.find("omp_outlined") != std::string::npos ||
+      symbol.find("._omp_fn") != std::string::npos)
+    return "(nested)";
+  symbol = symbol.substr(0, symbol.find('.'));  // A clone, such as .constprop.0
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      symbol.rfind("_Z", 0) == 0 ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                                 : nullptr,
+      &std::free);
+  if (demangled == nullptr) return symbol;
+
+  std::string name = demangled.get();
+  int depth = 0;
+  for (std::size_t at = name.size(); at-- > 0;) {
+    depth += name[at] == ')' ? 1 : 0;
+    if (name[at] == '(' && --depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
+std::string look_up(const void* address) {
+  Dl_info module{};
+  link_map* map = nullptr;
+  if (address == nullptr ||
+      dladdr1(address, &module, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0)
+    return "(unknown)";
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - map->l_addr;
+  // A call may be its function's last instruction.
+  const std::string symbol =
+      function_at(*map->l_name != '\0' ? map->l_name : "/proc/self/exe", offset - 1);
+  if (!symbol.empty()) return readable(symbol);
+
+  const std::string path = module.dli_fname;
+  std::ostringstream place;
+  place.imbue(std::locale::classic());
+  place << path.substr(path.rfind('/') + 1) << "+0x" << std::hex << offset;
+  return place.str();
+}
+
+}  // namespace
+
+std::string construct_name(const void* address) {
+  struct Known {
+    std::mutex mutex;
+    std::map<const void*, std::string> names;
+    std::map<std::string, int> constructs;
+  };
+  static Known& known =
+      *new Known;  // The runtime calls its tool after static destructors have run.
+  {
+    const std::lock_guard lock(known.mutex);
+    if (const auto found = known.names.find(address); found != known.names.end())
+      return found->second;
+  }
+  const std::string function = look_up(address);  // It takes the loader's lock, so not under ours.
+  const std::lock_guard lock(known.mutex);
+  std::string& name = known.names[address];
+  if (!name.empty()) return name;
+  const int number = ++known.constructs[function];
+  return name = number == 1 ? function : function + " #" + std::to_string(number);
+}
+
+}  // namespace perfscope::ompt

@@ -1,0 +1,140 @@
+// How the threads of one call of a parallel construct spend it, and the sums over its calls.
+
+#ifndef PERFSCOPE_PLUGINS_OMPT_TEAM_HPP
+#define PERFSCOPE_PLUGINS_OMPT_TEAM_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/process.hpp>
+#include <perfscope/recorder/registry.hpp>
+#include <perfscope/support/shared.hpp>
+
+namespace perfscope::ompt {
+
+using namespace detail;
+
+/// One thread's part in a call. It writes here, and the forking thread reads once the team has
+/// joined.
+struct Member {
+  void join(Tick now) noexcept {
+    busy_since.set(now);
+    busy.set(0);
+    joined.set(now);
+  }
+
+  /// Returns whether it was waiting before.
+  bool set_waiting(bool waiting, Tick now) noexcept {
+    const bool was_waiting = busy_since.own() == 0;
+    if (waiting && !was_waiting) busy.set(busy_until(now));
+    if (waiting != was_waiting) busy_since.set(waiting ? 0 : now);
+    return was_waiting;
+  }
+
+  [[nodiscard]] Tick busy_until(Tick now) const noexcept {
+    const Tick since = busy_since.get();
+    return busy.get() + (since != 0 ? Interval{since, now}.length() : 0);
+  }
+
+  Shared<Tick> joined;
+  Shared<Tick> busy_since;  // 0 while it waits.
+  Shared<Tick> busy;        // Before `busy_since`.
+  char rest_of_cache_line[Thread::cache_line - 3 * sizeof(Tick)];
+};
+
+/// A call in progress. Its forking thread reuses it for later ones.
+struct Fork {
+  Node* parent = nullptr;  // Of its threads' scopes.
+  Member* members = nullptr;
+  std::size_t capacity = 0;
+
+  // The workers read the above, so what the forking thread writes keeps clear of it.
+  char padding[Thread::cache_line];
+  Node* node = nullptr;  // Null if the construct is not recorded.
+  std::size_t size = 0;
+  Member* outer_member = nullptr;
+  Fork* outer = nullptr;
+  Fork* inner = nullptr;
+};
+
+/// The sums of one construct's node. Only the forking thread writes them.
+struct TeamSums : Attachment {
+  /// A wait that has not ended ends `now`: a worker hears of that only at the next fork.
+  void add(const Fork& fork, Tick now, Thread& thread) noexcept {
+    if (!make_ready(fork.size, thread)) return;
+    Shared<Tick>* const sums = by_number.own();
+    Tick all = 0;
+    Tick most = 0;
+    Tick present = 0;
+    for (std::size_t i = 0; i < fork.size; ++i) {
+      const Tick busy = fork.members[i].busy_until(now);
+      sums[i].set(sums[i].own() + busy);
+      all += busy;
+      most = std::max(most, busy);
+      present += Interval{fork.members[i].joined.get(), now}.length();
+    }
+    waiting.set(waiting.own() + Interval{all, present}.length());
+    imbalance.set(imbalance.own() + (most - all / fork.size));
+  }
+
+  Shared<std::uint64_t> epoch;
+  Shared<std::size_t> threads;
+  Shared<Shared<Tick>*> by_number;  // Busy time.
+  Shared<Tick> waiting;
+  Shared<Tick> imbalance;
+
+ private:
+  bool make_ready(std::size_t size, Thread& thread) noexcept {
+    if (epoch.own() != thread.epoch.own()) {
+      for (std::size_t i = 0; i < threads.own(); ++i) by_number.own()[i].set(0);
+      threads.set(0);
+      waiting.set(0);
+      imbalance.set(0);
+      epoch.set(thread.epoch.own());
+    }
+    if (size > capacity_) {
+      auto* const larger = create_array<Shared<Tick>>(thread.arena, 2 * size);
+      if (larger == nullptr) return false;
+      for (std::size_t i = 0; i < threads.own(); ++i) larger[i].set(by_number.own()[i].own());
+      by_number.set(larger);
+      capacity_ = 2 * size;
+    }
+    if (size > threads.own()) threads.set(size);
+    return size > 0;
+  }
+
+  std::size_t capacity_ = 0;
+};
+
+class Teams final : public Extension {
+ public:
+  static constexpr std::string_view id = "OMPT";
+
+  Teams() noexcept : Extension(id) {}
+
+  void add_to_region(Region& region, const Array<Attachment*>& attachments) override {
+    const TickRate in_nanoseconds = process_registry()->timebase.rate();
+    Array<Tick> by_number;
+    Team team;
+    for (const Attachment* each : attachments) {
+      const auto& sums = *static_cast<const TeamSums*>(each);
+      if (sums.epoch.get() != process_registry()->epoch.get()) continue;
+      const std::size_t threads = sums.threads.get();
+      if (threads > by_number.size()) by_number.add(threads - by_number.size());
+      for (std::size_t i = 0; i < threads; ++i) by_number[i] += sums.by_number.get()[i].get();
+      team.waiting += in_nanoseconds(sums.waiting.get());
+      team.imbalance += in_nanoseconds(sums.imbalance.get());
+    }
+    if (by_number.size() == 0) return;
+    team.threads = by_number.size();
+    for (const Tick busy : by_number) team.busy += in_nanoseconds(busy);
+    team.least_busy = in_nanoseconds(*std::min_element(by_number.begin(), by_number.end()));
+    team.most_busy = in_nanoseconds(*std::max_element(by_number.begin(), by_number.end()));
+    region.team = team;
+  }
+};
+
+}  // namespace perfscope::ompt
+
+#endif

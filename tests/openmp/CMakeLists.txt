@@ -1,0 +1,20 @@
+add_gtest(openmp_tests openmp teams_test.cpp)
+target_link_libraries(openmp_tests PRIVATE OpenMP::OpenMP_CXX)
+
+find_library(PERFSCOPE_LIBOMP libomp.so.5)
+if(NOT TARGET perfscope_ompt OR NOT PERFSCOPE_LIBOMP)
+  add_skipped_test(ompt "libomp-dev is not installed")
+  return()
+endif()
+foreach(variant plain annotated)
+  add_executable(ompt_${variant} constructs.cpp)
+  target_link_libraries(ompt_${variant} PRIVATE perfscope::compiled OpenMP::OpenMP_CXX)
+  target_compile_options(ompt_${variant} PRIVATE -O0)
+endforeach()
+target_compile_definitions(ompt_plain PRIVATE PERFSCOPE_DISABLE)
+set_target_properties(ompt_plain PROPERTIES CXX_CLANG_TIDY "")
+
+add_pytest(ompt process)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # libgomp has no OMPT, so libomp stands in for it.
+  set_property(TEST ompt APPEND PROPERTY ENVIRONMENT OPENMP_PRELOAD=${PERFSCOPE_LIBOMP})
+endif()

@@ -1,0 +1,80 @@
+"""The OMPT plugin on LLVM's libomp. A gcc build runs on it by preloading."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from conftest import BUILD, by_path, calls, load, run
+
+PLAIN = BUILD / "tests/openmp/ompt_plain"
+ANNOTATED = BUILD / "tests/openmp/ompt_annotated"
+MS = 1_000_000
+
+
+def profile(program, name, **variables):
+    usual = {
+        "OMP_TOOL_LIBRARIES": str(BUILD / "plugins/ompt/libperfscope_ompt.so"),
+        "LD_PRELOAD": os.environ.get("OPENMP_PRELOAD", ""),
+        "OMP_WAIT_POLICY": "passive",
+        "PERFSCOPE_OUTPUT": "run.json,run.txt",
+    }
+    assert run(program, name, **(usual | variables)).stderr == ""
+    return by_path(load())
+
+
+def test_an_unmodified_program_shows_who_waits():
+    found = profile(PLAIN, "uneven")
+    assert calls() == {"physics::uneven": 3, "physics::uneven #2": 1}
+    construct = found["physics::uneven",]
+    team = construct["team"]
+    assert (construct["kind"], team["threads"]) == ("parallel", 3)
+    assert team["most_busy_ns"] >= 89 * MS
+    assert team["least_busy_ns"] <= team["busy_ns"] / 3
+    assert team["imbalance_ns"] >= team["most_busy_ns"] - team["busy_ns"] / 3 - 10
+    # The serial gaps are in neither.
+    assert 0 < team["waiting_ns"] <= 3 * construct["host"]["total_ns"] - team["busy_ns"] + 10
+    assert re.search("OpenMP teams +threads +busy +waiting +imbalance", Path("run.txt").read_text())
+
+
+def test_without_symbols_a_construct_is_named_by_its_place():
+    run("strip", shutil.copy(PLAIN, "app"))
+    assert all(re.fullmatch(r"app\+0x[0-9a-f]+", name) for (name,) in profile("./app", "uneven"))
+
+
+def test_nested_teams():
+    profile(ANNOTATED, "nested")
+    expected = {"main": 1, "main/physics::nested": 1}
+    for outer in ("main/physics::nested/outer 0", "main/physics::nested/outer 1"):
+        expected |= {outer: 1, f"{outer}/(nested)": 1, f"{outer}/(nested)/inner": 3}
+    assert calls() == expected
+
+
+def test_two_threads_fork_at_once():
+    profile(ANNOTATED, "two_forkers")
+    assert {path: count for path, count in calls().items() if "from" in path} == {
+        "a/physics::fork_often/from a": 400,
+        "main/b/physics::fork_often/from b": 400,
+    }
+
+
+def test_tasks_land_where_they_were_made_and_count_as_busy():
+    found = profile(ANNOTATED, "tasks")
+    expected = {"main": 1, "main/physics::tasks": 1}
+    for maker in range(2):
+        top = f"main/physics::tasks/maker {maker}"
+        task = f"{top}/task {maker}"
+        expected |= {top: 1, task: 20, f"{task}/child {maker}": 20, f"{task}/after": 20}
+    assert calls() == expected
+    assert found["main", "physics::tasks"]["team"]["busy_ns"] >= 79 * MS
+
+
+def test_an_excluded_construct_still_gives_exact_parents():
+    profile(ANNOTATED, "two_forkers", PERFSCOPE_EXCLUDE="physics::*")
+    assert calls() == {"a": 1, "a/from a": 400, "main": 1, "main/b": 1, "main/b/from b": 400}
+
+
+def test_recording_off():
+    variables = {"OMP_TOOL_LIBRARIES": str(BUILD / "plugins/ompt/libperfscope_ompt.so")}
+    variables["LD_PRELOAD"] = os.environ.get("OPENMP_PRELOAD", "")
+    assert run(ANNOTATED, "tasks", PERFSCOPE_ENABLE="0", **variables).stderr == ""
