@@ -95,6 +95,11 @@ PERFSCOPE_TABLE Metric metrics[] = {
     {"perfscope.items", "items", "count", uint_type, &amount<&Region::items>},
 };
 
+/// As a double, a count near the limit has been rounded to just past it.
+inline std::uint64_t whole(double count) noexcept {
+  return count < 0x1p64 ? static_cast<std::uint64_t>(count) : ~std::uint64_t{0};
+}
+
 /// The format has no escape for a carriage return or a null, which readers take for an end.
 PERFSCOPE_COLD std::string escaped(std::string_view text) {
   Text out;
@@ -174,8 +179,7 @@ class Writer {
         if (!value || !is_finite(*value)) continue;
         out_ << '=' << metric_ids[i];
         values << '=';
-        metrics[i].type == uint_type ? values << static_cast<std::uint64_t>(*value)
-                                     : values << *value;
+        metrics[i].type == uint_type ? values << whole(*value) : values << *value;
       }
       add_counts(region, values);
       out_ << ",data" << values.view() << '\n';
