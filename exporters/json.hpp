@@ -28,7 +28,8 @@ inline constexpr std::uint64_t json_format_version = 1;
 /// Writes the fields of a profile, and the figures that follow from them.
 class JsonProfile {
  public:
-  JsonProfile(const Profile& profile, Stream& out) : profile_(profile), out_(out), json_(out) {
+  JsonProfile(const Profile& profile, Stream& out, JsonIn place = JsonIn::file)
+      : profile_(profile), out_(out), json_(out, place) {
     sum_beneath(profile, beneath_);
   }
 

@@ -13,10 +13,13 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
+/// JSON inside a page's <script> element must not hold a literal '<'.
+enum class JsonIn : std::uint8_t { file, html };
+
 /// Writes values, with the commas between them.
 class JsonWriter {
  public:
-  explicit JsonWriter(Text& out) noexcept : out_(out) {}
+  explicit JsonWriter(Text& out, JsonIn place = JsonIn::file) noexcept : out_(out), place_(place) {}
 
   /// `key` is one of ours, and needs no escaping.
   PERFSCOPE_OUT_OF_LINE JsonWriter& key(std::string_view key) {
@@ -70,7 +73,7 @@ class JsonWriter {
     while (!text.empty()) {
       const Character character = take_character(text);
 
-      if (character.is_control()) {
+      if (character.is_control() || (character.code == '<' && place_ == JsonIn::html)) {
         const char code[] = {static_cast<char>(character.code >> 8U),
                              static_cast<char>(character.code)};
         (out_ << "\\u").hex({code, 2});
@@ -92,6 +95,7 @@ class JsonWriter {
   }
 
   Text& out_;
+  JsonIn place_;
   bool follows_value_ = false;
   bool new_line_ = false;
 };

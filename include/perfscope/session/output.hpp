@@ -32,12 +32,17 @@ PERFSCOPE_COLD Status outcome(int error, std::string_view where) {
   return Status::failure(concatenate("Cannot write ", printable(where), ": ", cause, '.'));
 }
 
-PERFSCOPE_COLD Status print_report(const Profile& profile, int descriptor, std::size_t first_note) {
+PERFSCOPE_COLD TextLayout layout_for(int descriptor) noexcept {
   TextLayout layout;
   winsize window{};
   if (ioctl(descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col >= 40)
     layout.width = window.ws_col;
   layout.longest_name = 2 * layout.width;
+  return layout;
+}
+
+PERFSCOPE_COLD Status print_report(const Profile& profile, int descriptor, std::size_t first_note) {
+  TextLayout layout = layout_for(descriptor);
   layout.first_note = first_note;
   Stream report(descriptor);
   write_text(profile, layout, report);

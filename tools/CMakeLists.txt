@@ -1,0 +1,60 @@
+find_package(CLI11 2.1 QUIET)
+find_package(fmt 8 QUIET)
+find_package(simdjson QUIET)
+if(NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT simdjson_FOUND)
+  message(WARNING "The perfscope command is not built: it needs CLI11, fmt and simdjson. On Debian:\n"
+    "  apt install libcli11-dev libfmt-dev libsimdjson-dev")
+  return()
+endif()
+
+# In the order of --help.
+set(commands
+  commands/run.cpp
+  commands/report.cpp
+  commands/diff.cpp
+  commands/compare.cpp
+  commands/scaling.cpp
+  commands/occupancy.cpp)
+
+# The panels are in the order of the page.
+set(scripts
+  html/core.js
+  html/tables.js
+  html/profile.js
+  html/panels/summary.js
+  html/panels/flame_graph.js
+  html/panels/regions.js
+  html/panels/distribution.js
+  html/panels/gpu_time.js
+  html/panels/occupancy.js
+  html/panels/spread.js
+  html/panels/run.js
+  html/panels/diff.js
+  html/panels/scaling.js)
+
+set(page ${CMAKE_CURRENT_BINARY_DIR}/page.inc)
+add_custom_command(OUTPUT ${page}
+  COMMAND ${CMAKE_COMMAND} "-Dscripts=${scripts}" -Doutput=${page} -P html/embed.cmake
+  DEPENDS html/embed.cmake html/page.html html/style.css ${scripts}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+
+# All but main(), which the fuzzer replaces. The commands share most headers, so they are one unit.
+add_library(command_objects OBJECT command_line.cpp input/json.cpp ${commands} ${page})
+set_target_properties(command_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(command_line.cpp input/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Optimising CLI11 would treble its compile time, to parse a few words.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_include_directories(command_objects PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(command_objects
+  PUBLIC perfscope::compiled fmt::fmt PRIVATE CLI11::CLI11 simdjson::simdjson)
+# The library's sums trust a recorder's times, but a file can hold any.
+target_compile_options(command_objects PRIVATE -fwrapv)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(command_objects PRIVATE PERFSCOPE_BIN_TO_LIB="${bin_to_lib}")
+
+add_executable(perfscope_command main.cpp)
+target_link_libraries(perfscope_command PRIVATE command_objects)
+set_target_properties(perfscope_command PROPERTIES OUTPUT_NAME perfscope INSTALL_RPATH_USE_LINK_PATH ON)
+if(PERFSCOPE_INSTALL)
+  install(TARGETS perfscope_command)
+endif()

@@ -1,0 +1,171 @@
+#include <limits>
+#include <perfscope/analysis/merge.hpp>
+#include <set>
+
+#include "analysis/selection.hpp"
+#include "command.hpp"
+#include "formats/csv.hpp"
+#include "formats/flat_list.hpp"
+#include "formats/folded.hpp"
+#include "formats/html.hpp"
+#include "formats/plain_text.hpp"
+#include "input/runs.hpp"
+#include "support/choice.hpp"
+#include "support/outputs.hpp"
+
+namespace perfscope::tool {
+namespace {
+
+struct Report {
+  [[nodiscard]] std::size_t most_rows(std::size_t usual) const {
+    const std::size_t rows = top.value_or(usual);
+    return rows > 0 ? rows : std::numeric_limits<std::size_t>::max();
+  }
+
+  Words files;
+  Profile profile;
+  std::optional<std::vector<HotSpot>> flat;
+  std::optional<std::uint64_t> top;
+};
+
+void write_report_text(const Report& report, Sink& out) {
+  if (report.flat) {
+    PlainText text(out);
+    return describe_hot_spots(*report.flat, report.most_rows(20), report.profile, text);
+  }
+  out.layout.most_regions = report.most_rows(out.layout.most_regions);
+  detail::write_text(report.profile, out.layout, out);
+}
+
+void write_report_csv(const Report& report, Sink& out) {
+  report.flat ? write_hot_spots_csv(*report.flat, report.most_rows(0), out)
+              : write_csv(report.profile, out);
+}
+
+template <auto write>
+void write_profile(const Report& report, Sink& out) {
+  write(report.profile, out);
+}
+
+/// Holds two profiles at a time, however many files there are.
+Profile merge_files(const Words& files) {
+  Profile merged;
+  std::set<std::string> ranks;
+  bool repeats_a_rank = false;
+  read_each(files, [&](Profile&& profile, const std::string&) {
+    const bool is_new =
+        profile.merged_ranks > 0 || ranks.insert(metadata_text(profile, "rank")).second;
+    repeats_a_rank = repeats_a_rank || !is_new;
+    merged = files.size() == 1 ? std::move(profile) : merge(std::move(merged), std::move(profile));
+  });
+  if (repeats_a_rank) {
+    merged.notes.emplace_back(
+        "Several files have the same rank, and were summed as if they were ranks of one job. "
+        "For separate runs, use `perfscope diff` or `perfscope scaling`.");
+  }
+  const std::optional<std::uint64_t> expected = detail::parse_count(metadata_text(merged, "ranks"));
+  if (files.size() > 1 && expected > merged.merged_ranks)
+    merged.notes.push_back(fmt::format("The files hold only {} of the job's {} ranks.",
+                                       merged.merged_ranks, *expected));
+  return merged;
+}
+
+class ReportCommand : public Command {
+ public:
+  Usage usage() override {
+    return {
+        "report",
+        "Show a profile, merge ranks, or convert to another format",
+        R"(
+  perfscope report run.json
+  perfscope report run.json --flat --top 10
+  perfscope report run.json --filter 'solve*' --depth 4 --sort self
+  perfscope report job.*.json -o job.html -o job.cali
+  perfscope report job.*.trace.json -o all.trace.json)",
+        {{"FILES", "", "Profiles or folders of them, which are merged as ranks; - is stdin",
+          &paths_, true},
+         outputs_.path_option(),
+         outputs_.format_option(),
+         {"--flat", "", "List hot spots by name, in place of the tree", &flat_},
+         {"--filter", "PATTERN", "Keep the paths through these names; * and ? are wild", &filters_},
+         {"--hide", "PATTERN", "Count these names, and all beneath them, as their parents' time",
+          &hidden_},
+         {"--depth", "N", "Do the same with regions below this level", &depth_},
+         {"--sort", "KEY", "Order by time, self, calls or name", &sort_},
+         {"--top", "N", "The most rows of text; 0 for all", &report_.top}}};
+  }
+
+  ExitStatus run() override {
+    const auto order = choose<Order>("--sort", sort_, {"time", "self", "calls", "name"});
+    const bool joins = joins_timelines();
+    report_.files = list_files(paths_, joins);
+    outputs_.check(report_.files);
+    if (!joins) {
+      report_.profile = merge_files(report_.files);
+      select(order);
+    }
+    outputs_.write(report_);
+    return fine;
+  }
+
+ private:
+  /// Also refuses the options that a format has no use for.
+  [[nodiscard]] bool joins_timelines() const {
+    const std::vector<std::string_view> extensions = outputs_.extensions();
+    const bool joins = extensions.front() == timeline_extension;
+    for (const std::string_view extension : extensions) {
+      if ((extension == timeline_extension) != joins)
+        fail("Timelines and profiles need a command each.");
+      if (flat_ && extension != ".txt" && extension != ".csv")
+        fail("--flat works with text and CSV, not with {}.", extension);
+    }
+    if (joins && (depth_ || !filters_.empty() || !hidden_.empty() || !sort_.empty()))
+      fail("Timelines cannot be filtered or sorted.");
+    if (depth_ == 0U) fail("--depth must be at least 1.");
+    return joins;
+  }
+
+  void select(std::optional<Order> order) {
+    Profile& profile = report_.profile;
+    const std::size_t count = profile.regions.size();
+    if (!filters_.empty()) focus(profile.regions, filters_);
+    if (!filters_.empty() && profile.regions.empty())
+      fail("No region matches --filter. A pattern is a whole name: '*solve*' finds a part of one.");
+    if (depth_ || !hidden_.empty()) hide(profile.regions, hidden_, depth_);
+    if (profile.regions.size() < count)
+      profile.notes.push_back(
+          fmt::format("Filtered to {} of {} regions.", profile.regions.size(), count));
+    if (order && !flat_) sort_siblings(profile.regions, *order);
+    if (!flat_) return;
+
+    const std::vector<HotSpot> spots = find_hot_spots(profile);
+    report_.flat.emplace();
+    for (const std::size_t id : in_order(spots, order.value_or(Order::self))) {
+      if (filters_.empty() || matches_any(filters_, spots[id].largest->name))
+        report_.flat->push_back(spots[id]);
+    }
+  }
+
+  Words paths_;
+  Words filters_;
+  Words hidden_;
+  std::optional<std::uint64_t> depth_;
+  std::string sort_;
+  bool flat_ = false;
+  Report report_;
+  Outputs<Report> outputs_{{
+      {".txt", &write_report_text},
+      {timeline_extension,
+       [](const Report& report, Sink& out) { join_timelines(report.files, out); }},
+      {".json", &write_profile<&detail::write_json>},
+      {".cali", &write_profile<&detail::write_caliper>},
+      {".csv", &write_report_csv},
+      {".folded", &write_profile<&write_folded>},
+      {".html", &write_profile<&write_as_html<&fill_profile_page, Profile>>},
+  }};
+};
+
+const Registration<ReportCommand> report_command;
+
+}  // namespace
+}  // namespace perfscope::tool

@@ -1,0 +1,185 @@
+// A diff for people and for scripts.
+#ifndef PERFSCOPE_TOOLS_FORMATS_DIFF_HPP
+#define PERFSCOPE_TOOLS_FORMATS_DIFF_HPP
+
+#include <cmath>
+#include <set>
+#include <string>
+
+#include "analysis/diff.hpp"
+#include "formats/document.hpp"
+#include "formats/html.hpp"
+#include "formats/json_fields.hpp"
+#include "formats/markdown.hpp"
+#include "support/numbers.hpp"
+
+namespace perfscope::tool {
+
+inline std::string label_of(const Alignment& tree, std::size_t id, Quote quote) {
+  return quote(label_of(tree.regions(), id, 1)) + kind_suffix(tree.regions()[id]);
+}
+
+inline std::string as_change(double ratio) {
+  return (ratio >= 1 ? "+" : "") + as_percent(ratio - 1);
+}
+inline std::string as_growth(double time) { return (time < 0 ? '-' : '+') + as_time(time); }
+
+inline std::string verdict_sentence(const Diff& diff) {
+  if (!diff.settings.threshold) return {};
+  const std::string threshold = fmt::format("{:g}%", 100 * *diff.settings.threshold);
+  const auto alike = [&diff](const Difference& region) { return region.verdict == diff.verdict; };
+  const auto count = static_cast<std::uint64_t>(
+      std::count_if(diff.regions.begin() + 1, diff.regions.end(), alike));
+  const std::string subject = count > 0 ? counted(count, "region") : "the whole run";
+  switch (diff.verdict) {
+    case Verdict::pass: return fmt::format("Pass: nothing got more than {} slower.", threshold);
+    case Verdict::fail:
+      return fmt::format("Regression: {} got more than {} slower.", subject, threshold);
+    default:
+      return fmt::format(
+          "Inconclusive: noise hides whether {} got more than {} slower. More runs would tell.",
+          subject, threshold);
+  }
+}
+
+inline Words summary_of(const Diff& diff, Quote quote) {
+  const Difference& whole = diff.regions[Alignment::whole_run];
+  std::string change = whole.ratio.estimate ? ", " + as_change(*whole.ratio.estimate) : "";
+  if (diff.knows_noise() && whole.change == Change::none) change += ", within the noise";
+  Words sentences{fmt::format("The whole run went from {} ({}) to {} ({}){}.", as_time(whole.base),
+                              counted(diff.base.size(), "run"), as_time(whole.next),
+                              counted(diff.next.size(), "run"), change)};
+  if (diff.blame) {
+    const Difference& culprit = diff.regions[*diff.blame];
+    const bool is_own = culprit.own_growth >= culprit.growth() / 2;
+    const std::string where = *diff.blame != Alignment::whole_run
+                                  ? label_of(diff.tree, *diff.blame, quote)
+                              : is_own ? "time outside any region"
+                                       : "the whole run";
+    sentences.push_back(fmt::format("To blame: {}, {}{}.", where, as_growth(culprit.growth()),
+                                    is_own ? "" : ", spread over its children"));
+  }
+  return sentences;
+}
+
+inline Words notes_of(const Diff& diff, Quote quote) {
+  Words notes;
+  if (!diff.knows_noise()) {
+    notes.push_back(
+        fmt::format("With one run on {} side, the noise between runs is unknown. Record several "
+                    "with `perfscope run --repeat`.",
+                    diff.base.size() == diff.next.size() ? "each" : "one"));
+  }
+  for (const auto part : {&Run::cpu, &Run::gpu}) {
+    const auto names_in = [part](const Runs& runs) {
+      std::set<std::string> names;
+      for (const Run& run : runs) names.insert((run.*part).empty() ? "none recorded" : run.*part);
+      return listed(names);
+    };
+    if (names_in(diff.base) == names_in(diff.next)) continue;
+    notes.push_back(fmt::format(
+        "The two sides ran on different hardware: the {} was {}, and is now {}.",
+        part == &Run::cpu ? "CPU" : "GPU", quote(names_in(diff.base)), quote(names_in(diff.next))));
+  }
+  notes.push_back(fmt::format("Changes of less than {} are ignored.", as_time(diff.least_change)));
+  return notes;
+}
+
+inline Words diff_row(const Diff& diff, std::size_t id, Quote quote) {
+  const Difference& region = diff.regions[id];
+  const statistics::Ratio& ratio = region.ratio;
+  std::string interval;
+  if (diff.knows_noise() && ratio.estimate)
+    interval =
+        fmt::format("{:+.0f}% {}", 100 * (ratio.low - 1),
+                    ratio.high ? fmt::format("to {:+.0f}%", 100 * (*ratio.high - 1)) : "or more");
+  return {label_of(diff.tree, id, quote),
+          region.change == Change::appeared ? "" : as_time(region.base),
+          region.change == Change::vanished ? "" : as_time(region.next),
+          ratio.estimate ? as_change(*ratio.estimate) : "",
+          interval,
+          region.verdict == Verdict::fail           ? "FAIL"
+          : region.verdict == Verdict::inconclusive ? "?"
+                                                    : ""};
+}
+
+/// The largest changes of one sort. Under "undecided" are those that noise keeps from passing.
+inline void describe_changes(const Diff& diff, Change change, Document& document) {
+  constexpr std::size_t most_rows = 20;
+  const bool is_structural = change == Change::appeared || change == Change::vanished;
+  Ids ids;
+  std::vector<double> sizes(diff.regions.size());
+  for (std::size_t id = 0; id < diff.regions.size(); ++id) {
+    const Difference& region = diff.regions[id];
+    if (region.change != change || (change == Change::none && region.verdict == Verdict::pass))
+      continue;
+    if (is_structural && diff.regions[*diff.tree.regions()[id].parent].change == change) continue;
+    ids.push_back(id);
+    sizes[id] = std::abs(region.growth());
+  }
+  sort_by_weight(ids, sizes);
+  std::stable_partition(ids.begin(), ids.end(), [&diff](std::size_t id) {
+    return diff.regions[id].verdict == Verdict::fail;
+  });
+
+  Rows rows{{std::string(change == Change::none ? "undecided" : name_of(change)), "base", "new",
+             "change", "interval", "gate"}};
+  for (std::size_t i = 0; i < std::min(ids.size(), most_rows); ++i)
+    rows.push_back(diff_row(diff, ids[i], document.quote()));
+  if (ids.size() > most_rows)
+    rows.push_back({fmt::format("({} more)", ids.size() - most_rows), "", "", "", "", ""});
+  document.table(rows);
+}
+
+inline void describe_diff(const Diff& diff, Document& document) {
+  if (diff.settings.threshold) {
+    document.paragraph(verdict_sentence(diff), diff.verdict == Verdict::pass   ? Tone::good
+                                               : diff.verdict == Verdict::fail ? Tone::bad
+                                                                               : Tone::doubtful);
+  }
+  for (const std::string& sentence : summary_of(diff, document.quote()))
+    document.paragraph(sentence, Tone::plain);
+  for (const Change change :
+       {Change::slower, Change::faster, Change::appeared, Change::vanished, Change::none})
+    describe_changes(diff, change, document);
+  for (const std::string& note : notes_of(diff, document.quote()))
+    document.paragraph("note: " + note, Tone::plain);
+}
+
+inline void fill_diff(const Diff& diff, Sink& out, detail::JsonIn place) {
+  JsonFields json(out, place);
+  json.start("perfscope-diff");
+  const auto if_gated = [&diff](Verdict verdict) {
+    return diff.settings.threshold ? std::optional(verdict) : std::nullopt;
+  };
+  const auto if_known = [&diff](std::optional<double> bound) {
+    return diff.knows_noise() ? bound : std::nullopt;
+  };
+  Words summary = summary_of(diff, &PlainText::safe);
+  if (diff.settings.threshold) summary.insert(summary.begin(), verdict_sentence(diff));
+  json.field("verdict", if_gated(diff.verdict)).field("threshold", diff.settings.threshold);
+  json.field("base_runs", diff.base.size()).field("new_runs", diff.next.size());
+  json.field("blame", diff.blame)
+      .field("summary", summary)
+      .field("notes", notes_of(diff, &PlainText::safe));
+  json.objects("regions", diff.regions.size(), [&](std::size_t id) {
+    const Difference& region = diff.regions[id];
+    const auto unless = [&region](Change change, double time) {
+      return region.change == change ? std::nullopt : std::optional(time);
+    };
+    json.identity(id, diff.tree.regions()[id])
+        .field("change", name_of(region.change))
+        .field("verdict", if_gated(region.verdict));
+    json.time("base_ns", unless(Change::appeared, region.base))
+        .time("new_ns", unless(Change::vanished, region.next));
+    json.time("own_change_ns", region.own_growth).field("ratio", region.ratio.estimate);
+    json.field("ratio_low",
+               if_known(region.ratio.estimate ? std::optional(region.ratio.low) : std::nullopt));
+    json.field("ratio_high", if_known(region.ratio.high));
+  });
+  json.finish();
+}
+
+}  // namespace perfscope::tool
+
+#endif

@@ -1,0 +1,114 @@
+// A scaling study for people and for scripts.
+#ifndef PERFSCOPE_TOOLS_FORMATS_SCALING_HPP
+#define PERFSCOPE_TOOLS_FORMATS_SCALING_HPP
+
+#include <string>
+
+#include "analysis/scaling.hpp"
+#include "formats/diff.hpp"
+#include "formats/document.hpp"
+#include "formats/json_fields.hpp"
+
+namespace perfscope::tool {
+
+inline constexpr std::string_view ideal_names[] = {"strong", "weak", "linear", "none"};
+
+inline Words summary_of(const Scaling& scaling, Quote quote) {
+  constexpr const char* ideals[] = {"Ideally, twice the {} takes half the time (--ideal strong).",
+                                    "Ideally, time does not depend on {} (--ideal weak).",
+                                    "Ideally, twice the {} takes twice the time (--ideal linear).",
+                                    "Speed-ups are against the first {}."};
+  const std::string key = quote(scaling.key);
+  Words sentences{fmt::format(fmt::runtime(ideals[static_cast<std::size_t>(scaling.ideal)]), key)};
+  const std::string last = quote(scaling.points.back().label);
+  for (const Stall& stall : scaling.stalls) {
+    const Standing standing = scaling.standing(stall.id, scaling.points.size() - 1);
+    const std::string figure = standing.efficiency ? as_percent(*standing.efficiency) + " efficient"
+                               : standing.speed_up
+                                   ? fmt::format("{:.2f}x as fast", *standing.speed_up)
+                                   : "new";
+    sentences.push_back(
+        fmt::format("{} stops scaling at {} = {}: at {} it is {}, and {} {}.",
+                    stall.id == Alignment::whole_run ? "Time outside any region"
+                                                     : label_of(scaling.tree, stall.id, quote),
+                    key, quote(scaling.points[stall.point].label), last, figure,
+                    scaling.ideal == Ideal::none ? "takes" : "loses", as_time(stall.loss)));
+  }
+  if (scaling.stalls.empty())
+    sentences.push_back("No region that takes much of the time stops scaling.");
+  return sentences;
+}
+
+inline void describe_scaling(const Scaling& scaling, Document& document) {
+  constexpr std::size_t most_regions = 15;
+  const Quote quote = document.quote();
+  const Words summary = summary_of(scaling, quote);
+  for (const std::string& sentence : summary)
+    document.paragraph(sentence, &sentence == summary.data() ? Tone::plain
+                                 : scaling.stalls.empty()    ? Tone::good
+                                                             : Tone::doubtful);
+
+  std::vector<double> times(scaling.tree.regions().size());
+  for (std::size_t id = 0; id < times.size(); ++id)
+    times[id] = mean_time(scaling.points.back().runs, id);
+  Ids ids = all_ids(times);
+  sort_by_weight(ids, times);
+  ids.resize(std::min(ids.size(), most_regions));
+  std::sort(ids.begin(), ids.end());
+
+  Rows table{{"time"}};
+  for (const Point& point : scaling.points) table.front().push_back(quote(point.label));
+  for (const std::size_t id : ids) table.push_back({label_of(scaling.tree, id, quote)});
+  const auto write = [&](const char* title, std::optional<double> Standing::*figure,
+                         std::string (*spell)(double)) {
+    Rows rows = table;
+    rows.front().front() = title;
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+      for (std::size_t point = 0; point < scaling.points.size(); ++point) {
+        const std::optional<double> value = scaling.standing(ids[row], point).*figure;
+        rows[row + 1].push_back(value ? spell(*value) : "");
+      }
+    }
+    document.table(rows);
+  };
+  write("time", &Standing::time, &as_time);
+  write("speed-up", &Standing::speed_up,
+        [](double factor) { return fmt::format("{:.2f}x", factor); });
+  if (scaling.ideal != Ideal::none) write("efficiency", &Standing::efficiency, &as_percent);
+  if (times.size() > ids.size())
+    document.paragraph(
+        fmt::format("These are the {} longest. JSON and HTML output hold all regions.", ids.size()),
+        Tone::plain);
+}
+
+inline void fill_scaling(const Scaling& scaling, Sink& out, detail::JsonIn place) {
+  JsonFields json(out, place);
+  json.start("perfscope-scaling");
+  json.field("key", scaling.key)
+      .field("ideal", ideal_names[static_cast<std::size_t>(scaling.ideal)]);
+  json.field("summary", summary_of(scaling, &PlainText::safe));
+  json.objects("points", scaling.points.size(), [&](std::size_t i) {
+    json.field("value", scaling.points[i].label).field("runs", scaling.points[i].runs.size());
+    json.field("ideal_speed_up", scaling.ideal == Ideal::none
+                                     ? std::nullopt
+                                     : std::optional(scaling.ideal_speed_up(i)));
+  });
+  json.objects("stalls", scaling.stalls.size(), [&](std::size_t i) {
+    const Stall& stall = scaling.stalls[i];
+    json.field("id", stall.id).field("point", stall.point).time("loss_ns", stall.loss);
+  });
+  json.objects("regions", scaling.tree.regions().size(), [&](std::size_t id) {
+    json.identity(id, scaling.tree.regions()[id])
+        .objects("points", scaling.points.size(), [&](std::size_t point) {
+          const Standing standing = scaling.standing(id, point);
+          json.time("time_ns", standing.time)
+              .field("speed_up", standing.speed_up)
+              .field("efficiency", standing.efficiency);
+        });
+  });
+  json.finish();
+}
+
+}  // namespace perfscope::tool
+
+#endif

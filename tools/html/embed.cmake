@@ -1,0 +1,10 @@
+# Turns the page into C++ string literals: what comes before its data, and what comes after.
+file(READ html/page.html page)
+file(READ html/style.css style)
+foreach(path IN LISTS scripts)
+  file(READ ${path} text)
+  string(APPEND script "${text}")
+endforeach()
+set(data ")page\";\nconstexpr std::string_view after_data = R\"page(")
+string(CONFIGURE "${page}" page @ONLY)
+file(WRITE ${output} "constexpr std::string_view before_data = R\"page(${page})page\";\n")

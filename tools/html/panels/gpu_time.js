@@ -1,0 +1,18 @@
+profilePanel({ id: "gpu-time", title: "Host, kernel and transfer time", half: true }, () => {
+  const perRank = (region, ns) => ns && ns / (region.per_rank?.ranks || 1);
+  const timesOf = (region) =>
+    ({ host: wallOf(region), kernel: perRank(region, region.kernel_ns), transfer: perRank(region, region.transfer_ns) });
+  const longest = (region) => Math.max(...Object.values(timesOf(region)).filter(Boolean));
+  const regions = largest(profile.regions.filter(deviceTimeOf), longest, 10);
+  if (!regions.length) return null;
+  const rows = regions.map((region) => {
+    const times = timesOf(region);
+    const bars = Object.entries(times).map(([name, ns]) => ns != null && bar([name, 0, ns / longest(regions[0])]));
+    return [regionLink(region), bars, ...Object.values(times).map(asTime)];
+  });
+  return [
+    legend({ host: "host", kernel: "kernels", transfer: "transfers" }),
+    table(["region", "", "host", "kernels", "transfers"], rows),
+    profile.merged_ranks > 1 && hint("Device times are the mean over ranks."),
+  ];
+});

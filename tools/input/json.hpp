@@ -1,0 +1,19 @@
+// All that reads JSON. It is compiled once, since simdjson's header is large.
+#ifndef PERFSCOPE_TOOLS_INPUT_JSON_HPP
+#define PERFSCOPE_TOOLS_INPUT_JSON_HPP
+
+#include <perfscope/profile.hpp>
+#include <perfscope/support/stream.hpp>
+#include <string>
+#include <vector>
+
+namespace perfscope::tool {
+
+Profile read_profile(const std::string& path);
+
+/// Writes the timelines at `paths` as one, on the clock of the earliest.
+void join_timelines(const std::vector<std::string>& paths, detail::Stream& out);
+
+}  // namespace perfscope::tool
+
+#endif

@@ -1,0 +1,109 @@
+// From the files and folders that a user names to profiles of whole runs.
+#ifndef PERFSCOPE_TOOLS_INPUT_RUNS_HPP
+#define PERFSCOPE_TOOLS_INPUT_RUNS_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <perfscope/analysis/merge.hpp>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "analysis/metadata.hpp"
+#include "command.hpp"
+#include "input/json.hpp"
+#include "support/error.hpp"
+#include "support/progress.hpp"
+
+namespace perfscope::tool {
+
+inline constexpr std::string_view timeline_extension = ".trace.json";
+
+/// The profiles in a folder, or else its timelines, by name.
+inline Words files_in(const std::string& folder, bool timelines = false) {
+  Words files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.front() != '.' && detail::ends_with_word(name, ".json") &&
+        detail::ends_with_word(name, timeline_extension) == timelines) {
+      files.push_back(entry.path());
+    }
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+/// `paths`, with each folder replaced by the files in it.
+inline Words list_files(const Words& paths, bool timelines = false) {
+  Words files;
+  for (const std::string& path : paths) {
+    const Words found =
+        std::filesystem::is_directory(path) ? files_in(path, timelines) : Words{path};
+    if (found.empty())
+      reject_file(path, timelines ? "it holds no .trace.json file" : "it holds no .json profile");
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+using ProfileTaker = std::function<void(Profile&&, const std::string& path)>;
+
+inline void read_each(const Words& files, const ProfileTaker& take) {
+  Progress progress;
+  std::size_t count = 0;
+  for (const std::string& path : files) {
+    progress.show(fmt::format("reading {} of {}: {}", ++count, files.size(), path));
+    take(read_profile(path), path);
+  }
+}
+
+/// Is it "run.<its pid>.json", beside a "run.json"?
+inline bool is_forked_child(const Profile& profile, const std::string& path) {
+  const std::string suffix = '.' + metadata_text(profile, "pid") + ".json";
+  return detail::ends_with_word(path, suffix) &&
+         std::filesystem::exists(path.substr(0, path.size() - suffix.size()) + ".json");
+}
+
+/// Passes on one profile for each run. The files of a job's ranks are merged: among those with the
+/// same job id and size, a rank's nth file belongs to the nth run.
+inline void read_runs(const Words& files, const ProfileTaker& take) {
+  using Key = std::pair<std::string, std::string>;  // A job, and a rank or a run's number.
+  std::map<Key, std::size_t> files_of_rank;
+  std::map<Key, std::pair<Profile, std::string>> unfinished;
+  read_each(files, [&](Profile&& profile, const std::string& path) {
+    if (is_forked_child(profile, path))
+      return detail::say(detail::printable(path) +
+                         " is a forked child's profile, and is left out.");
+    const std::string rank = metadata_text(profile, "rank");
+    const std::string ranks = metadata_text(profile, "ranks");
+    if (profile.merged_ranks > 0 || rank.empty() || ranks == "1")
+      return take(std::move(profile), path);
+
+    const std::string job = metadata_text(profile, "job_id") + '/' + ranks;
+    const auto run =
+        unfinished.try_emplace({job, std::to_string(files_of_rank[{job, rank}]++)}, Profile{}, path)
+            .first;
+    auto& [merged, first_path] = run->second;
+    merged = merge(std::move(merged), std::move(profile));
+    if (std::to_string(merged.merged_ranks) != ranks) return;
+    take(std::move(merged), first_path);
+    unfinished.erase(run);
+  });
+  for (auto& entry : unfinished) {
+    auto& [merged, first_path] = entry.second;
+    if (const std::string ranks = metadata_text(merged, "ranks"); !ranks.empty()) {
+      detail::say(fmt::format("The run of {} has the files of only {} of its {} ranks.",
+                              detail::printable(first_path), merged.merged_ranks,
+                              detail::printable(ranks)));
+    }
+    take(std::move(merged), first_path);
+  }
+}
+
+}  // namespace perfscope::tool
+
+#endif

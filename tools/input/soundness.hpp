@@ -1,0 +1,55 @@
+// What analysis and exporters take for granted of a Profile, checked for one that came from a file.
+#ifndef PERFSCOPE_TOOLS_INPUT_SOUNDNESS_HPP
+#define PERFSCOPE_TOOLS_INPUT_SOUNDNESS_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <perfscope/exporters/text.hpp>
+#include <perfscope/profile.hpp>
+#include <string>
+#include <vector>
+
+#include "analysis/tree.hpp"
+#include "support/error.hpp"
+
+namespace perfscope::tool {
+
+inline constexpr std::size_t deepest_tree = 10'000;
+
+/// Null if there is none.
+inline const char* flaw_of(const Region& region, std::size_t index) {
+  if (region.id != index) return "id must be its index";
+  if (region.parent && *region.parent >= index) return "parent must be an earlier region";
+  if (region.flops && *region.flops < 0) return "flops must not be negative";
+  return nullptr;
+}
+
+inline void make_sound(Profile& profile, const std::string& path) {
+  std::vector<Region>& regions = profile.regions;
+  std::vector<std::size_t> depths(regions.size(), 1);
+  bool is_depth_first = true;
+  std::vector<std::size_t> open;  // The path to the region before.
+  Duration longest{};
+  for (std::size_t id = 0; id < regions.size(); ++id) {
+    Region& region = regions[id];
+    if (region.host.calls == 0 && region.host.max.count() > 0) region.host.calls = region.calls;
+    if (const char* flaw = flaw_of(region, id))
+      reject_file(path, fmt::format("regions[{}].{}", id, flaw));
+    if (region.parent) depths[id] += depths[*region.parent];
+    if (depths[id] > deepest_tree)
+      reject_file(path,
+                  fmt::format("its regions are nested past the limit of {} levels", deepest_tree));
+    while (!open.empty() && open.back() != region.parent) open.pop_back();
+    is_depth_first = is_depth_first && open.size() + 1 == depths[id];
+    open.push_back(id);
+    if (!region.parent && region.kind != Kind::section)
+      longest += std::min(detail::weight_of(region), Duration::max() - longest);
+  }
+  // The format asks only for parents before children, and not for the elapsed time.
+  if (!is_depth_first) rearrange(regions, all_ids(regions));
+  if (profile.elapsed == Duration{} && !profile.outside) profile.elapsed = longest;
+}
+
+}  // namespace perfscope::tool
+
+#endif

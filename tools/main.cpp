@@ -1,0 +1,5 @@
+#include "command_line.hpp"
+
+int main(int argc, char** argv) {
+  return perfscope::tool::run_command_line({argv + 1, argv + argc});
+}

@@ -1,0 +1,96 @@
+// What `run` and `compare` share: the settings of the programs that they start.
+#ifndef PERFSCOPE_TOOLS_PROCESS_RECORDING_HPP
+#define PERFSCOPE_TOOLS_PROCESS_RECORDING_HPP
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "input/runs.hpp"
+#include "process/child.hpp"
+#include "process/plugins.hpp"
+
+namespace perfscope::tool {
+
+class Recording {
+ public:
+  void add_options(std::vector<Option>& options) {
+    options.insert(
+        options.end(),
+        {{"--exclude", "PATTERNS", "Do not record regions with these names; * and ? are wild",
+          &exclude_},
+         {"--max-depth", "N", "Do not record regions below this level", &max_depth_},
+         {"--counters", "EVENTS", "PAPI events to count, with commas between", &counters_},
+         {"--plugins", "NAMES", "auto (the default), none, or a list of kokkos, ompt and mpi",
+          &plugins_}});
+  }
+
+  /// Sets the variables, which all programs started from now on inherit.
+  void prepare(const Words& command) const {
+    if (max_depth_ == 0U) fail("--max-depth must be at least 1.");
+    load_plugins(plugins_, command);
+    if (!exclude_.empty()) set_variable("PERFSCOPE_EXCLUDE", exclude_);
+    if (max_depth_) set_variable("PERFSCOPE_MAX_DEPTH", std::to_string(*max_depth_));
+    if (!counters_.empty()) set_variable("PERFSCOPE_COUNTERS", counters_);
+  }
+
+ private:
+  std::string exclude_;
+  std::optional<std::uint64_t> max_depth_;
+  std::string counters_;
+  std::string plugins_;
+};
+
+/// A folder with a profile for each of several runs, as `diff` reads them.
+class RunFolder {
+ public:
+  explicit RunFolder(const std::string& path) : path_(std::filesystem::absolute(path)) {
+    if (path_.find(',') != std::string::npos)
+      reject_file(path_, "PERFSCOPE_OUTPUT cannot hold a path with a comma");
+    std::filesystem::create_directories(path_);
+    if (!files_in(path_).empty())
+      reject_file(path,
+                  "it already holds profiles, which would be mixed with the new ones; remove them "
+                  "or choose another folder");
+  }
+
+  /// Makes the next program that is started write its profile here.
+  void start_run() {
+    std::string output;
+    for (const char c : path_) output.append(c == '%' ? 2 : 1, c);
+    stem_ = fmt::format("run-{:04}.", ++count_);
+    set_variable("PERFSCOPE_OUTPUT", fmt::format("{}/{}json", output, stem_));
+  }
+
+  /// What the latest run wrote: one file, or one for each rank.
+  [[nodiscard]] Words files_of_run() const {
+    Words files;
+    for (const std::string& file : files_in(path_)) {
+      if (std::filesystem::path(file).filename().native().rfind(stem_, 0) == 0)
+        files.push_back(file);
+    }
+    return files;
+  }
+
+  void expect_profile(const Words& command) const {
+    if (!files_of_run().empty()) return;
+    fail("{} wrote no profile. It needs perfscope's scopes, or a plugin that applies to it.",
+         detail::quoted(command.front()));
+  }
+
+  void discard_run() const {
+    for (const std::string& file : files_of_run()) std::filesystem::remove(file);
+  }
+
+ private:
+  std::string path_;
+  std::string stem_;
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace perfscope::tool
+
+#endif

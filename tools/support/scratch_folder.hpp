@@ -1,0 +1,30 @@
+#ifndef PERFSCOPE_TOOLS_SUPPORT_SCRATCH_FOLDER_HPP
+#define PERFSCOPE_TOOLS_SUPPORT_SCRATCH_FOLDER_HPP
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+#include "support/error.hpp"
+
+namespace perfscope::tool {
+
+/// A private folder that lasts as long as this object.
+struct ScratchFolder {
+  ScratchFolder() {
+    if (mkdtemp(path.data()) == nullptr) reject_file(path, system_message(errno));
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+
+  std::string path = std::filesystem::temp_directory_path() / "perfscope-XXXXXX";
+};
+
+}  // namespace perfscope::tool
+
+#endif
