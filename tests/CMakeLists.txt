@@ -64,6 +64,9 @@ add_subdirectory(occupancy)
 add_subdirectory(papi)
 add_subdirectory(programs)
 add_subdirectory(testing)
+if(PERFSCOPE_BUILD_COMMAND)
+  add_subdirectory(tools)
+endif()
 
 # Not part of the default build: scripts/lint builds it.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)

@@ -1,0 +1,23 @@
+add_executable(fuzz_command fuzz.cpp)
+target_link_libraries(fuzz_command PRIVATE command_objects)
+target_compile_options(fuzz_command PRIVATE -O0)
+if(PERFSCOPE_LIBFUZZER)
+  target_compile_options(command_objects PUBLIC -fsanitize=fuzzer-no-link)
+  target_link_options(fuzz_command PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_command PRIVATE mutate.cpp)
+  set_target_properties(fuzz_command PROPERTIES UNITY_BUILD ON)
+  add_test(NAME command.mutations COMMAND fuzz_command ${CMAKE_CURRENT_SOURCE_DIR}/samples)
+endif()
+
+function(add_command_test name label)
+  add_test(NAME command.${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
+    ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(command.${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+
+foreach(name input report diff scaling occupancy run)
+  add_command_test(${name} process)
+endforeach()
+add_command_test(error_rates once)
+add_command_test(html once)

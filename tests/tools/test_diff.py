@@ -1,0 +1,122 @@
+"""`perfscope diff` on made-up runs with seeded noise."""
+
+import json
+from pathlib import Path
+from random import Random
+
+from profiles import (
+    GPU,
+    HOSTILE,
+    MS,
+    as_json,
+    by_name,
+    make,
+    perfscope,
+    refusal,
+    save,
+    write,
+    write_runs,
+)
+
+BASE = {"main": 5, "main/io": 40, "main/solve": 5, "main/solve/dot": 100, "main/old": 2}
+
+
+def sides(base, new, **keywords):
+    random = Random(1)
+    return write_runs("base", base, random, **keywords), write_runs("new", new, random, **keywords)
+
+
+def blame(result):
+    return result["regions"][result["blame"]]["name"]
+
+
+def test_each_sort_of_change_and_the_blame():
+    new = {"main": 5, "main/io": 20, "main/solve": 5, "main/solve/dot": 150, "main/log": 1}
+    folders = sides(BASE, new)
+    result = as_json("diff", *folders, "--fail-above", "10%", status=1)
+    changes = {name: region["change"] for name, region in by_name(result).items()}
+    assert changes == dict.fromkeys(("(whole run)", "main", "solve", "dot"), "slower") | {
+        "io": "faster",
+        "old": "vanished",
+        "log": "appeared",
+    }
+    assert blame(result) == "dot"
+    assert (
+        1.4 < by_name(result)["dot"]["ratio_low"] < 1.5 < by_name(result)["dot"]["ratio_high"] < 1.6
+    )
+
+    text = perfscope("diff", *folders).stdout
+    assert "To blame: main > solve > dot" in text
+    assert "noise between runs" not in text
+    assert "hardware" not in text
+    assert as_json("diff", *folders, "--fail-above", "70%")["verdict"] == "pass"
+    assert as_json("diff", *folders, "--fail-above", "50%")["verdict"] == "inconclusive"
+
+
+def test_a_new_region_takes_the_blame_but_a_renamed_one_is_no_regression():
+    assert (
+        blame(as_json("diff", *sides(BASE, BASE | {"main/log": 60}), "--fail-above=10%", status=1))
+        == "log"
+    )
+    renamed = {path.replace("dot", "inner"): time for path, time in BASE.items()}
+    assert as_json("diff", *sides(BASE, renamed), "--fail-above=10%")["verdict"] == "pass"
+
+
+def test_many_small_slowdowns_are_their_parents():
+    def program(time):
+        return {"main": 1} | {f"main/{number}": time for number in range(100)}
+
+    result = as_json("diff", *sides(program(0.01), program(0.05)), "--fail-above=10%", status=1)
+    assert blame(result) == "main"
+    assert "spread over its children" in result["summary"][-1]
+
+
+def test_small_regions_are_no_regression():
+    folders = sides(BASE | {"tiny": 0.001}, BASE | {"tiny": 0.005, "main/old": 3})
+    assert blame(as_json("diff", *folders, "--fail-above=10%", status=1)) == "old"
+    assert as_json("diff", *folders, "--fail-above=10%", "--ignore-below=2%")["verdict"] == "pass"
+
+
+def test_one_run_a_side_says_so_and_names_other_hardware():
+    pair = write("base.json", BASE), write("new.json", BASE | {"main/io": 80}, cpu="B")
+    text = perfscope("diff", *pair, "--fail-above=10%", status=1).stdout
+    assert "the noise between runs is unknown" in text
+    assert "different hardware: the CPU was A, and is now B" in text
+    assert by_name(as_json("diff", *pair))["io"]["ratio_low"] is None
+
+
+def test_one_stalled_call_in_a_single_run_is_no_proof():
+    stalled = make({"rest": 1000, "loop": 130}, calls=100)
+    stalled["regions"][1]["host"] |= {"first_ns": MS, "max_ns": 31 * MS, "stddev_ns": 3 * MS}
+    base = write("base.json", {"rest": 1000, "loop": 100}, calls=100)
+    assert (
+        as_json("diff", base, save("new.json", stalled), "--fail-above=10%")["verdict"]
+        == "inconclusive"
+    )
+    write("new.json", {"rest": 1000, "loop": 130}, calls=100)
+    assert blame(as_json("diff", base, "new.json", "--fail-above=10%", status=1)) == "loop"
+
+
+def test_kernels_are_judged_by_their_device_time():
+    profile = json.loads(GPU.read_text())
+    by_name(profile)["price"]["device"]["total_ns"] *= 2
+    profile["devices"][0]["name"] = "Other"
+    result = as_json("diff", GPU, save("new.json", profile), "--fail-above=10%", status=1)
+    assert blame(result) == "price"
+    assert any("the GPU was" in note for note in result["notes"])
+
+
+def test_a_profile_with_no_regions_cannot_pass():
+    assert "no regions" in refusal("diff", GPU, write("new.json", {}), "--fail-above=10%")
+
+
+def test_names_stay_text_in_markdown():
+    pair = [write(f"{time}.json", {(name,): time for name in HOSTILE}) for time in (10, 20)]
+    result = perfscope("diff", *pair, "--fail-above=10%", "-o", "out.md", status=1)
+    assert "Regression: 8 regions" in result.stderr
+    table = [line for line in Path("out.md").read_text().splitlines() if line.startswith("|")]
+    assert {line.replace("\\|", "").count("|") for line in table} == {7}
+    labels = [line[2:].split(" | ")[0] for line in table[3:]]
+    assert labels[2] == f"`{HOSTILE[2]}`"
+    assert labels[5] == "``` a\\|b`c``[d](e) ```"
+    assert labels[7] == "`line\\nbreak\\x1b[31m`"

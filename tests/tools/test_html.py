@@ -1,0 +1,141 @@
+"""The HTML pages, in Chromium."""
+
+# ruff: noqa: RUF001
+
+import pytest
+from browser import Browser
+from profiles import GPU, HOSTILE, perfscope, write
+
+ROWS = "#regions tbody td:first-child"
+CHOSEN = "#distribution strong"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("chromium"))
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def show(browser):
+    def open_page(*arguments):
+        perfscope(*arguments, "-o", "page.html")
+        browser.open("page.html")
+        return browser
+
+    yield open_page
+    text = browser.evaluate("document.body.innerText")
+    assert [word for word in ("NaN", "undefined", "null", "[object") if word in text] == []
+    assert browser.seen("Runtime.exceptionThrown", "Log.entryAdded") == []
+    assert len(browser.seen("Network.requestWillBeSent")) == 1
+
+
+def names(page):
+    return [text.lstrip("▾▸") for text in page.texts(ROWS)]
+
+
+def test_every_panel_of_a_gpu_job(show):
+    page = show("report", GPU, GPU)
+    assert "price [kernel] took the most" in page.texts(".lead")[0]
+    assert page.texts("#distribution text.first") == ["first call"] * 2
+    assert page.texts("#distribution .bin")
+    assert page.texts("#occupancy td")[2:5] == ["37.5%", "registers", "7,813 × 256"]
+    assert page.texts("#gpu-time th")[2:] == ["host", "kernels", "transfers"]
+    assert page.texts("#threads tbody td")[0] == "step › check"
+    assert page.texts("#ranks th")[-1] == "slowest"
+
+
+def test_the_tree_by_keyboard(show):
+    page = show("report", write("run.json", {"main": 1, "main/b": 9, "main/b/x": 1, "main/a": 20}))
+    page.focus("#regions input")
+    page.press("Tab", "Home", "ArrowDown", "ArrowLeft")
+    assert (names(page), page.texts(CHOSEN)) == (["main", "b", "a"], ["main › b"])
+    page.press("ArrowRight", "ArrowRight")
+    assert page.texts(CHOSEN) == ["main › b › x"]
+
+    page.press("Tab", "Tab", "Enter")  # To the heading "wall".
+    assert names(page) == ["main", "a", "b", "x"]
+    page.press("Enter")
+    assert names(page) == ["main", "b", "x", "a"]
+
+    page.focus("#regions input")
+    page.call("Input.insertText", text="X")
+    assert (names(page), page.texts("#regions [role=status]")) == (
+        ["main", "b", "x"],
+        ["1 of 4 regions"],
+    )
+
+
+def test_the_flame_graph_zooms(show):
+    page = show(
+        "report", write("run.json", {"main": 0, "main/a": 60, "main/b": 20, "main/b/x": 20})
+    )
+    widths = "[...document.querySelectorAll('.frame')].map(e => parseFloat(e.style.width))"
+    assert page.evaluate(widths) == [100, 60, 40, 20]
+    page.focus(".flame")
+    page.press("ArrowRight", "Enter")
+    assert (page.evaluate(widths), page.texts(CHOSEN)) == ([100, 100, 50], ["main › b"])
+    page.press("Escape")
+    assert page.evaluate(widths) == [100, 60, 40, 20]
+
+
+def test_light_and_dark(show):
+    page = show("report", GPU)
+
+    def is_dark():
+        return (
+            int(page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0])
+            < 128
+        )
+
+    page.prefer("dark")
+    assert is_dark()
+    page.prefer("light")
+    assert not is_dark()
+    page.press("Tab", "Enter")
+    assert is_dark()
+
+
+@pytest.mark.parametrize("command", ["report", "diff", "scaling"])
+def test_names_stay_text(show, command):
+    paths = [
+        write(
+            f"{n}.json", {(name,): 10 * n for name in HOSTILE}, program=HOSTILE[0], cpu=HOSTILE[n]
+        )
+        for n in (1, 2)
+    ]
+    page = show(command, *paths, *(["--by", "cpu"] if command == "scaling" else []))
+    assert names(page)[-len(HOSTILE) :] == HOSTILE
+    assert page.evaluate("[window.hacked, document.images.length, document.scripts.length]") == [
+        None,
+        0,
+        2,
+    ]
+
+
+def test_a_large_tree_keeps_the_page_small(show):
+    page = show("report", write("run.json", {"main": 0} | {f"main/r{n}": 1 for n in range(20_000)}))
+    assert page.evaluate("document.querySelectorAll('*').length") < 2000
+    page.focus(".scroller")
+    page.press("End")
+    assert names(page)[-1] == "r19999"
+    in_view = """{ const box = (query) => document.querySelector(query).getBoundingClientRect();
+        const [row, view] = [box('[aria-selected=true]'), box('.scroller')];
+        row.top >= view.top && row.bottom <= view.bottom + 1 }"""
+    assert page.evaluate(in_view)
+
+
+def test_an_empty_profile(show):
+    assert "No regions" in show("report", write("run.json", {})).texts(".lead")[0]
+
+
+def test_diff_and_scaling(show):
+    paths = [write(f"{n}.json", {"serial": 20, "parallel": 400 / n}, threads=n) for n in (4, 1)]
+    page = show("diff", *paths)
+    assert "To blame: parallel, +300 ms." in page.texts("#summary p")
+    assert page.texts("[aria-selected=true] td")[1:4] == ["100 ms", "400 ms", "+300 ms"]
+    page = show("scaling", *paths, "--by", "threads")
+    assert page.texts(".lead")[0].startswith("serial stops scaling at threads = 4")
+    assert page.texts("#figures tr:last-child td") == ["4", "1", "20.0 ms", "1.00×", "25.0%"]
+    assert len(page.texts("#speed-up polyline")) == 3

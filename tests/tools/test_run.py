@@ -1,0 +1,176 @@
+"""`perfscope run` and `perfscope compare`, which start programs."""
+
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+from random import Random
+
+import pytest
+from conftest import BUILD, PROGRAMS, calls, files, run
+from profiles import PERFSCOPE, as_json, perfscope, refusal, write_runs
+
+PROGRAM = PROGRAMS / "scenarios", "tree"
+REPEAT = pytest.mark.parametrize("repeat", [[], ["--repeat", "3"]], ids=["once", "repeated"])
+
+
+def test_settings_and_arguments_reach_the_program():
+    perfscope(
+        "run", "-o", "run.json", "-o", "run.txt", "--exclude=load", "--max-depth=2", "--", *PROGRAM
+    )
+    assert calls() == {"main": 1, "main/step": 100}
+    assert files() == ["run.json", "run.txt"]
+    words = ["-o", "--", "[a,b]", "", "--help"]
+    assert perfscope("run", "--", "printf", "%s\n", *words).stdout.splitlines() == words
+
+
+@REPEAT
+def test_exit_status_and_death_are_passed_on(repeat):
+    perfscope("run", *repeat, "--", "sh", "-c", "echo >> ran; exit 42", status=42)
+    assert Path("ran").read_text() == "\n"
+    perfscope("run", *repeat, "--", "sh", "-c", "kill -USR2 $$", status=-signal.SIGUSR2)
+    assert 'Cannot run "./absent"' in refusal("run", *repeat, "--", "./absent")
+
+
+@REPEAT
+def test_signals_reach_the_program(repeat):
+    script = "trap 'exit 7' TERM; echo ready; while :; do sleep 0.01; done"
+    with subprocess.Popen(
+        [PERFSCOPE, "run", *repeat, "--", "sh", "-c", script], stdout=subprocess.PIPE
+    ) as process:
+        assert process.stdout.readline() == b"ready\n"
+        process.terminate()
+        assert process.wait(100) == 7
+
+
+def test_repeat_keeps_a_profile_of_each_good_run():
+    perfscope("run", "--repeat=3", "-o", "100%p", "--", *PROGRAM)
+    assert as_json("diff", "100%p", "100%p")["base_runs"] == 3
+    assert "already holds profiles" in refusal("run", "--repeat=3", "-o", "100%p", "--", *PROGRAM)
+    assert "wrote no profile" in refusal("run", "--repeat=3", "--", "true")
+    perfscope("run", "--repeat=3", "--", "sh", "-c", '"$@"; exit 3', "sh", *PROGRAM, status=3)
+    assert os.listdir("perfscope-runs") == []
+
+
+def test_bad_usage():
+    assert "after --" in refusal("run")
+    assert "perfscope report" in refusal("run", "-o", "run.html", "--", "true")
+    assert "one folder" in refusal("run", "--repeat=2", "-o", "run.json", "--", "true")
+    assert "two programs" in refusal("compare", "--", "true", "--")
+
+
+def compile_c(output, *flags, code="int main() { return 0; }"):
+    Path(output).parent.mkdir(parents=True, exist_ok=True)
+    run(
+        "gcc",
+        "-xc",
+        "-",
+        "-xnone",
+        "-o",
+        output,
+        "-Wl,--no-as-needed",
+        *flags,
+        options={"input": code},
+    )
+    return Path(output).resolve()
+
+
+def linked_to(library):
+    return compile_c(library, "-shared", f"-Wl,-soname,{library}"), f"-Wl,-rpath,{os.getcwd()}"
+
+
+@pytest.fixture(params=["build tree", "moved install"])
+def plugins(request):
+    """A copy of the command, beside stand-ins for the plugins."""
+    if request.param == "build tree":
+        os.makedirs("top/tools")
+        command, folder = shutil.copy(PERFSCOPE, "top/tools"), "top/plugins/{}"
+    else:
+        run("cmake", "--install", BUILD / "tools", "--prefix", "installed")
+        os.rename("installed", "top")
+        command, folder = "top/bin/perfscope", "top/lib"
+    os.symlink(command, "link")
+    flags = linked_to("libmpi.so.40")
+    return {
+        name: str(
+            compile_c(
+                f"{folder.format(name)}/libperfscope_{name}.so", "-shared", *flags, code="int x;"
+            )
+        )
+        for name in ("kokkos", "ompt", "mpi")
+    }
+
+
+def test_plugins_are_found_and_loaded_as_they_apply(plugins):
+    def variables(*options, program="true", **given):
+        lines = run("./link", "run", *options, "--", "sh", "-c", "env", program, **given).stdout
+        return {
+            name: value
+            for name, _, value in (line.partition("=") for line in lines.splitlines())
+            if "libperfscope" in value
+        }
+
+    usual = {
+        "KOKKOS_TOOLS_LIBS": plugins["kokkos"],
+        "KOKKOS_PROFILE_LIBRARY": plugins["kokkos"],
+        "OMP_TOOL_LIBRARIES": plugins["ompt"],
+    }
+    preload = {"LD_PRELOAD": plugins["mpi"]}
+    assert variables() == usual
+    assert variables(program=compile_c("same", *linked_to("libmpi.so.40"))) == usual | preload
+    assert variables(program=compile_c("other", *linked_to("libmpich.so.12"))) == usual
+    assert variables("--plugins=mpi") == preload
+    assert variables("--plugins=none") == {}
+    assert variables(KOKKOS_TOOLS_LIBS="theirs.so", OMP_TOOL_LIBRARIES="theirs.so") == {
+        "OMP_TOOL_LIBRARIES": "theirs.so:" + plugins["ompt"]
+    }
+    os.remove(plugins["ompt"])
+    assert "not built" in run("./link", "run", "--plugins=ompt", "--", "true", status=2).stderr
+
+
+def replayer(name, time, noise=0.01):
+    """A program that writes the next of some made-up profiles, so that no clock is involved."""
+    write_runs(name, {"main": 1, "main/solve": time}, Random(name), runs=21, noise=noise)
+    script = (
+        'echo $0 | tee -a order; cp $0/run.$(($(grep -c $0 order) - 1)).json "$PERFSCOPE_OUTPUT"'
+    )
+    return "--", "sh", "-c", script, name
+
+
+def compare(*arguments, **keywords):
+    os.mkdir("scratch")
+    result = perfscope("compare", "--plugins=none", *arguments, TMPDIR="scratch", **keywords)
+    assert os.listdir("scratch") == []
+    return result
+
+
+def test_compare_takes_turns_and_stops_at_a_regression():
+    text = compare("--keep", "kept", *replayer("old", 100), *replayer("new", 150), status=1).stdout
+    assert text.startswith("Regression: 2 regions got more than 5% slower.")
+    assert "To blame: main > solve" in text
+    order = Path("order").read_text().split()
+    assert [sorted(order[i : i + 2]) for i in range(0, len(order), 2)] == [["new", "old"]] * 6
+    assert as_json("diff", "kept/base", "kept/new")["new_runs"] == 5
+
+
+def test_compare_passes_equal_programs():
+    assert compare("--max-runs=20", *replayer("old", 100), *replayer("new", 100)).stdout.startswith(
+        "Pass"
+    )
+
+
+def test_compare_gives_up():
+    text = compare("--max-runs=8", *replayer("old", 100, 0.3), *replayer("new", 100, 0.3)).stdout
+    assert text.startswith("Inconclusive")
+    assert "(8 runs)" in text
+
+
+def test_compare_shows_why_a_program_failed():
+    result = compare(*replayer("old", 1), "--", "sh", "-c", "echo no input >&2; exit 1", status=2)
+    assert result.stderr.startswith('no input\nperfscope: "sh" exited with status 1')
+
+
+def test_an_interrupted_compare_cleans_up():
+    program = "--", "sh", "-c", "kill $PPID; exec sleep 100"
+    assert compare(*program, *program, status=-signal.SIGTERM).stdout == ""

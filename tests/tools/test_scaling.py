@@ -1,0 +1,76 @@
+"""`perfscope scaling`."""
+
+import json
+
+import pytest
+from profiles import GPU, MS, as_json, by_name, perfscope, refusal, save, write
+
+
+def stalls(result):
+    return [
+        (result["regions"][stall["id"]]["name"], result["points"][stall["point"]]["value"])
+        for stall in result["stalls"]
+    ]
+
+
+def test_strong_scaling_names_the_regions_that_stop():
+    paths = [
+        write(
+            f"{n}.json",
+            {
+                "main": 0,
+                "main/ideal": 800 / n,
+                "main/serial": 40,
+                "main/bound": 400 / min(n, 4),
+                "main/tiny": 0.1,
+            },
+            threads=n,
+        )
+        for n in (16, 1, 4, 2, 8)
+    ]
+    result = as_json("scaling", *paths, "--by", "threads")
+    assert stalls(result) == [("bound", "8"), ("serial", "2")]
+    assert by_name(result)["bound"]["points"][-1] == {
+        "time_ns": 100 * MS,
+        "speed_up": 4,
+        "efficiency": 0.25,
+    }
+    text = perfscope("scaling", *paths, "--by", "threads").stdout
+    assert "main > bound stops scaling at threads = 8: at 16 it is 25.0% efficient" in text
+    assert "16.00x" in text
+
+
+def test_a_size_is_expected_to_cost_in_proportion():
+    paths = [write(f"{n}.json", {"linear": n, "square": n * n / 10}, size=n) for n in (10, 100)]
+    result = as_json("scaling", *paths, "--by", "size")
+    assert (result["ideal"], stalls(result)) == ("linear", [("square", "100")])
+
+
+def test_rank_files_are_merged_and_repeats_averaged():
+    for run, (ranks, halo) in enumerate([(1, 1), (2, 10), (2, 30)]):
+        for rank in range(ranks):
+            write(f"all/{run}.{rank}.json", {"work": 100, "halo": halo}, rank=rank, ranks=ranks)
+    result = as_json("scaling", "all", "--by", "ranks", "--ideal", "weak")
+    assert [point["runs"] for point in result["points"]] == [1, 2]
+    assert by_name(result)["halo"]["points"][1]["time_ns"] == 20 * MS
+    assert by_name(result)["work"]["points"][1]["efficiency"] == 1
+    assert stalls(result) == [("halo", "2")]
+
+
+def test_gpus_have_speed_ups_but_no_efficiency():
+    profile = json.loads(GPU.read_text())
+    profile["devices"][0]["name"] = "Bigger"
+    by_name(profile)["price"]["device"]["total_ns"] //= 2
+    result = as_json("scaling", GPU, save("bigger.json", profile), "--by", "gpu")
+    point = by_name(result)["price"]["points"][1]
+    assert (point["speed_up"], point["efficiency"]) == (pytest.approx(2), None)
+    assert ("inputs", "Bigger") in stalls(result)
+    assert ("price", "Bigger") not in stalls(result)
+
+
+def test_the_key_must_be_there_and_vary():
+    write("a.json", {"a": 1}, threads=1)
+    assert 'a.json: it has no metadata "thread"; its keys are: cpu' in refusal(
+        "scaling", "a.json", "--by", "thread"
+    )
+    assert "at least two values" in refusal("scaling", "a.json", "a.json", "--by", "threads")
