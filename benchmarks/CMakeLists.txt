@@ -30,6 +30,17 @@ target_compile_definitions(bench_footprint PRIVATE
 add_executable(calibration calibration.cpp)
 target_link_libraries(calibration PRIVATE perfscope::compiled)
 
+if(TARGET perfscope_command)
+  find_package(fmt REQUIRED)
+  find_program(CALI_QUERY cali-query)
+  add_executable(bench_command command.cpp)
+  target_include_directories(bench_command PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+  target_link_libraries(bench_command PRIVATE perfscope::compiled fmt::fmt)
+  target_compile_definitions(bench_command PRIVATE PERFSCOPE="$<TARGET_FILE:perfscope_command>"
+    $<$<BOOL:${CALI_QUERY}>:CALI_QUERY="${CALI_QUERY}">)
+  add_dependencies(bench_command perfscope_command)
+endif()
+
 find_package(caliper QUIET)
 if(caliper_FOUND)
   add_benchmark(bench_caliper peers/caliper.cpp)

@@ -1,31 +1,20 @@
 // The time to take a snapshot of a large tree, and to write it in each format.
-#include <cstdint>
 #include <filesystem>
 #include <perfscope.hpp>
 #include <string>
 
 #include "compare.hpp"
+#include "large_tree.hpp"
 
 namespace {
 
-/// Groups of a hundred regions, with three calls each.
-void record(std::int64_t regions) {
-  perfscope::reset();
-  for (int call = 0; call < 3; ++call) {
-    for (std::int64_t group = 0; group < regions / 100; ++group) {
-      const perfscope::Scope outer("group number " + std::to_string(group));
-      for (int i = 1; i < 100; ++i) const perfscope::Scope inner("region " + std::to_string(i));
-    }
-  }
-}
-
 void snapshot(benchmark::State& state) {
-  record(state.range(0));
+  record_large_tree(state.range(0), 3);
   for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(perfscope::snapshot());
 }
 
 void write(benchmark::State& state, const char* file) {
-  record(state.range(0));
+  record_large_tree(state.range(0), 3);
   const perfscope::Profile profile = perfscope::snapshot();
   const std::string path = std::filesystem::temp_directory_path() / file;
   for ([[maybe_unused]] auto iteration : state) {
