@@ -27,6 +27,9 @@ add_gtest(unit_tests unit
   unit/config_test.cpp
   unit/measure_test.cpp
   unit/misuse_test.cpp
+  unit/evidence_test.cpp
+  unit/sampling_test.cpp
+  unit/timeline_test.cpp
   unit/model_test.cpp
   unit/names_test.cpp
   unit/scope_test.cpp

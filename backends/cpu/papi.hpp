@@ -8,11 +8,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <forward_list>
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/recorder/extensions.hpp>
 #include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/series_writer.hpp>
 #include <perfscope/support/macros.hpp>
 #include <string_view>
 
@@ -45,23 +45,24 @@ class Counting final : public Extension {
     NodeCounts* const own = counters != nullptr ? counts_of(thread, node, *counters) : nullptr;
     Reading now;
     if (own == nullptr || !read(*counters, now)) return;
-    if (NodeCounts* const outer = open_counts(*node.outer, *counters))
-      outer->add(outer->self, counters->last, now);
     own->begin(*counters, now);
-    std::memcpy(counters->last, now, counters->plan->size * sizeof now[0]);
+    if (NodeCounts* const outer = find_counts(*node.outer, *counters)) outer->open_child = own;
   }
 
   void call_ended(Thread& thread, Node& node, Interval) noexcept override {
     ThreadCounters* const counters = running_counters(thread);
+    NodeCounts* const own = counters != nullptr ? find_counts(node, *counters) : nullptr;
     Reading now;
-    if (counters == nullptr || !read(*counters, now)) return;
-    if (NodeCounts* const own = open_counts(node, *counters)) {
-      own->add(own->total, own->at_begin, now);
-      own->add(own->self, counters->last, now);
-      own->calls.set(own->calls.own() + 1);
-      own->open_in_run = 0;
+    if (own == nullptr || own->open_in_run != counters->run || !read(*counters, now)) return;
+    const std::uint32_t calls = stride_of(node.calls);
+    own->add(own->total, calls, own->at_begin, now);
+    own->calls.set(own->calls.own() + calls);
+    own->open_in_run = 0;
+    if (NodeCounts* const outer = find_counts(*node.outer, *counters)) {
+      outer->catch_up(registry_.epoch.get());
+      outer->add(outer->in_children, calls, own->at_begin, now);
+      outer->open_child = nullptr;
     }
-    std::memcpy(counters->last, now, counters->plan->size * sizeof now[0]);
   }
 
   PERFSCOPE_COLD void thread_ends(Thread& thread) noexcept override {
@@ -78,6 +79,7 @@ class Counting final : public Extension {
   PERFSCOPE_COLD void before_snapshot() override {
     snapshot_plan_ = plan_.get();
     caller_ = caller_counters(snapshot_reading_);
+    is_sampled_ = false;
   }
 
   PERFSCOPE_COLD void add_to_region(Region& region,
@@ -91,14 +93,21 @@ class Counting final : public Extension {
       const auto& counts = *static_cast<const NodeCounts*>(each);
       if (counts.plan != snapshot_plan_ || counts.epoch.get() != registry_.epoch.get()) continue;
       const bool open = counts.thread == caller_ && counts.open_in_run == caller_->run;
-      const bool innermost =
-          open && &counts == open_counts(*calling_thread()->current.own(), *caller_);
+      const NodeCounts* const child = open ? counts.open_child : nullptr;
       finished += counts.calls.get();
       has_open = has_open || open;
       for (std::size_t i = 0; i < snapshot_plan_->size; ++i) {
-        total[i] += counts.total[i].get() + (open ? snapshot_reading_[i] - counts.at_begin[i] : 0);
-        self[i] += counts.self[i].get() + (innermost ? snapshot_reading_[i] - caller_->last[i] : 0);
+        const long long own =
+            counts.total[i].get() + (open ? snapshot_reading_[i] - counts.at_begin[i] : 0);
+        total[i] += own;
+        self[i] += own - counts.in_children[i].get() -
+                   (child != nullptr ? snapshot_reading_[i] - child->at_begin[i] : 0);
       }
+    }
+    if (region.host.margin) {
+      is_sampled_ = true;
+      finished +=
+          attachments.size() * 2 * Sampling::longest_stride;  // The last blocks are not whole.
     }
     // A count that lacks some finished calls would pass for the whole.
     if (finished + region.open_calls < region.calls || (finished == 0 && !has_open)) return;
@@ -111,7 +120,7 @@ class Counting final : public Extension {
     if (snapshot_plan_ == nullptr) return;
     for (Region& region : profile.regions) list_counters(region, snapshot_plan_->wanted);
     for (const Group& group : snapshot_plan_->groups) {
-      if (!group.multiplexed) continue;
+      if (!group.multiplexed && !is_sampled_) continue;
       for (const std::string& event : group.events) profile.estimated_counters.push_back(event);
     }
   }
@@ -121,10 +130,10 @@ class Counting final : public Extension {
     Reading now;
     ThreadCounters* const counters = caller_counters(now);
     if (counters == nullptr) return;
-    std::memcpy(counters->last, now, counters->plan->size * sizeof now[0]);
+
     for (Node* node = calling_thread()->current.own(); !node->is_root(); node = node->outer) {
       NodeCounts* const counts = counts_of(*calling_thread(), *node, *counters);
-      if (counts == nullptr) continue;
+      if (counts == nullptr || !node->calls.is_open()) continue;
       counts->catch_up(registry_.epoch.get() + 1);
       counts->begin(*counters, now);
     }
@@ -244,20 +253,14 @@ class Counting final : public Extension {
   NodeCounts* counts_of(Thread& thread, Node& node, const ThreadCounters& counters) noexcept {
     NodeCounts* counts = find_counts(node, counters);
     if (counts == nullptr) {
-      counts = add_attachment<NodeCounts>(thread, node, *this, [&counters](NodeCounts& added) {
+      counts = add_attachment<NodeCounts>(thread, node, *this, [&](NodeCounts& added) {
+        node.extras.own()->cost_in_clock_reads += 120;  // Two system calls.
         added.plan = counters.plan;
         added.thread = &counters;
       });
     }
     if (counts != nullptr) counts->catch_up(registry_.epoch.get());
     return counts;
-  }
-
-  /// Null unless the node has an open call whose begin was read.
-  [[nodiscard]] NodeCounts* open_counts(const Node& node,
-                                        const ThreadCounters& counters) const noexcept {
-    NodeCounts* const counts = find_counts(node, counters);
-    return counts != nullptr && counts->open_in_run == counters.run ? counts : nullptr;
   }
 
   PERFSCOPE_COLD void fill(std::vector<Counter>& listed, const Reading& sums) const {
@@ -284,6 +287,7 @@ class Counting final : public Extension {
   const Plan* snapshot_plan_ = nullptr;
   const ThreadCounters* caller_ = nullptr;
   Reading snapshot_reading_{};
+  bool is_sampled_ = false;
 };
 
 /// PAPI itself is not started until counters are asked for.

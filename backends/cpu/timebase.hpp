@@ -57,6 +57,14 @@ class Timebase {
     return clock_ != nullptr ? clock_() : read_cycle_counter();
   }
 
+  /// Not cold, so that it is compiled as the hot path is.
+  [[nodiscard]] PERFSCOPE_OUT_OF_LINE Tick time_reads(int count) const noexcept {
+    const Tick start = now();
+    Tick end = start;
+    while (count-- > 0) end = now();
+    return end - start;
+  }
+
   [[nodiscard]] TickRate rate() const noexcept {
     if (clock_ != nullptr) return {};
     const Instant latest = read_both();

@@ -95,6 +95,7 @@ class RecordSums {
     SeriesCopy copy;
     copy.finished.moments = record.moments;
     copy.finished.first = record.first;
+    copy.finished.variance = record.variance;
     record.later.for_each([&](Tick duration, std::uint64_t calls) {
       copy.finished.later.push_back({duration, calls});
     });
@@ -110,12 +111,23 @@ class RecordSums {
     Times& times = region_.device.emplace();
     times_.fill(times, {});
     times.self = TickRate{}(Interval{in_children_, times_.total()}.length());
+    if (times.margin) count_exactly(times);
     times.wall.reset();  // How calls on several streams overlap is kept for the whole device.
     times.wall_is_estimate = false;
     gpu_.near_floor = times.p50.value_or(times.first).count() < 3 * floor_;
   }
 
  private:
+  /// Samples stand for whole blocks of calls, and the last block is not whole.
+  PERFSCOPE_COLD void count_exactly(Times& times) noexcept {
+    const std::uint64_t calls = Interval{gpu_.untimed(), region_.calls}.length();
+    const double scale = static_cast<double>(calls) / static_cast<double>(times.calls);
+    for (Duration* time : {&times.total, &times.self})
+      *time = TickRate{scale}(static_cast<double>(time->count()));
+    gpu_.timed_bytes = static_cast<std::uint64_t>(scale * static_cast<double>(gpu_.timed_bytes));
+    times.calls = calls;
+  }
+
   static bool takes_longer(const Launch& a, const Launch& b) noexcept {
     return a.time != b.time ? a.time > b.time : a.calls > b.calls;
   }

@@ -18,6 +18,7 @@
 #include "record.hpp"
 #include "samples.hpp"
 #include "time_axis.hpp"
+#include "trace.hpp"
 #include "usage.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -71,13 +72,13 @@ class DeviceState {
 
   /// Reads the samples that are ready.
   void harvest(Access& access) noexcept {
-    pending_.drain([&](Sample& sample, const void*) {
+    pending_.drain([&](Sample& sample, const void* stream) {
       float milliseconds = 0;
       Event stop = sample.use == Sample::Use::abandoned ? sample.start : sample.stop;
       const Code code = access.call_relaxed(&Runtime::elapsed, sample.start, stop, milliseconds);
       if (code == not_ready || code == unloading) return false;
       if (code == success && is_finite(milliseconds) && milliseconds >= 0) {
-        count(access, sample, to_nanoseconds(milliseconds));
+        count(access, sample, stream, to_nanoseconds(milliseconds));
       } else {
         count_untimed(sample, &GpuCalls::invalid);
         // Its events may still be pending, so they are not recorded again.
@@ -131,6 +132,7 @@ class DeviceState {
   std::optional<std::int64_t> floor;
   KnownKernel* kernels = nullptr;
   Usage usage;
+  TracedSamples traced;
 
  private:
   // Under a millisecond on x86-64. It bounds what an unannounced reset can lose.
@@ -227,25 +229,28 @@ class DeviceState {
     if (settle(sample)) ++(sample.record->counts.*cause);
   }
 
-  void count(Access& access, Sample& sample, std::int64_t duration) noexcept {
+  void count(Access& access, Sample& sample, const void* stream, std::int64_t duration) noexcept {
     if (sample.use == Sample::Use::floor && (!floor || duration < *floor)) floor = duration;
     if (!settle(sample)) return;
-    const auto nanoseconds = static_cast<std::uint64_t>(duration);
+    const std::uint64_t all = sample.stride * static_cast<std::uint64_t>(duration);
     Record& record = *sample.record;
-    record.add(sample.submitted, nanoseconds, arena);
-    record.counts.timed_bytes += sample.bytes;
+    record.add(sample.submitted, static_cast<std::uint64_t>(duration), sample.stride, arena);
+    record.counts.timed_bytes += sample.stride * sample.bytes;
     if (sample.configuration != nullptr) {
       ++sample.configuration->timed_calls;
-      sample.configuration->nanoseconds += nanoseconds;
+      sample.configuration->nanoseconds += all;
     }
     if (sample.enclosing != nullptr) {
-      sample.enclosing->in_children += nanoseconds;
-    } else {
-      const std::optional<std::int64_t> start =
-          axis_.has_anchor() ? axis_.place(access, sample) : restart_axis(sample);
-      usage.add(record.sort, sample.bytes, duration,
-                start ? std::optional(Span{*start, *start + duration}) : std::nullopt);
+      sample.enclosing->in_children += all;
+      return;
     }
+    const std::optional<std::int64_t> start =
+        axis_.has_anchor() ? axis_.place(access, sample) : restart_axis(sample);
+    const std::optional<Span> span =
+        start ? std::optional(Span{*start, *start + duration}) : std::nullopt;
+    usage.add(record.sort, sample.stride, sample.bytes, duration, span);
+    if (sample.traced && span)
+      traced.keep(record, {*span, axes_, stream, sample.submitted, sample.launched}, arena);
   }
 
   /// With no event to measure from, the host's clock says where `sample` lies.
@@ -254,6 +259,7 @@ class DeviceState {
         timebase_.rate()(Interval{created_, sample.submitted}.length()).count();
     const std::int64_t position = by_host > usage.extent().end ? by_host : usage.extent().end;
     axis_.anchor_at(sample, position);
+    ++axes_;
     return position;
   }
 
@@ -264,6 +270,7 @@ class DeviceState {
   std::uint32_t context_ = 0;
   Canary canary_;
   TimeAxis axis_;
+  std::uint32_t axes_ = 0;
 
   Sample* free_ = nullptr;
   std::size_t free_count_ = 0;

@@ -5,15 +5,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <perfscope/profile.hpp>
 #include <perfscope/recorder/arena.hpp>
 #include <perfscope/recorder/extension.hpp>
 #include <perfscope/recorder/histogram.hpp>
 #include <perfscope/recorder/moments.hpp>
 #include <perfscope/recorder/name.hpp>
+#include <perfscope/recorder/sampling.hpp>
 #include <perfscope/support/macros.hpp>
 #include <utility>
 
+#include "busy_time.hpp"
 #include "call.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -38,16 +41,32 @@ struct Configuration {
   Configuration* next = nullptr;
 };
 
+/// One call, kept for a timeline.
+struct TracedSample {
+  Span span;
+  std::uint32_t axis = 0;  // Spans on different axes of a device cannot be compared.
+  const void* stream = nullptr;
+  Tick submitted = 0;
+  Tick launched = 0;
+  TracedSample* older = nullptr;
+};
+
 /// Durations are in nanoseconds.
 struct Record : Attachment {
   static constexpr std::size_t most_configurations = 32;
 
   /// `submitted` is by the host's clock. Streams finish in any order, so the first call may be
   /// read late.
-  void add(Tick submitted, std::uint64_t duration, Arena& arena) noexcept {
+  void add(Tick submitted, std::uint64_t duration, std::uint32_t stride, Arena& arena) noexcept {
     Interval call{submitted, submitted + duration};
     if (moments.count == 0 || submitted < first.begin) std::swap(call, first);
-    if (moments.count > 0) later.add(call.length(), arena);
+    if (moments.count > 0) later.add(call.length(), stride, arena);
+    if (PERFSCOPE_UNLIKELY(stride > 1)) {
+      const double deviation =
+          moments.count > 0 ? to_double(duration) - to_double(moments.total / moments.count) : 0;
+      variance = variance.value_or(0) + stride * (stride - 1.0) * deviation * deviation;
+      moments.add(StandIns::of(Moments::of(duration), stride, 0).moments);
+    }
     moments.add(Moments::of(duration));
   }
 
@@ -56,6 +75,7 @@ struct Record : Attachment {
     counts = {};
     moments = {};
     later.clear();
+    variance.reset();
     in_children = unlisted_launches = 0;
     for (Configuration* each = configurations; each != nullptr; each = each->next) {
       each->calls = each->timed_calls = each->nanoseconds = 0;
@@ -64,15 +84,19 @@ struct Record : Attachment {
 
   DeviceState* device = nullptr;
   Sort sort;
+  std::uint32_t thread_number = 0;
   std::uint32_t resets = 0;
 
   GpuCalls counts;  // Its launches stay empty.
   Moments moments;
+  std::optional<double> variance;  // Of the total, if calls were sampled.
   Interval first;
   std::uint64_t in_children = 0;  // Timed scopes inside it on the same stream.
 
   Configuration* configurations = nullptr;
   std::uint64_t unlisted_launches = 0;
+  TracedSample* traced = nullptr;
+  std::uint64_t traced_count = 0;
   Histogram later;
 };
 

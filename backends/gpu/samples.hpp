@@ -30,7 +30,10 @@ struct Sample {
   Use use = Use::call;
   std::uint32_t context = 0;  // How many device resets came before it.
   std::uint32_t resets = 0;   // Its record's count when it was submitted.
+  std::uint32_t stride = 1;   // How many calls it stands for.
+  bool traced = false;
   Tick submitted = 0;
+  Tick launched = 0;  // The begin of its call on the host.
   Record* record = nullptr;
   Record* enclosing = nullptr;  // Of a timed scope around it on the same stream.
   Configuration* configuration = nullptr;

@@ -7,6 +7,7 @@
 #include <perfscope/recorder/extensions.hpp>
 #include <perfscope/recorder/extras.hpp>
 #include <perfscope/recorder/hot_path.hpp>
+#include <perfscope/recorder/series_writer.hpp>
 #include <perfscope/session/at_exit.hpp>
 #include <perfscope/support/macros.hpp>
 #include <string_view>
@@ -67,6 +68,8 @@ inline Record* find_record(Thread& thread, Node& node, Timer& timer, DeviceState
   return add_attachment<Record>(thread, node, timer, [&](Record& added) {
     added.device = &device;
     added.sort = node.sort;
+    added.thread_number = thread.number;
+    node.extras.own()->cost_in_clock_reads = 500;  // Several calls of the runtime.
   });
 }
 
@@ -154,6 +157,8 @@ inline Cause stop_timing(const Call& call, Timer& timer) noexcept {
 
 inline void submit(const Call& call) noexcept {
   Record& record = *call.record;
+  const Series& on_host = call.node->calls;
+  const std::uint32_t stride = stride_of(on_host);
   const Lock lock(record.device->mutex);
   if (call.sample != nullptr && call.untimed_because == nullptr &&
       !record.device->has_events_of(*call.sample)) {
@@ -164,10 +169,10 @@ inline void submit(const Call& call) noexcept {
   }
   if (call.host_memory) {
     (*call.host_memory == Memory::pinned ? record.counts.pinned_bytes
-                                         : record.counts.pageable_bytes) += call.bytes;
+                                         : record.counts.pageable_bytes) += stride * call.bytes;
   }
   if (call.configuration != nullptr && call.untimed_because != &GpuCalls::failed)
-    ++call.configuration->calls;
+    call.configuration->calls += stride;
   if (call.sample == nullptr) return;
 
   Sample& sample = *call.sample;
@@ -176,6 +181,9 @@ inline void submit(const Call& call) noexcept {
   sample.resets = record.resets;
   sample.configuration = call.configuration;
   sample.bytes = call.bytes;
+  sample.stride = stride;
+  sample.traced = thread_cache.thread->filter->tracing && log_size(on_host) >= 2;
+  if (sample.traced) sample.launched = last_call(on_host).begin;
   const Enclosing& outer = call.enclosing;
   const bool nested = outer.record != nullptr && outer.stream == call.stream &&
                       outer.record->device == record.device;
@@ -192,7 +200,7 @@ PERFSCOPE_DEFINE void begin(Call& call, const Name& name, const Geometry& geomet
   Thread* const thread = recording_thread();
   Node* const node = thread != nullptr ? find_child(*thread, name) : nullptr;
   if (node == nullptr || node->filtered_out) return;
-  if (Timer* const timer = timer_of(*call.runtime))
+  if (Timer* const timer = node->will_skip() ? nullptr : timer_of(*call.runtime))
     start_timing(call, *timer, *thread, *node, geometry);
   call.node = begin_call(*thread, node);
 }

@@ -58,6 +58,7 @@ class Timer final : public Extension {
     collect(runtime_, Collection::Goal::ready);
     untimed_ = {};
     unlisted_launches_ = 0;
+    trace_.clear();
     if (!health.closed.get()) return;
     for_each_device([](DeviceState& each) {
       const Lock lock(each.mutex);
@@ -71,6 +72,7 @@ class Timer final : public Extension {
       const Record& record = *static_cast<const Record*>(each);
       const Lock lock(record.device->mutex);
       sums.add(record);
+      trace_.add(record, record.device->index, region.id);
       untimed_.add_counts(record.counts);
       unlisted_launches_ += record.unlisted_launches;
     }
@@ -100,6 +102,8 @@ class Timer final : public Extension {
   }
 
   PERFSCOPE_COLD void add_to_process(Profile& profile) override {
+    if (profile.timeline)
+      trace_.fill(*profile.timeline, name, process_registry()->epoch_start.get(), timebase_.rate());
     Text names;
     Text uuids;
     for_each_device([&](DeviceState& each) {
@@ -125,6 +129,7 @@ class Timer final : public Extension {
     auto& record = static_cast<Record&>(attachment);
     const Lock lock(record.device->mutex);
     record.clear();
+    record.device->traced.take_back(record);
   }
 
   /// A child may not use its parent's runtime.
@@ -159,6 +164,7 @@ class Timer final : public Extension {
   DeviceState no_device_{DeviceState::unknown_index, timebase_};
 
   // Sums of the snapshot in progress.
+  DeviceTrace trace_;
   GpuCalls untimed_;
   std::uint64_t unlisted_launches_ = 0;
 };

@@ -61,7 +61,7 @@ PERFSCOPE_HOT Node* find_kernel(Thread& thread, const Name& name, std::uint32_t 
                                 Construct construct, Timing timing) noexcept {
   Node* const node = find_child(thread, name);
   if (PERFSCOPE_UNLIKELY(node == nullptr)) return nullptr;
-  if (PERFSCOPE_UNLIKELY(node->extras.own() == nullptr))
+  if (PERFSCOPE_UNLIKELY(is_undescribed(*node)))
     describe_kernel(thread, *node, device, construct, timing);
   return node->filtered_out ? nullptr : node;
 }

@@ -95,7 +95,7 @@ PERFSCOPE_PER_MODULE inline void begin_copy(const CopySide& to, CopySide from,
     name.key ^= mix(hash(from.label.text), mix(hash(to.space), hash(from.space)));
     node = find_child(*thread, name);
   }
-  if (node != nullptr && node->extras.own() == nullptr) {
+  if (node != nullptr && is_undescribed(*node)) {
     shielded(
         [&] { set_alias(*thread, *node, concatenate(to.label.text, " <- ", from.label.text)); });
     add_tag(*thread, *node, "to", to.space);

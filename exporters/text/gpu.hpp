@@ -18,6 +18,7 @@ namespace column {
 PERFSCOPE_COLD void on_device(Text& out, const Row& row, const Profile&) {
   if (!row.region->device) return;
   if (row.region->gpu && row.region->gpu->near_floor) out << floor_mark;
+  if (row.region->device->margin) out << estimate_mark;
   write_duration(out, row.region->device->total);
 }
 

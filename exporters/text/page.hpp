@@ -70,8 +70,9 @@ struct Page {
   }
 
   PERFSCOPE_COLD void add_cell(Table& table, std::string_view cell) {
-    if (!cell.empty() && first_characters.find(cell[0]) == std::string::npos)
-      first_characters += cell[0];
+    for (const char c : cell.substr(0, 2)) {
+      if (first_characters.find(c) == std::string::npos) first_characters += c;
+    }
     table.add(cell);
   }
 

@@ -27,7 +27,14 @@ PERFSCOPE_COLD void share(Text& out, const Row& row, const Profile& profile) {
 PERFSCOPE_COLD void self(Text& out, const Row& row, const Profile&) {
   if (!row.has_children || row.region->calls == 0) return;
   if (row.region->threads > 1) out << sum_mark;
+  if (row.beneath->has_estimate) out << estimate_mark;
   write_duration(out, row.region->host.self);
+}
+
+PERFSCOPE_COLD void margin(Text& out, const Row& row, const Profile&) {
+  const Times& times = row.region->host;
+  if (times.margin && times.total.count() > 0)
+    write_percent(out << "+-", seconds(*times.margin) / seconds(times.total));
 }
 
 template <std::optional<Duration> Beneath::*Member>
@@ -37,6 +44,7 @@ void beneath(Text& out, const Row& row, const Profile&) {
 
 PERFSCOPE_TABLE Column tree[] = {
     {"wall", &wall},
+    {"sampled", &margin},
     {"share", &share},
     {"calls", &count<&Region::calls>},
     {"kernels", &beneath<&Beneath::kernels>},

@@ -1,6 +1,7 @@
 #ifndef PERFSCOPE_CONFIG_HPP
 #define PERFSCOPE_CONFIG_HPP
 
+#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <perfscope/support/macros.hpp>
@@ -22,6 +23,10 @@ struct Config {
   std::string counters{};
   /// PERFSCOPE_KOKKOS_FENCE: whether to fence around a device kernel whose stream is not known.
   bool kokkos_fence = true;
+  /// PERFSCOPE_FLUSH_EVERY: how often to rewrite the outputs; 0 for only at exit.
+  std::chrono::nanoseconds flush_every{};
+  /// PERFSCOPE_SAMPLING=auto: time only a random share of the calls of hot, short regions.
+  bool sampling = false;
 };
 
 PERFSCOPE_END_NAMESPACE

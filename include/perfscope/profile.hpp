@@ -9,6 +9,7 @@
 #include <perfscope/profile/gpu.hpp>
 #include <perfscope/profile/memory.hpp>
 #include <perfscope/profile/region.hpp>
+#include <perfscope/profile/timeline.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/value.hpp>
 #include <string>
@@ -23,6 +24,7 @@ struct Profile {
   std::vector<Region> regions;
   std::vector<Device> devices;
   std::vector<MemorySpace> memory;
+  std::optional<Timeline> timeline;  ///< Only the trace format holds it.
   /// The events that were multiplexed, and whose counts are therefore estimates.
   std::vector<std::string> estimated_counters;
   /// Misuse, bad settings and lost data, a sentence each.

@@ -77,7 +77,8 @@ class Scope : public detail::OpenCall {
 
   /// Marks the region as the time axis, as PERFSCOPE_ITERATION does.
   void mark_iteration() const noexcept {
-    if (node_ != nullptr) node_->iteration.set(true);
+    if (node_ != nullptr && PERFSCOPE_UNLIKELY(--node_->steps_to_mark == 0))
+      detail::mark_step(*node_);
   }
 };
 

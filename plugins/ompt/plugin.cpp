@@ -57,7 +57,7 @@ Tick now(const Thread& thread) noexcept { return thread.registry->timebase.now()
 Node* find_construct(Thread& thread, const void* address) noexcept {
   const ConstantName name{{"", mix(reinterpret_cast<std::uintptr_t>(address), 0), Kind::parallel}};
   Node* const node = find_child(thread, name);
-  if (node != nullptr && node->extras.own() == nullptr)
+  if (node != nullptr && is_undescribed(*node))
     shielded([&] { set_alias(thread, *node, construct_name(address)); });
   return node;
 }

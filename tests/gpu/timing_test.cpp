@@ -272,6 +272,48 @@ TEST_P(Timing, ResetForgetsWhatWasPending) {
   EXPECT_EQ(first_device().activity.at(0).calls, 1U);
 }
 
+TEST_P(Timing, SamplingSparesTheRuntimeAndKeepsTheTotal) {
+  set_clock([] { return now += 10; });
+  perfscope::Config config;
+  config.sampling = true;
+  configure(config);
+  constexpr int calls = 40'000;
+  for (int i = 0; i < calls; ++i) {
+    ok(gpu::launch("k", kernel, 1, 32, 0, nullptr));
+    if (i % 100 == 0) sim::drain();
+  }
+  const perfscope::Region k = finished({"k"});
+  EXPECT_LT(sim::calls("EventRecord"), calls / 4U);
+  EXPECT_EQ(k.calls, calls + 0U);
+  EXPECT_EQ(timed_calls(k), k.calls);
+  EXPECT_THAT(k.device->total, IsAbout(calls * (10us + floor)));
+  EXPECT_TRUE(k.device->margin);
+  EXPECT_TRUE(first_device().busy_is_estimate);
+}
+
+TEST_P(Timing, TheTimelineFollowsTheHostsClockAsTheDevicesDrifts) {
+  perfscope::Config config;
+  config.output = "never written.trace.json";
+  perfscope::configure(config);
+  const gpu::Stream streams[] = {new_stream(), new_stream()};
+  for (int minute = 0; minute < 100; ++minute) {
+    const int drift = minute < 50 ? 3'000'000 : -3'000'000;  // 50 parts in a million.
+    sim::advance(60s + drift * 1ns);
+    pass(60'000'000'000);
+    for (const gpu::Stream stream : {streams[0], streams[0], streams[1]}) run("k", 1ms, stream);
+  }
+  sim::drain();
+  const perfscope::Timeline timeline = perfscope::snapshot().timeline.value();
+  std::vector<int> late_by_ms(2);
+  for (const perfscope::TracedCall& call : timeline.calls) {
+    if (call.launch_track == perfscope::TracedCall::no_track) continue;
+    EXPECT_THAT(timeline.tracks.at(call.track), testing::HasSubstr(" 0 stream "));
+    EXPECT_LT((call.begin - call.launched + 20us) % 1ms, 50us);
+    ++late_by_ms.at(static_cast<std::size_t>((call.begin - call.launched + 20us) / 1ms));
+  }
+  EXPECT_THAT(late_by_ms, testing::ElementsAre(200, 100));
+}
+
 TEST_P(Timing, MeasureWaitsForItsWork) {
   let_polls_take_time();
   const perfscope::Profile profile = perfscope::measure([] { run("k", 1ms); });

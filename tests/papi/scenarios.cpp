@@ -36,7 +36,7 @@ void tree() {
     region("inner", 1000);
     touch(10);
   };
-  step();  // Faults the code in.
+  for (int i = 0; i < 70; ++i) step();  // Faults in the code, and all of perfscope's memory.
   perfscope::reset();
   step();
   step();

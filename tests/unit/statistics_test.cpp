@@ -94,7 +94,7 @@ double wall_time_error(std::mt19937_64& random, std::size_t threads, int steps, 
     detail::Tick longest = 0;
     for (detail::Series& each : series) {
       const detail::Tick length = 5000 + random() % 5000;
-      if (each.is_full()) drain(each, arena);
+      if (each.is_full()) drain(each, arena, [](detail::Tally&) {});
       each.append(time);
       each.append(time + length);
       longest = std::max(longest, length);

@@ -23,7 +23,7 @@ struct NodeCounts : Attachment {
     calls.set(0);
     for (std::size_t i = 0; i < most_events; ++i) {
       total[i].set(0);
-      self[i].set(0);
+      in_children[i].set(0);
     }
     open_in_run = 0;
     epoch.set(current_epoch);
@@ -34,10 +34,11 @@ struct NodeCounts : Attachment {
     for (std::size_t i = 0; i < plan->size; ++i) at_begin[i] = now[i];
   }
 
-  /// Adds to `sums` what was counted between two readings.
-  void add(Shared<long long> (&sums)[most_events], const Reading& from,
+  /// Adds to `sums` what was counted between two readings, once for each call that they stand for.
+  void add(Shared<long long> (&sums)[most_events], std::uint32_t times, const Reading& from,
            const Reading& to) const noexcept {
-    for (std::size_t i = 0; i < plan->size; ++i) sums[i].set(sums[i].own() + (to[i] - from[i]));
+    for (std::size_t i = 0; i < plan->size; ++i)
+      sums[i].set(sums[i].own() + times * (to[i] - from[i]));
   }
 
   const Plan* plan = nullptr;
@@ -45,10 +46,11 @@ struct NodeCounts : Attachment {
   Shared<std::uint64_t> epoch;
   Shared<std::uint64_t> calls;
   Shared<long long> total[most_events];
-  Shared<long long> self[most_events];
+  Shared<long long> in_children[most_events];
 
   std::uint64_t open_in_run = 0;  // 0 unless a call is open whose begin was read.
   Reading at_begin{};
+  const NodeCounts* open_child = nullptr;
 };
 
 }  // namespace papi

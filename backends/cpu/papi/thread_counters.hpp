@@ -66,7 +66,6 @@ class ThreadCounters : public Attachment {
 
   const Plan* plan = nullptr;  // Also after it failed to start, so that it is not tried again.
   std::uint64_t run = 0;       // Readings of different runs cannot be subtracted.
-  Reading last{};              // At the latest begin or end.
 
  private:
   int fail(int code) noexcept {

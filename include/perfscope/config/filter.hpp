@@ -55,6 +55,8 @@ struct Filter {
   }
 
   bool enable = true;
+  bool sampling = false;
+  bool tracing = false;
   std::string exclude;
   std::uint64_t max_depth = ~std::uint64_t{0};
 };

@@ -42,6 +42,17 @@ PERFSCOPE_COLD bool read_max_depth(Config& config, std::string_view text) {
   return depth > 0;
 }
 
+PERFSCOPE_COLD bool read_sampling(Config& config, std::string_view text) {
+  return read_switch<&Config::sampling>(config, is_word(text, "auto") ? "1" : text);
+}
+
+PERFSCOPE_COLD bool read_flush_every(Config& config, std::string_view text) {
+  const std::optional<double> seconds = is_word(text, "off") ? 0 : parse_seconds(text);
+  if (!seconds || *seconds > 1e9) return false;
+  config.flush_every = std::chrono::nanoseconds(static_cast<std::int64_t>(1e9 * *seconds));
+  return true;
+}
+
 PERFSCOPE_TABLE const char* accepted_depths = "a whole number from 1 up";
 
 PERFSCOPE_TABLE Option options[] = {
@@ -50,6 +61,8 @@ PERFSCOPE_TABLE Option options[] = {
     {"PERFSCOPE_EXCLUDE", "", &read_text<&Config::exclude>},
     {"PERFSCOPE_MAX_DEPTH", accepted_depths, &read_max_depth},
     {"PERFSCOPE_COUNTERS", "", &read_text<&Config::counters>},
+    {"PERFSCOPE_FLUSH_EVERY", "a period such as 500ms, 30s, 5m or 1h", &read_flush_every},
+    {"PERFSCOPE_SAMPLING", "auto or off", &read_sampling},
     {"PERFSCOPE_KOKKOS_FENCE", "0 or 1", &read_switch<&Config::kokkos_fence>},
 };
 
@@ -57,7 +70,7 @@ PERFSCOPE_TABLE Option options[] = {
 PERFSCOPE_COLD std::string fingerprint(const Config& config) {
   return concatenate(config.output, '\0', config.exclude, '\0', config.counters, '\0',
                      config.max_depth.value_or(~std::size_t{0}), ' ', config.enable,
-                     config.kokkos_fence);
+                     config.kokkos_fence, config.sampling, config.flush_every.count());
 }
 
 }  // namespace detail

@@ -93,6 +93,10 @@ PERFSCOPE_COLD void read_settings(Settings& settings) {
   if (settings.outputs.empty()) add_output(settings, "stderr");
 
   settings.filter.enable = config.enable;
+  settings.filter.sampling = config.sampling;
+  for (const std::string& output : settings.outputs) {
+    if (parse_destination(output) == Destination::trace) settings.filter.tracing = true;
+  }
   settings.filter.exclude = config.exclude;
   if (config.max_depth) settings.filter.max_depth = *config.max_depth;
 }

@@ -16,6 +16,7 @@ struct Beneath {
   std::optional<Duration> transfers;  ///< On a device.
   std::optional<Duration> waiting;
   std::optional<Duration> mpi;
+  bool has_estimate = false;  ///< It or one of its children was sampled.
 };
 
 PERFSCOPE_COLD void add_time(std::optional<Duration>& sum,
@@ -34,8 +35,10 @@ PERFSCOPE_COLD void sum_beneath(const Profile& profile, Array<Beneath>& sums) {
     }
     if (region.kind == Kind::wait) add_time(own.waiting, region.host.self);
     if (region.kind == Kind::mpi) add_time(own.mpi, region.host.self);
+    own.has_estimate = own.has_estimate || region.host.margin;
     if (!region.parent) continue;
     Beneath& above = sums[*region.parent];
+    above.has_estimate = above.has_estimate || region.host.margin;
     add_time(above.kernels, own.kernels);
     add_time(above.transfers, own.transfers);
     add_time(above.waiting, own.waiting);

@@ -35,6 +35,7 @@ struct Fields<Times> {
     visit("stddev_ns", times.stddev, per_call);
     visit("squares_high", times.squares_high, Presence::if_set);
     visit("squares_low", times.squares_low, Presence::if_set);
+    visit("margin_ns", times.margin, Presence::if_set);
     visit("wall_ns", times.wall);
     visit("wall_is_estimate", times.wall_is_estimate, Presence::if_set);
     visit("p50_ns", times.p50);

@@ -52,6 +52,10 @@ struct Launch {
 
 /// What is known of a region's calls that went to a GPU, besides their times.
 struct GpuCalls {
+  [[nodiscard]] std::uint64_t untimed() const noexcept {
+    return pending + skipped + dropped + failed + invalid + lost;
+  }
+
   void add_counts(const GpuCalls& other) noexcept {
     pending += other.pending;
     skipped += other.skipped;

@@ -29,6 +29,10 @@ struct Times {
   /// Once merged, the calls' squared nanoseconds as one 128-bit sum, so that `stddev` cannot drift.
   std::uint64_t squares_high = 0, squares_low = 0;
 
+  /// Present if only a sample of the calls was timed, so that all but `calls` and `first` are
+  /// estimates. `total` is then within this of the truth, with a confidence of 95%.
+  std::optional<Duration> margin;
+
   /// Elapsed time during which at least one thread was in the region.
   std::optional<Duration> wall;
   bool wall_is_estimate = false;

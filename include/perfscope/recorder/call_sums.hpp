@@ -29,6 +29,7 @@ class CallSums {
       finished_.later.append(calls.later);
       finished_.coverage.append(calls.coverage);
       if (calls.grid > finished_.grid) finished_.grid = calls.grid;
+      if (calls.variance) finished_.variance = finished_.variance.value_or(0) + *calls.variance;
     }
     if (series.open_since) {
       const Interval call{*series.open_since, now};
@@ -48,6 +49,15 @@ class CallSums {
   [[nodiscard]] std::uint64_t open_calls() const noexcept { return open_.count; }
   [[nodiscard]] Tick total() const noexcept { return finished_.moments.total + open_.total; }
   [[nodiscard]] Tick first_begin() const noexcept { return finished_.first.begin; }
+
+  [[nodiscard]] bool is_estimate() const noexcept { return finished_.variance.has_value(); }
+
+  /// For an estimate that is known to be too large.
+  PERFSCOPE_COLD void shrink(double factor) noexcept {
+    finished_.moments.total = static_cast<Tick>(factor * to_double(finished_.moments.total));
+    finished_.moments.squares *= factor * factor;
+    longest_series_ = static_cast<Tick>(factor * to_double(longest_series_));
+  }
 
   /// The time during which at least one call was open: the total, scaled by how far the coverages
   /// overlap. That is exact on a grid of 1, and for calls that never overlap.
@@ -85,7 +95,10 @@ class CallSums {
     times.max = in_nanoseconds(all.max);
     times.stddev = in_nanoseconds(variance > 0 ? __builtin_sqrt(variance) : 0.0);
     if (const std::optional<double> ticks = wall()) times.wall = in_nanoseconds(*ticks);
-    times.wall_is_estimate = times.wall && finished_.grid > 1 && *times.wall != times.total;
+    if (finished_.variance)
+      times.margin = in_nanoseconds(1.96 * __builtin_sqrt(*finished_.variance));
+    times.wall_is_estimate =
+        times.wall && (times.margin || (finished_.grid > 1 && *times.wall != times.total));
 
     times.histogram = std::vector<Bin>(finished_.later.size());
     Bin* next = times.histogram.data();

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <perfscope/backends/cpu/system_use.hpp>
 #include <perfscope/config/filter.hpp>
 #include <perfscope/recorder/allocation.hpp>
 #include <perfscope/recorder/declared_work.hpp>
@@ -47,12 +48,30 @@ struct PastThreads {
   Shared<Tick> time, least, most;
 };
 
+/// What the operating system counted in a node's watched calls.
+struct SystemSums {
+  void clear() noexcept {
+    calls.set(0);
+    time.set(0);
+    for (Shared<std::int64_t>& count : counts) count.set(0);
+  }
+
+  Shared<std::uint64_t> calls;
+  Shared<Tick> time;
+  Shared<std::int64_t> counts[SystemCounts::size];
+};
+
+struct Track;
+
 struct Extras {
   DeclaredWork work;
   PastThreads past;
   Shared<const Tag*> tags;
   Shared<const Tag*> alias;  // Its value is shown in place of the name that finds the node.
   Shared<Attachment*> attachments;
+  Shared<SystemSums*> system;
+  Shared<Track*> track;
+  std::uint32_t cost_in_clock_reads = 0;  // What an extension adds to a timed call.
 };
 
 /// `thread` is the caller's, and need not own the node. Null when out of memory.
@@ -70,6 +89,13 @@ inline std::string_view shown_name(const Node& node) noexcept {
 }
 
 // Only a node's own thread calls the rest.
+
+/// Whether a plugin has yet to give it its tags or its alias.
+PERFSCOPE_HOT bool is_undescribed(const Node& node) noexcept {
+  const Extras* const extras = node.extras.own();
+  return (extras == nullptr || (extras->tags.own() == nullptr && extras->alias.own() == nullptr)) &&
+         !node.is_overflow;
+}
 
 PERFSCOPE_COLD void add_tag(Thread& thread, Node& node, std::string_view key,
                             std::string_view value,

@@ -16,7 +16,7 @@ namespace detail {
 /// all that it holds. A power of two takes memory once it is used.
 class Histogram {
  public:
-  PERFSCOPE_HOT void add(Tick duration, Arena& arena) noexcept {
+  PERFSCOPE_HOT void add(Tick duration, std::uint32_t calls, Arena& arena) noexcept {
     // A double's exponent and leading mantissa bits are the bucket's address.
     const double value = to_double(duration);
     std::uint64_t bits = 0;
@@ -29,7 +29,7 @@ class Histogram {
       octaves_[octave].set(counts);
     }
     Shared<std::uint64_t>& count = counts[bits >> (52U - bucket_bits) & (buckets - 1)];
-    count.set(count.own() + 1);
+    count.set(count.own() + calls);
   }
 
   PERFSCOPE_COLD void clear() noexcept {

@@ -18,7 +18,9 @@ PERFSCOPE_API Thread* attach_for_recording() noexcept;
 PERFSCOPE_API Node* add_child(Thread& thread, const Name& name) noexcept;
 PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const Name& name) noexcept;
 PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const ConstantName& name) noexcept;
-PERFSCOPE_API void make_room(Thread& thread, Series& series) noexcept;
+PERFSCOPE_API void prepare_call(Thread& thread, Node& node) noexcept;
+PERFSCOPE_API void watch_end(Thread& thread, Node& node) noexcept;
+PERFSCOPE_API void mark_step(Node& node) noexcept;
 PERFSCOPE_API void leave_slowly(Node& node) noexcept;
 PERFSCOPE_API Node* enter_under(Node* parent, std::string_view text) noexcept;
 PERFSCOPE_API Node* innermost_node() noexcept;
@@ -64,16 +66,32 @@ PERFSCOPE_HOT Tick stamp(Thread& thread) noexcept {
   return PERFSCOPE_UNLIKELY(thread.probe != nullptr) ? thread.probe(thread) : read_cycle_counter();
 }
 
+PERFSCOPE_HOT Node* begin_untimed(Thread& thread, Node& node) noexcept {
+  node.calls.skips_left.set(node.calls.skips_left.own() - 1);
+  node.handling.set(Handling::skipping);
+  thread.current.set(&node);
+  return &node;
+}
+
 PERFSCOPE_HOT Node* begin_call(Thread& thread, Node* node) noexcept {
   if (PERFSCOPE_UNLIKELY(node == nullptr || node->filtered_out)) return nullptr;
-  if (PERFSCOPE_UNLIKELY(node->calls.is_full())) make_room(thread, node->calls);
+  if (PERFSCOPE_UNLIKELY(node->handling.own() != Handling::plain || node->calls.is_full())) {
+    if (node->will_skip()) return begin_untimed(thread, *node);
+    prepare_call(thread, *node);
+  }
   thread.current.set(node);
   node->calls.append(stamp(thread));
   return node;
 }
 
 PERFSCOPE_HOT void end_call(Thread& thread, Node& node) noexcept {
-  node.calls.append(stamp(thread));
+  const Handling handling = node.handling.own();
+  if (PERFSCOPE_UNLIKELY(handling == Handling::skipping)) {
+    node.handling.set(Handling::sampled);
+  } else {
+    node.calls.append(stamp(thread));
+    if (PERFSCOPE_UNLIKELY(handling == Handling::watched)) watch_end(thread, node);
+  }
   thread.current.set(node.outer);
 }
 

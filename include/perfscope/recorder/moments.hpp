@@ -16,6 +16,11 @@ struct Interval {
     return difference > 0 ? static_cast<Tick>(difference) : 0;
   }
 
+  /// About what `calls` like it would cover.
+  [[nodiscard]] Interval stretched(std::uint32_t calls) const noexcept {
+    return {begin, begin + calls * length()};
+  }
+
   Tick begin = 0;
   Tick end = 0;
 };

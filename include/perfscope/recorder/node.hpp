@@ -18,6 +18,14 @@ struct Extras;
 /// What opened a call, so that one interface's stray end cannot close another's region.
 enum class Opener : std::uint8_t { scope, begin_region, plugin };
 
+/// What a call needs besides two ticks. Anything but `plain` takes it off the hot path.
+enum class Handling : std::uint8_t {
+  plain,
+  watched,  ///< See watch.hpp.
+  sampled,  ///< See sampling.hpp.
+  skipping  ///< Sampled, and in a call that is not timed.
+};
+
 /// One name at one place in one thread's stack of scopes. Only that thread writes it, and it is
 /// never freed. A snapshot merges the nodes that make up a region. The name's bytes follow it.
 struct Node {
@@ -28,6 +36,15 @@ struct Node {
   /// Stands for one of several possible parents, and is never entered: see team.hpp.
   [[nodiscard]] bool is_undecided() const noexcept { return outer == nullptr && !is_root(); }
 
+  [[nodiscard]] bool is_open() const noexcept {
+    return calls.is_open() || handling.get() == Handling::skipping;
+  }
+
+  /// Whether its next call will go untimed.
+  [[nodiscard]] PERFSCOPE_HOT bool will_skip() const noexcept {
+    return calls.skips_left.own() != 0;
+  }
+
   /// Starts a tree of its own: see measure.hpp.
   [[nodiscard]] bool is_measurement() const noexcept { return depth == 0 && outer != nullptr; }
 
@@ -37,7 +54,7 @@ struct Node {
   std::uint32_t name_size = 0;
   std::int16_t team_level = 0;  // The OpenMP nesting level that its calls begin at.
   bool filtered_out = false;
-  Opener opener = Opener::scope;
+  Shared<Handling> handling;
   Series calls;
 
   Node* parent = nullptr;  // Its parent in the profile: `outer`, or a node of any thread.
@@ -46,8 +63,11 @@ struct Node {
   std::uint32_t depth = 0;
   std::uint32_t unrecorded_begins[2]{};  // See unscoped.hpp.
 
-  std::uint32_t region = 0;  // Scratch space of the snapshot in progress.
+  std::uint32_t region = 0;         // Scratch space of the snapshot in progress.
+  std::uint16_t steps_to_mark = 1;  // See loop.hpp.
   Sort sort;
+  Opener opener = Opener::scope;
+  bool is_overflow = false;  // Takes the calls of all names that found no room.
   Shared<bool> iteration;
   Shared<bool> forked_team;  // The thread was seen to fork an OpenMP team in it.
 };

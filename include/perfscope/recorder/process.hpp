@@ -38,6 +38,8 @@ PERFSCOPE_COLD void after_fork_in_child() noexcept {
   if (survivor != nullptr) survivor->next = nullptr;
   registry.program_threads.set(survivor);
   registry.openmp_workers.set(nullptr);
+  registry.flusher_runs.set(false);
+  registry.delivery = PTHREAD_MUTEX_INITIALIZER;
   registry.threads_seen.set(survivor != nullptr ? 1 : 0);
   registry.for_each_extension([](Extension& each) { each.after_fork_in_child(); });
   start_epoch(registry);

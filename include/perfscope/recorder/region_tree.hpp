@@ -27,7 +27,9 @@ struct RegionSums {
   std::string_view name;
 
   CallSums host;
-  Tick in_children = 0;  // On the same thread.
+  Tick in_children = 0;            // On the same thread.
+  Tick estimated_in_children = 0;  // The part of that which was sampled.
+  std::uint32_t nodes = 0;
   ThreadTotals threads;
   Array<const Extras*> extras;
 };
@@ -69,6 +71,19 @@ class RegionTree {
       marked_[i]->region = region;
     }
     return region;
+  }
+
+  /// Sampled children cannot have taken longer than their parent has left for them.
+  PERFSCOPE_COLD void fit_estimates() noexcept {
+    for (RegionSums& region : regions_) {
+      const RegionSums& parent = regions_[region.parent];
+      const Tick excess = Interval{parent.host.total(), parent.in_children}.length();
+      if (!region.host.is_estimate() || parent.is_group || excess == 0 ||
+          parent.estimated_in_children == 0)
+        continue;
+      const Tick room = Interval{excess, parent.estimated_in_children}.length();
+      region.host.shrink(to_double(room) / to_double(parent.estimated_in_children));
+    }
   }
 
   /// Each region's place in depth-first order, siblings by first call. The top level is at 0. A

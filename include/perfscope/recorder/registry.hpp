@@ -14,6 +14,7 @@
 #include <perfscope/recorder/extension.hpp>
 #include <perfscope/recorder/notes.hpp>
 #include <perfscope/recorder/thread.hpp>
+#include <perfscope/recorder/trace.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/shared.hpp>
 #include <perfscope/support/system.hpp>
@@ -83,7 +84,11 @@ struct Registry {
   Shared<Thread*> program_threads;
   Shared<Thread*> openmp_workers;
   Shared<std::uint64_t> threads_seen;
+  Shared<std::uint32_t> thread_states;
+  Shared<std::uint32_t> tracks;  // Of all loops.
+  Shared<std::int64_t> kept_logs_left{KeptLog::most_in_process};
   Shared<std::uint64_t> lost_calls;
+  Shared<bool> overflowed;
   Shared<Extension*> extensions;
   // Those of the module that made the registry, which is never unloaded.
   Thread::Probe read_timebase = nullptr;
@@ -103,6 +108,11 @@ struct Registry {
 
   Notes notes;
   Shared<bool> exit_report_claimed;
+  Shared<void (*)(Registry&) noexcept> start_flusher;
+  Shared<bool> flusher_runs;
+  /// Held from taking a profile to having written it, so that an older never replaces a newer.
+  pthread_mutex_t delivery = PTHREAD_MUTEX_INITIALIZER;
+  bool exit_report_begun = false;
 };
 
 }  // namespace detail

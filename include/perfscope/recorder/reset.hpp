@@ -19,6 +19,7 @@ PERFSCOPE_COLD void start_epoch(Registry& registry) noexcept {
       Extras* const extras = node->extras.get();
       if (extras == nullptr) continue;
       extras->work.clear();
+      if (SystemSums* const system = extras->system.get()) system->clear();
       for (Attachment* each = extras->attachments.get(); each != nullptr; each = each->next) {
         each->owner->forget_attachment(*each);
       }
@@ -26,6 +27,7 @@ PERFSCOPE_COLD void start_epoch(Registry& registry) noexcept {
   });
   registry.notes.clear();
   registry.lost_calls.set(0);
+  registry.kept_logs_left.set(KeptLog::most_in_process);
   registry.epoch_start.set(registry.timebase.now());
   registry.epoch.add(1);
   registry.alert_threads();

@@ -12,6 +12,21 @@ namespace detail {
 
 struct Tally;
 
+/// The writer's side of a sequence lock. While one exists, readers know that what they copy may not
+/// fit together.
+class Rearranging {
+ public:
+  explicit Rearranging(Shared<std::uint32_t>& version) noexcept : version_(version) { advance(); }
+  Rearranging(const Rearranging&) = delete;
+  Rearranging& operator=(const Rearranging&) = delete;
+  ~Rearranging() { advance(); }
+
+ private:
+  void advance() noexcept { version_.set(version_.own() + 1); }
+
+  Shared<std::uint32_t>& version_;
+};
+
 /// The calls of one region on one thread. The hot path only appends raw ticks to a log: a begin,
 /// then an end. A full log grows or is folded into a Tally (series_writer.hpp), under a sequence
 /// lock that lets other threads read without ever making the owner wait (series_reader.hpp).
@@ -41,8 +56,9 @@ struct Series {
   Shared<Tick>* limit = &first_log[0] + first_log_size;
   Shared<Shared<Tick>*> log;
   Shared<Tally*> tally;
-  Shared<std::uint32_t> version;  // Odd while the owner rearranges the rest.
-  Shared<std::uint32_t> lost;     // Calls dropped for want of memory.
+  Shared<std::uint32_t> version;     // Odd while the owner rearranges the rest.
+  Shared<std::uint32_t> lost;        // Calls dropped for want of memory.
+  Shared<std::uint32_t> skips_left;  // Before the next call that is timed: see sampling.hpp.
   alignas(2 * sizeof(Tick)) Shared<Tick> first_log[first_log_size];
 };
 

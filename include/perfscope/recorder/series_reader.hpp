@@ -22,25 +22,17 @@ struct TickBin {
 
 /// Any number of finished calls, in ticks.
 struct Calls {
-  PERFSCOPE_COLD void add(Interval call) {
-    if (moments.count == 0) {
-      first = call;
-    } else {
-      later.push_back({call.length(), 1});
-    }
-    moments.add(Moments::of(call.length()));
-    coverage.push_back(call);
-  }
-
   /// Keeps the arrays' memory.
   void clear() noexcept {
     moments = {};
     later.clear();
     coverage.clear();
     grid = 1;
+    variance.reset();
   }
 
   Moments moments;
+  std::optional<double> variance;  // Of the total, if that is an estimate.
   Interval first;
   Array<TickBin> later;  // The calls after the first.
   Array<Interval> coverage;
@@ -52,9 +44,19 @@ struct SeriesCopy {
     return finished.moments.count + (open_since ? 1 : 0);
   }
 
+  void forget_finished() noexcept {
+    finished.clear();
+    logged.clear();
+    kept = nullptr;
+  }
+
   Calls finished;
   std::optional<Tick> open_since;
   std::uint64_t lost = 0;
+
+  // The single calls that are still known.
+  Array<Interval> logged;
+  const KeptLog* kept = nullptr;
 };
 
 PERFSCOPE_COLD void copy_distribution(const Tally& tally, Calls& calls) {
@@ -67,42 +69,109 @@ PERFSCOPE_COLD void copy_distribution(const Tally& tally, Calls& calls) {
   }
 }
 
-/// Copies the sums and the log as they stood at one moment, or returns false.
-PERFSCOPE_COLD bool copy_sums_and_log(const Series& series, std::uint32_t version,
-                                      SeriesCopy& copy) {
-  const Shared<Tick>* const log = series.log.get();
-  const Shared<Tick>* const cursor = series.cursor.get();
-  if (version % 2 != 0 || series.version.get() != version) return false;
-
-  if (const Tally* const tally = series.tally.get()) {
-    copy.finished.moments = tally->moments();
-    copy.finished.first = {tally->first_begin.get(), tally->first_end.get()};
+/// A series' sums and its log, as they stood at one moment.
+struct Sums {
+  /// False if the owner has changed them since `version`.
+  PERFSCOPE_OUT_OF_LINE bool read(const Series& series, std::uint32_t version) noexcept {
+    const Shared<Tick>* const log = series.log.get();
+    const Shared<Tick>* const cursor = series.cursor.get();
+    if (version % 2 != 0 || series.version.get() != version) return false;
+    if (const Tally* const tally = series.tally.get()) {
+      moments = tally->moments();
+      first = {tally->first_begin.get(), tally->first_end.get()};
+      kept = tally->kept.get();
+      stride = tally->sampling.stride.get();
+      clock_read = tally->sampling.clock_read.get();
+      variance = tally->sampling.variance.get();
+      stood_for = tally->sampling.stood_for.get();
+      skipped = tally->sampling.skipped.get() - series.skips_left.get();
+    }
+    size = static_cast<std::size_t>(cursor - log);
+    for (std::size_t i = 0; i < size; ++i) ticks[i] = log[i].get();
+    lost = series.lost.get();
+    return series.version.get() == version;
   }
-  Tick ticks[Series::last_log_size];
-  const auto size = static_cast<std::size_t>(cursor - log);
-  for (std::size_t i = 0; i < size; ++i) ticks[i] = log[i].get();
-  copy.lost = series.lost.get();
-  if (series.version.get() != version) return false;
 
-  for (std::size_t i = 0; i + 1 < size; i += 2) copy.finished.add({ticks[i], ticks[i + 1]});
-  if (size % 2 != 0) copy.open_since = ticks[size - 1];
-  return true;
+  /// Takes the log's finished calls into the sums, and makes their count exact.
+  PERFSCOPE_OUT_OF_LINE void add_log() noexcept {
+    Moments logged;
+    for (std::size_t i = 0; i + 1 < size; i += 2)
+      logged.add(Moments::of(Interval{ticks[i], ticks[i + 1]}.length()));
+    const std::uint64_t calls = moments.count - stood_for + logged.count + skipped;
+    const StandIns others = StandIns::of(logged, stride, clock_read);
+    moments.add(logged);
+    moments.add(others.moments);
+    variance += others.variance;
+    if (calls == moments.count) return;
+    const double scale = static_cast<double>(calls) / static_cast<double>(moments.count);
+    moments = {calls, static_cast<Tick>(scale * to_double(moments.total)), moments.min, moments.max,
+               scale * moments.squares};
+  }
+
+  Moments moments;
+  Interval first;
+  const KeptLog* kept = nullptr;
+  std::uint64_t lost = 0;
+
+  std::uint32_t stride = 1;
+  double clock_read = 0;
+  double variance = 0;
+  std::uint64_t stood_for = 0;
+  std::uint64_t skipped = 0;
+
+  std::size_t size = 0;
+  Tick ticks[Series::last_log_size];
+};
+
+// The owner can be stuck in the middle of a change, as under a signal handler.
+inline constexpr int most_attempts = 1'000'000;
+
+PERFSCOPE_COLD Moments finished_calls(const Series& series) noexcept {
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    Sums sums;
+    if (!sums.read(series, series.version.get())) continue;
+    sums.add_log();
+    return sums.moments;
+  }
+  return {};
 }
 
-/// False only if the owner is stuck in the middle of a change, as under a signal handler.
+PERFSCOPE_COLD void copy_sums(Sums& sums, SeriesCopy& copy) {
+  Calls& calls = copy.finished;
+  calls.first = sums.first;
+  for (std::size_t i = 0; i + 1 < sums.size; i += 2) {
+    const Interval call{sums.ticks[i], sums.ticks[i + 1]};
+    if (i == 0 && sums.moments.count == 0) {
+      calls.first = call;
+    } else {
+      calls.later.push_back({call.length(), sums.stride});
+    }
+    calls.coverage.push_back(call.stretched(sums.stride));
+    copy.logged.push_back(call);
+  }
+  if (sums.size % 2 != 0) copy.open_since = sums.ticks[sums.size - 1];
+  sums.add_log();
+  calls.moments = sums.moments;
+  if (sums.skipped > 0) calls.variance = sums.variance;
+  copy.kept = sums.kept;
+  copy.lost = sums.lost;
+}
+
+/// False only if the owner is stuck.
 PERFSCOPE_COLD bool copy_series(const Series& series, SeriesCopy& copy) {
   // A hot region may be folded faster than its distribution can be copied. After some tries, settle
   // for a distribution that is a few batches older than the sums, which are always exact.
   constexpr int exact_attempts = 16;
-  constexpr int attempts = 1'000'000;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    copy.finished.clear();
+  for (int attempt = 0; attempt < most_attempts; ++attempt, sched_yield()) {
+    copy.forget_finished();
     copy.open_since.reset();
     std::uint32_t version = series.version.get();
     if (const Tally* const tally = series.tally.get()) copy_distribution(*tally, copy.finished);
     if (attempt >= exact_attempts) version = series.version.get();
-    if (copy_sums_and_log(series, version, copy)) return true;
-    sched_yield();
+    Sums sums;
+    if (!sums.read(series, version)) continue;
+    copy_sums(sums, copy);
+    return true;
   }
   return false;
 }

@@ -1,4 +1,5 @@
 // What the owning thread does to a Series besides appending to it.
+
 #ifndef PERFSCOPE_RECORDER_SERIES_WRITER_HPP
 #define PERFSCOPE_RECORDER_SERIES_WRITER_HPP
 
@@ -12,53 +13,49 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
-/// While one exists, readers know that what they copy may not fit together.
-class Rearranging {
- public:
-  explicit Rearranging(Series& series) noexcept : series_(series) { advance(); }
-  Rearranging(const Rearranging&) = delete;
-  Rearranging& operator=(const Rearranging&) = delete;
-  ~Rearranging() { advance(); }
-
- private:
-  void advance() noexcept { series_.version.set(series_.version.own() + 1); }
-  Series& series_;
-};
-
 inline std::size_t log_size(const Series& series) noexcept {
   return static_cast<std::size_t>(series.cursor.own() - series.log.own());
 }
 
-PERFSCOPE_COLD Moments finished_calls(const Series& series) noexcept {
+/// The log must end with one.
+inline Interval last_call(const Series& series) noexcept {
+  return {series.cursor.own()[-2].own(), series.cursor.own()[-1].own()};
+}
+
+/// How many calls the one in progress stands for.
+inline std::uint32_t stride_of(const Series& series) noexcept {
   const Tally* const tally = series.tally.own();
-  Moments all = tally != nullptr ? tally->moments() : Moments{};
-  const Shared<Tick>* const log = series.log.own();
-  for (std::size_t i = 0; i + 1 < log_size(series); i += 2) {
-    all.add(Moments::of(Interval{log[i].own(), log[i + 1].own()}.length()));
-  }
-  return all;
+  return tally != nullptr ? tally->sampling.stride.own() : 1;
 }
 
 /// With the hot path, this is all that a call costs.
 inline void fold(const Shared<Tick>* log, std::size_t size, Tally& tally, Arena& arena) noexcept {
   const auto call_at = [log](std::size_t i) { return Interval{log[i].own(), log[i + 1].own()}; };
-  Moments moments = tally.moments();
+  Sampling& sampling = tally.sampling;
+  const std::uint32_t stride = sampling.stride.own();
+  Moments batch;
   std::size_t i = 0;
-  if (moments.count == 0) {
+  if (tally.count.own() == 0) {
     tally.first_begin.set(call_at(0).begin);
     tally.first_end.set(call_at(0).end);
-    moments.add(Moments::of(call_at(0).length()));
+    batch = Moments::of(call_at(0).length());
     i = 2;
   }
   for (; i < size; i += 2) {
     const Tick duration = call_at(i).length();
-    moments.add(Moments::of(duration));
-    tally.histogram.add(duration, arena);
+    batch.add(Moments::of(duration));
+    tally.histogram.add(duration, stride, arena);
   }
-  tally.set_moments(moments);
-
+  if (stride > 1) {
+    const StandIns others = StandIns::of(batch, stride, sampling.clock_read.own());
+    batch.add(others.moments);
+    sampling.stood_for.set(sampling.stood_for.own() + others.moments.count);
+    sampling.variance.set(sampling.variance.own() + others.variance);
+  }
+  batch.add(tally.moments());
+  tally.set_moments(batch);
   if (tally.coverage.has_grid_point_in({log[0].own(), log[size - 1].own()})) {
-    for (i = 0; i < size; i += 2) tally.coverage.add(call_at(i));
+    for (i = 0; i < size; i += 2) tally.coverage.add(call_at(i).stretched(stride));
   }
 }
 
@@ -75,9 +72,11 @@ PERFSCOPE_COLD bool grow_log(Series& series, Arena& arena) noexcept {
   return true;
 }
 
-/// Makes room in a full log.
-inline void drain(Series& series, Arena& arena) noexcept {
-  const Rearranging rearranging(series);
+/// Makes room in a full log. `folded(tally)` runs if its calls went into the tally, while they are
+/// still in the log.
+template <class Folded>
+void drain(Series& series, Arena& arena, Folded folded) noexcept {
+  const Rearranging rearranging(series.version);
   const std::size_t size = log_size(series);
   if (series.tally.own() == nullptr) {
     if (size < Series::last_log_size && grow_log(series, arena)) return;
@@ -85,6 +84,7 @@ inline void drain(Series& series, Arena& arena) noexcept {
   }
   if (Tally* const tally = series.tally.own()) {
     fold(series.log.own(), size, *tally, arena);
+    if (size == Series::last_log_size) folded(*tally);
   } else {
     series.lost.set(series.lost.own() + static_cast<std::uint32_t>(size / 2));
   }
@@ -92,8 +92,8 @@ inline void drain(Series& series, Arena& arena) noexcept {
 }
 
 /// Forgets the finished calls. An open one begins again at `since`.
-PERFSCOPE_COLD void restart(Series& series, Tick since) noexcept {
-  const Rearranging rearranging(series);
+PERFSCOPE_COLD void restart(Series& series, Tick since, KeptLogs& kept) noexcept {
+  const Rearranging rearranging(series.version);
   Shared<Tick>* const log = series.log.own();
   if (series.is_open()) {
     const Tick begin = series.cursor.own()[-1].own();
@@ -103,10 +103,13 @@ PERFSCOPE_COLD void restart(Series& series, Tick since) noexcept {
     series.cursor.set(log);
   }
   series.lost.set(0);
+  series.skips_left.set(0);
   if (Tally* const tally = series.tally.own()) {
     tally->set_moments({});
     tally->histogram.clear();
     tally->coverage.clear();
+    tally->sampling.clear();
+    kept.take_back(tally->kept);
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <perfscope/recorder/attach.hpp>
 #include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/handling.hpp>
 #include <perfscope/recorder/hot_path.hpp>
-#include <perfscope/recorder/series_writer.hpp>
 #include <perfscope/recorder/team.hpp>
 #include <perfscope/recorder/threads.hpp>
 #include <perfscope/recorder/tree.hpp>
@@ -33,8 +33,23 @@ PERFSCOPE_DEFINE Node* find_in_team(Thread& thread, int level, const ConstantNam
   return find_or_add(thread, place_in_team(thread, level), name);
 }
 
-PERFSCOPE_DEFINE void make_room(Thread& thread, Series& series) noexcept {
-  drain(series, thread.arena);
+PERFSCOPE_DEFINE void prepare_call(Thread& thread, Node& node) noexcept {
+  if (node.calls.is_full()) empty_log(thread, node, true);
+  if (node.handling.own() == Handling::sampled) plan_skips(node);
+  if (node.handling.own() == Handling::watched) thread.watch->begin(thread, node);
+}
+
+PERFSCOPE_DEFINE void watch_end(Thread& thread, Node& node) noexcept {
+  thread.watch->end(thread, node, last_call(node.calls));
+}
+
+PERFSCOPE_DEFINE void mark_step(Node& node) noexcept {
+  Thread* const thread = this_thread();
+  if (thread != nullptr && thread->current.own() == &node) {
+    pass_steps(*thread, node);
+  } else {
+    node.steps_to_mark = 1;
+  }
 }
 
 PERFSCOPE_DEFINE void leave_slowly(Node& node) noexcept {
@@ -45,7 +60,7 @@ PERFSCOPE_DEFINE void leave_slowly(Node& node) noexcept {
   if (root != &thread->root) {
     thread->registry->warn(
         node.name(), "ended on another thread than it began on, so it stays open on that one");
-  } else if (node.calls.is_open()) {  // If not, an outer region ended it and said so.
+  } else if (node.is_open()) {  // If not, an outer region ended it and said so.
     end_through(*thread, node);
   }
 }
@@ -74,8 +89,9 @@ PERFSCOPE_DEFINE void begin_named(std::string_view text) noexcept {
 PERFSCOPE_DEFINE void end_named(std::string_view text) noexcept {
   Thread* const thread = this_thread();
   if (thread == nullptr) return;
-  const Match match = match_end(*thread, Opener::begin_region,
-                                [text](const Node& node) { return node.name() == text; });
+  const Match match = match_end(*thread, Opener::begin_region, [text](const Node& node) {
+    return node.name() == text || node.is_overflow;
+  });
   if (match.node == thread->current.own()) return end_innermost(*thread);
   if (match.node != nullptr) return end_through(*thread, *match.node);
   if (match.unrecorded || !thread->filter->enable) return;

@@ -7,11 +7,12 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/profile.hpp>
-#include <perfscope/profile/labels.hpp>
-#include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/extras_reader.hpp>
+#include <perfscope/recorder/loop.hpp>
 #include <perfscope/recorder/region_tree.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/recorder/series_reader.hpp>
+#include <perfscope/recorder/timeline.hpp>
 #include <perfscope/support/array.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/text.hpp>
@@ -39,7 +40,11 @@ class Snapshot {
       const double outside = to_double(elapsed_) - *inside;
       profile.outside = in_nanoseconds(outside > 0 ? outside : 0.0);
     }
-    fill_regions(profile.regions, in_nanoseconds);
+    tree_.fit_estimates();
+    Array<std::size_t> places;
+    tree_.find_places(places);
+    fill_regions(profile.regions, places, in_nanoseconds);
+    if (is_tracing_) timeline_.fill(profile, registry_, places, in_nanoseconds);
     add_notes(profile.notes);
     registry_.for_each_extension([&](Extension& each) {
       each.add_notes(profile);
@@ -66,7 +71,7 @@ class Snapshot {
         continue;
       }
       if (awaits_reset) {
-        copy_.finished.clear();
+        copy_.forget_finished();
         const Tick start = registry_.epoch_start.get();
         if (copy_.open_since && *copy_.open_since < start) copy_.open_since = start;
       } else {
@@ -94,14 +99,18 @@ class Snapshot {
       parent.host.add(copy_, now);
       parent.threads.add(thread, past, copy_.calls(), total);
     }
-    if (parent.is_group || node.parent == node.outer) parent.in_children += total;
+    if (parent.is_group || node.parent == node.outer) {
+      parent.in_children += total;
+      if (copy_.finished.variance) parent.estimated_in_children += total;
+    }
+    ++region.nodes;
+    if (is_tracing_) timeline_.add(thread, index, copy_, now);
     region.iteration = region.iteration || node.iteration.get();
     if (extras != nullptr) region.extras.push_back(extras);
   }
 
-  PERFSCOPE_COLD void fill_regions(std::vector<Region>& regions, TickRate in_nanoseconds) {
-    Array<std::size_t> places;
-    tree_.find_places(places);
+  PERFSCOPE_COLD void fill_regions(std::vector<Region>& regions, const Array<std::size_t>& places,
+                                   TickRate in_nanoseconds) {
     std::size_t count = 0;
     for (std::size_t i = 1; i < places.size(); ++i) {
       count += places[i] != RegionTree::absent ? 1U : 0U;
@@ -116,6 +125,9 @@ class Snapshot {
       if (tree_[i].extras.size() == 0) continue;
       fill_work(region, tree_[i].extras);
       fill_tags(region, tree_[i].extras);
+      fill_system(region, tree_[i].extras, in_nanoseconds);
+      if (tree_[i].extras.size() == tree_[i].nodes)
+        fill_trend(region, tree_[i].extras, registry_.epoch.get(), in_nanoseconds);
       fill_from_extensions(region, tree_[i].extras);
     }
   }
@@ -136,32 +148,6 @@ class Snapshot {
     const double mean = to_double(sums.host.total()) / static_cast<double>(region.threads);
     region.per_thread = {in_nanoseconds(sums.threads.least), in_nanoseconds(mean),
                          in_nanoseconds(sums.threads.most)};
-  }
-
-  PERFSCOPE_COLD static void fill_work(Region& region,
-                                       const Array<const Extras*>& extras) noexcept {
-    const auto sum = [&extras](Amount amount) {
-      std::optional<double> all;
-      for (const Extras* each : extras) {
-        if (const std::optional<double> own = each->work.get(amount)) all = all.value_or(0) + *own;
-      }
-      return all;
-    };
-    const auto whole = [](std::optional<double> real) -> std::optional<std::uint64_t> {
-      if (!real || *real >= 0x1p64) return std::nullopt;
-      return static_cast<std::uint64_t>(__builtin_round(*real));
-    };
-    region.flops = sum(Amount::flops);
-    region.bytes = whole(sum(Amount::bytes));
-    region.items = whole(sum(Amount::items));
-  }
-
-  PERFSCOPE_COLD static void fill_tags(Region& region, const Array<const Extras*>& extras) {
-    for (const Extras* each : extras) {
-      for (const Tag* tag = each->tags.get(); tag != nullptr; tag = tag->next) {
-        add_to_tag(region, tag->key, tag->value);
-      }
-    }
   }
 
   PERFSCOPE_COLD void fill_from_extensions(Region& region, const Array<const Extras*>& extras) {
@@ -189,6 +175,8 @@ class Snapshot {
   const Registry& registry_;
   const Node* top_;
   RegionTree tree_;
+  bool is_tracing_ = top_ == nullptr && registry_.settings.get()->filter.tracing;
+  TimelineBuilder timeline_;
   SeriesCopy copy_;
   Array<Attachment*> attachments_;
   Tick elapsed_ = 0;

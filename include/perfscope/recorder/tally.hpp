@@ -5,6 +5,8 @@
 #include <perfscope/recorder/coverage.hpp>
 #include <perfscope/recorder/histogram.hpp>
 #include <perfscope/recorder/moments.hpp>
+#include <perfscope/recorder/sampling.hpp>
+#include <perfscope/recorder/trace.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/shared.hpp>
 
@@ -31,6 +33,8 @@ struct Tally {
   Shared<Tick> max;
   Shared<double> squares;
   Shared<Tick> first_begin, first_end;
+  Sampling sampling;
+  Shared<KeptLog*> kept;
   Histogram histogram;  // Without the first call.
   Coverage coverage;
 };

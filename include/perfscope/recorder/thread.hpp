@@ -15,6 +15,8 @@ namespace detail {
 
 struct Filter;
 struct Registry;
+class KeptLogs;
+class Watch;
 
 /// A thread's nodes, by the node below and a key.
 struct NodeTable {
@@ -71,6 +73,11 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   Shared<std::uint64_t> epoch;  // How many resets it has carried out.
   std::uint32_t undecided_nodes = 0;
   bool in_observer = false;
+  std::uint32_t number = 0;  // In order of creation.
+  double clock_read = 0;     // In ticks, if sampling is on.
+  Tick long_call = 0;        // A millisecond.
+  Watch* watch = nullptr;
+  KeptLogs* kept_logs = nullptr;
   Adoption adoption;
   Node root;
 };

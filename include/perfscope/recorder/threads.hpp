@@ -7,12 +7,14 @@
 #include <cstdint>
 #include <perfscope/recorder/allocation.hpp>
 #include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/handling.hpp>
 #include <perfscope/recorder/hot_path.hpp>
 #include <perfscope/recorder/probe.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/recorder/series_writer.hpp>
 #include <perfscope/recorder/thread.hpp>
 #include <perfscope/recorder/tree.hpp>
+#include <perfscope/recorder/watch.hpp>
 #include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -35,7 +37,11 @@ PERFSCOPE_COLD Thread* take_thread(Registry& registry) noexcept {
   thread->is_worker = is_worker;
   thread->in_use.set(true);
   thread->current.set(&thread->root);
-  grow_table(*thread);  // The first block has room for it.
+  // The first block has room for these.
+  grow_table(*thread);
+  thread->watch = create<Watch>(thread->arena);
+  thread->kept_logs = create<KeptLogs>(thread->arena);
+  thread->number = registry.thread_states.add(1);
   do {
     thread->next = list.get();
   } while (!list.replace(thread->next, thread));
@@ -44,12 +50,14 @@ PERFSCOPE_COLD Thread* take_thread(Registry& registry) noexcept {
 
 /// Carries out what changed since the thread last looked. Only the owner may touch its nodes.
 PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
-  const Registry& registry = *thread.registry;
+  Registry& registry = *thread.registry;
+  thread.long_call = static_cast<Tick>(1e6 / registry.timebase.rate().nanoseconds_per_tick);
   thread.openmp_level = registry.openmp_level.get();
 
   const Filter* const filter = &registry.settings.get()->filter;
   if (thread.filter != filter) {
     thread.filter = filter;
+    thread.clock_read = filter->sampling ? time_clock_read(registry.timebase) : 0;
     for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
       node->filtered_out = filter->excludes(shown_name(*node), node->depth);
     }
@@ -58,15 +66,21 @@ PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
   const std::uint64_t epoch = registry.epoch.get();
   if (thread.epoch.own() != epoch) {
     for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
-      restart(node->calls, registry.epoch_start.get());
+      restart(node->calls, registry.epoch_start.get(), *thread.kept_logs);
+      node->steps_to_mark = 1;
       if (Extras* const extras = node->extras.get()) extras->past.clear();
     }
+    thread.watch->start_afresh(registry.timebase.now());
     thread.epoch.set(epoch);
   }
 
   registry.for_each_extension(
       [&](Extension& each) { each.thread_catches_up(thread, *registry.settings.get()); });
   thread.probe = choose_probe(registry);
+
+  const auto start_flusher = registry.start_flusher.get();
+  if (start_flusher != nullptr && registry.settings.get()->config.flush_every.count() > 0)
+    start_flusher(registry);
 }
 
 /// Ends the innermost call, whatever opened it.
@@ -101,6 +115,7 @@ PERFSCOPE_COLD void release_thread(void* state) noexcept {
   thread.root.unrecorded_begins[0] = thread.root.unrecorded_begins[1] = 0;
   thread.team_parent.set(nullptr);
   thread.adoption = {};
+  thread.watch->start_afresh(0);
   thread.ticket.add(2);  // Voids the caches, in case a later destructor opens a scope.
   thread.in_use.set(false);
 }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <perfscope/config/filter.hpp>
 #include <perfscope/recorder/allocation.hpp>
+#include <perfscope/recorder/loop.hpp>
 #include <perfscope/recorder/name.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/recorder/thread.hpp>
@@ -52,7 +53,7 @@ struct Place {
 };
 
 /// Null, with the call counted as lost, when there is no memory.
-PERFSCOPE_COLD Node* add_node(Thread& thread, const Place& place, const Name& name) noexcept {
+PERFSCOPE_COLD Node* create_node(Thread& thread, const Place& place, const Name& name) noexcept {
   const auto name_size = static_cast<std::uint32_t>(name.text.size());
   Node* const node = create<Node>(thread.arena, name_size);
   if (node == nullptr) {
@@ -68,8 +69,12 @@ PERFSCOPE_COLD Node* add_node(Thread& thread, const Place& place, const Name& na
   node->team_level = static_cast<std::int16_t>(place.team_level);
   node->depth = place.is_top ? 0 : place.parent->depth + 1;
   node->filtered_out = thread.filter->excludes(name.text, node->depth);
+  if (!place.is_top) node->handling.set(Handling::watched);
   node->older = thread.newest.own();
 
+  if (const Track* const track =
+          node->depth > 0 && place.outer != nullptr ? track_of(*place.parent) : nullptr)
+    add_track(thread, *node, *track->loop);
   grow_table(thread);  // If that fails, the old table still works.
   insert(thread.nodes, *node);
   thread.newest.set(node);
@@ -78,13 +83,44 @@ PERFSCOPE_COLD Node* add_node(Thread& thread, const Place& place, const Name& na
 }
 
 /// An unusual place goes into the key, so that the hot path never finds such a node by mistake.
+PERFSCOPE_HOT std::uint64_t key_at(const Place& place, std::uint64_t key) noexcept {
+  if (place.parent == place.outer && place.team_level == place.outer->team_level) return key;
+  return key ^ mix(reinterpret_cast<std::uintptr_t>(place.parent),
+                   static_cast<std::uint64_t>(place.team_level));
+}
+
+PERFSCOPE_COLD Node* overflow_node(Thread& thread, const Place& place, Sort sort) noexcept {
+  Name name = make_name("(other regions)", sort);
+  name.key = key_at(place, ~name.key);
+  if (Node* const known = thread.nodes.find(place.outer, name.key, name)) return known;
+  Node* const node = create_node(thread, place, name);
+  if (node != nullptr) node->is_overflow = true;
+  // Once only: the note allocates, and the program's allocator may hold a scope.
+  if (!thread.registry->overflowed.replace(false, true)) return node;
+  shielded([&thread] {
+    thread.registry->notes.add(
+        "overflow",
+        "A thread has too many regions. Calls of further names count as \"(other regions)\".",
+        true);
+  });
+  return node;
+}
+
+PERFSCOPE_COLD Node* add_node(Thread& thread, const Place& place, const Name& name) noexcept {
+  constexpr std::size_t most_nodes = 1'010'000;
+  constexpr std::size_t most_bytes = std::size_t{512} << 20U;
+  const bool has_room = thread.node_count.own() < most_nodes && thread.arena.mapped < most_bytes;
+  // Measurements and undecided parents are no regions.
+  const bool is_region = !place.is_top && place.outer != nullptr;
+  if (has_room || !is_region) return create_node(thread, place, name);
+  return thread.filter->excludes(name.text, place.parent->depth + 1)
+             ? nullptr
+             : overflow_node(thread, place, name.sort);
+}
+
 template <class AnyName>
 PERFSCOPE_HOT Node* find_or_add(Thread& thread, const Place& place, const AnyName& name) noexcept {
-  std::uint64_t key = name.key;
-  if (place.parent != place.outer || place.team_level != place.outer->team_level) {
-    key ^= mix(reinterpret_cast<std::uintptr_t>(place.parent),
-               static_cast<std::uint64_t>(place.team_level));
-  }
+  const std::uint64_t key = key_at(place, name.key);
   Node* const node = thread.nodes.find(place.outer, key, name);
   return node != nullptr ? node : add_node(thread, Place(place), {name.text, key, name.sort});
 }

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <perfscope/recorder/handling.hpp>
 #include <perfscope/recorder/hot_path.hpp>
 #include <perfscope/recorder/threads.hpp>
 #include <perfscope/recorder/tree.hpp>
@@ -59,7 +60,7 @@ inline void add_finished_call(Thread& thread, Node* node, Interval call) noexcep
   if (node == nullptr || node->filtered_out) return;
   const Tick start = thread.registry->epoch_start.get();
   if (call.end < start) return;
-  if (node->calls.is_full()) make_room(thread, node->calls);
+  if (node->calls.is_full()) empty_log(thread, *node, false);
   node->calls.append(call.begin > start ? call.begin : start);
   node->calls.append(call.end);
 }

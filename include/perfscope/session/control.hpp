@@ -82,6 +82,7 @@ PERFSCOPE_DEFINE Status write(const Profile& profile, detail::TextView destinati
 PERFSCOPE_DEFINE Status flush() noexcept {
   Status status = detail::out_of_memory();
   detail::with_registry([&](detail::Registry& registry) {
+    const detail::Lock lock(registry.delivery);
     Profile profile;
     const std::size_t notes_said = take_profile(registry, profile);
     const bool off = profile.regions.empty() && !current_settings(registry).filter.enable;

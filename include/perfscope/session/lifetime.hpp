@@ -7,6 +7,7 @@
 #include <perfscope/recorder/process.hpp>
 #include <perfscope/session/at_exit.hpp>
 #include <perfscope/session/control.hpp>
+#include <perfscope/session/flusher.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/modules.hpp>
 
@@ -24,6 +25,10 @@ PERFSCOPE_COLD void warn_of_open_regions(Registry& registry) noexcept {
 PERFSCOPE_COLD void report_at_exit(void* = nullptr) noexcept {
   Registry& registry = *module_registry.get();
   if (registry.threads_seen.get() == 0) return;
+  {
+    const Lock lock(registry.delivery);
+    registry.exit_report_begun = true;
+  }
   warn_of_open_regions(registry);
   flush();
 }
@@ -37,6 +42,8 @@ PERFSCOPE_COLD bool start_module() noexcept {
   if (registry->exit_report_claimed.replace(false, true)) {
     keep_loaded(&owes_exit_report);
     owes_exit_report = true;
+    registry->start_flusher.set(&start_flusher);
+    registry->alert_threads();
   }
   return true;
 }

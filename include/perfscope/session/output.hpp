@@ -13,6 +13,7 @@
 #include <perfscope/exporters/caliper.hpp>
 #include <perfscope/exporters/json.hpp>
 #include <perfscope/exporters/text.hpp>
+#include <perfscope/exporters/trace.hpp>
 #include <perfscope/profile.hpp>
 #include <perfscope/session/paths.hpp>
 #include <perfscope/status.hpp>
@@ -60,6 +61,7 @@ PERFSCOPE_COLD int write_file(const Profile& profile, Destination format, const 
   switch (format) {
     case Destination::json: write_json(profile, out); break;
     case Destination::caliper: write_caliper(profile, out); break;
+    case Destination::trace: write_trace(profile, out); break;
     default: write_text(profile, {}, out);
   }
   const int error = out.finish();
@@ -80,8 +82,19 @@ PERFSCOPE_COLD Status send(const Profile& profile, std::string_view where, const
     case Destination::standard_output: return print_report(profile, STDOUT_FILENO, 0);
     default: break;
   }
+  if (destination == Destination::trace && !profile.timeline) {
+    return Status::failure(
+        concatenate("Cannot write ", quoted(where),
+                    ": a timeline is kept only while PERFSCOPE_OUTPUT names a trace."));
+  }
   const std::string path = full_path(where, origin);
   return outcome(write_file(profile, *destination, path), path);
+}
+
+/// To a configured output, under a name that no other process of the run has.
+PERFSCOPE_COLD Status send_own(const Profile& profile, const std::string& output,
+                               const Origin& origin, std::size_t notes_said) {
+  return send(profile, is_file(output) ? own_path(output, origin) : output, origin, notes_said);
 }
 
 }  // namespace detail

@@ -26,7 +26,9 @@ PERFSCOPE_COLD bool has_placeholder(std::string_view path, char letter) noexcept
 /// Adds the placeholders that keep ranks and forked children from overwriting each other.
 PERFSCOPE_COLD std::string own_path(std::string_view path, const Origin& origin) {
   const Rank rank = launcher_rank().value_or(Rank{0, 1});
-  const std::size_t extension = path.rfind('.');
+  const std::string_view trace = ".trace.json";
+  const std::size_t extension =
+      ends_with_word(path, trace) ? path.size() - trace.size() : path.rfind('.');
   Text own;
   own << path.substr(0, extension);
   // Ranks on different hosts can have the same pid.

@@ -43,12 +43,19 @@ PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile,
   const std::size_t notes_said = profile.notes.size();
   describe_run(registry, profile.metadata);
 
+  if (SystemCounts now{}; now.read())
+    profile.peak_memory_bytes = now.values[SystemCounts::peak_bytes];
   const Lock lock(registry.mutex);
   for (const Metadatum& each : registry.metadata)
     metadatum(profile.metadata, each.key) = each.value;
   Snapshot(registry, top).take(profile);
   for (std::size_t i = 0; !uncounted.empty() && i < profile.regions.size(); ++i) {
     list_counters(profile.regions[i], uncounted);
+  }
+  if (profile.timeline && profile.timeline->dropped > 0) {
+    profile.notes.push_back(
+        concatenate("The timeline lacks ", profile.timeline->dropped,
+                    " calls, which were sampled or found it full. The statistics have them all."));
   }
   return notes_said;
 }
@@ -58,13 +65,9 @@ PERFSCOPE_COLD Status deliver(Registry& registry, const Profile& profile, std::s
   Status status;
   bool printed = false;
   for (const std::string& output : current_settings(registry).outputs) {
-    const bool is_file = parse_destination(output) >= Destination::text;
-    if (!is_file && profile.regions.empty()) continue;
+    if (!is_file(output) && profile.regions.empty()) continue;
     Status sent = Status::failure("Out of memory.");
-    shielded([&] {
-      sent = send(profile, is_file ? own_path(output, registry.origin) : output, registry.origin,
-                  notes_said);
-    });
+    shielded([&] { sent = send_own(profile, output, registry.origin, notes_said); });
     printed = printed || output == "stderr";
     if (sent) continue;
     say(sent.message());

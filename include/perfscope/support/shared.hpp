@@ -35,9 +35,11 @@ class Shared {
                                      __ATOMIC_SEQ_CST);
   }
 
-  /// Adds from any thread.
-  void add(T amount) noexcept {
-    for (T seen = get(); !replace(seen, seen + amount);) seen = get();
+  /// Adds from any thread. Returns the value before.
+  T add(T amount) noexcept {
+    T seen = get();
+    while (!replace(seen, seen + amount)) seen = get();
+    return seen;
   }
 
  private:

@@ -64,6 +64,25 @@ PERFSCOPE_COLD std::optional<std::uint64_t> parse_count(std::string_view text) n
   return count;
 }
 
+/// Such as "30", "1.5 s", "200ms", "5min" or "1h".
+PERFSCOPE_COLD std::optional<double> parse_seconds(std::string_view text) noexcept {
+  std::string_view number = text.substr(0, text.find_first_not_of("0123456789."));
+  const std::string_view unit = trim(text.substr(number.size()));
+  const std::string_view whole = take_item(number, '.');
+  const std::optional<std::uint64_t> units =
+      parse_count(whole.empty() && !number.empty() ? "0" : whole);
+  const std::optional<std::uint64_t> fraction = parse_count(number.empty() ? "0" : number);
+  if (!units || !fraction) return std::nullopt;
+  auto value = static_cast<double>(*fraction);
+  for (std::size_t i = 0; i < number.size(); ++i) value /= 10;
+  value += static_cast<double>(*units);
+
+  if (unit.empty() || is_word(unit, "s") || is_word(unit, "sec")) return value;
+  if (is_word(unit, "ms")) return value / 1000;
+  if (is_word(unit, "m") || is_word(unit, "min")) return value * 60;
+  return is_word(unit, "h") ? std::optional(value * 3600) : std::nullopt;
+}
+
 /// An environment variable, trimmed. Unset and empty are alike.
 PERFSCOPE_COLD std::string_view environment(const char* variable) noexcept {
   const char* const value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)

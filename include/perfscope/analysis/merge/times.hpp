@@ -44,6 +44,7 @@ inline void combine(Times& into, Times& from) {
   into.calls += from.calls;
   add(into.total, from.total);
   add(into.self, from.self);
+  add(into.margin, from.margin);  // A bound: errors need not be independent.
   set_squares(into, squares);
   keep_greatest(into.first, from.first);
   keep_least(into.min, from.min);

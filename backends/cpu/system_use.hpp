@@ -1,0 +1,61 @@
+// What the operating system has counted for the calling thread.
+
+#ifndef PERFSCOPE_BACKENDS_CPU_SYSTEM_USE_HPP
+#define PERFSCOPE_BACKENDS_CPU_SYSTEM_USE_HPP
+
+#include <sys/resource.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/profile/evidence.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+struct SystemCounts {
+  enum Which : std::uint8_t {
+    user_ns,
+    system_ns,
+    minor,
+    major,
+    voluntary,
+    involuntary,
+    peak_bytes,
+    size
+  };
+
+  /// False where the system does not count for each thread.
+  PERFSCOPE_COLD bool read() noexcept {
+#ifdef RUSAGE_THREAD
+    rusage use{};
+    if (getrusage(RUSAGE_THREAD, &use) != 0) return false;
+    const auto in_ns = [](const timeval& time) {
+      return time.tv_sec * 1'000'000'000 + time.tv_usec * 1000;
+    };
+    *this = {{in_ns(use.ru_utime), in_ns(use.ru_stime), use.ru_minflt, use.ru_majflt, use.ru_nvcsw,
+              use.ru_nivcsw, use.ru_maxrss * 1024}};
+    return true;
+#else
+    return false;
+#endif
+  }
+
+  PERFSCOPE_COLD void add_to(SystemUse& use) const noexcept {
+    const auto count = [this](Which which) { return static_cast<std::uint64_t>(values[which]); };
+    use.user_time += Duration(values[user_ns]);
+    use.system_time += Duration(values[system_ns]);
+    use.minor_faults += count(minor);
+    use.major_faults += count(major);
+    use.voluntary_switches += count(voluntary);
+    use.involuntary_switches += count(involuntary);
+    use.peak_growth_bytes += count(peak_bytes);
+  }
+
+  std::int64_t values[size];
+};
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

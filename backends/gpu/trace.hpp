@@ -1,0 +1,129 @@
+// Puts a device's calls on the host's timeline.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_TRACE_HPP
+#define PERFSCOPE_BACKENDS_GPU_TRACE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/backends/cpu/timebase.hpp>
+#include <perfscope/profile.hpp>
+#include <perfscope/recorder/moments.hpp>
+#include <perfscope/support/array.hpp>
+#include <perfscope/support/index.hpp>
+#include <perfscope/support/macros.hpp>
+#include <string_view>
+#include <utility>
+
+#include "record.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+namespace gpu {
+
+/// One device's supply of TracedSamples.
+class TracedSamples {
+ public:
+  void keep(Record& record, const TracedSample& sample, Arena& arena) noexcept {
+    constexpr std::size_t most = 500'000;
+    if (spare_ == nullptr && made_ < most && (spare_ = create<TracedSample>(arena)) != nullptr)
+      ++made_;
+    if (spare_ == nullptr) return;
+    TracedSample* const kept = std::exchange(spare_, spare_->older);
+    *kept = sample;
+    kept->older = std::exchange(record.traced, kept);
+    ++record.traced_count;
+  }
+
+  PERFSCOPE_COLD void take_back(Record& record) noexcept {
+    while (TracedSample* const kept = record.traced)
+      record.traced = std::exchange(kept->older, std::exchange(spare_, kept));
+    record.traced_count = 0;
+  }
+
+ private:
+  TracedSample* spare_ = nullptr;
+  std::size_t made_ = 0;
+};
+
+class DeviceTrace {
+ public:
+  PERFSCOPE_COLD void add(const Record& record, int device, std::size_t region) {
+    for (const TracedSample* each = record.traced; each != nullptr; each = each->older) {
+      calls_.push_back(
+          {*each, device, static_cast<std::uint32_t>(region), record.thread_number, 0});
+    }
+    dropped_ += record.moments.count - record.traced_count;
+  }
+
+  PERFSCOPE_COLD void clear() noexcept {
+    calls_.clear();
+    dropped_ = 0;
+  }
+
+  PERFSCOPE_COLD void fill(Timeline& timeline, std::string_view runtime, Tick start,
+                           TickRate in_nanoseconds) {
+    const auto on_host = [&](Tick tick) { return in_nanoseconds(Interval{start, tick}.length()); };
+    sort<&comes_first>(calls_);
+    for (Call& call : calls_)
+      call.shift = static_cast<double>(on_host(call.submitted).count() - call.span.begin);
+    for (std::size_t i = 1; i < calls_.size(); ++i) tighten(calls_[i], calls_[i - 1]);
+    for (std::size_t i = calls_.size(); i-- > 1;) tighten(calls_[i - 1], calls_[i]);
+
+    Index index;
+    Array<Stream> streams;
+    const std::size_t first_track = timeline.tracks.size();
+    for (const Call& call : calls_) {
+      const std::size_t at = index.find_or_add(mix(reinterpret_cast<std::uintptr_t>(call.stream),
+                                                   static_cast<std::uint64_t>(call.device)),
+                                               [](std::size_t) { return true; });
+      if (at == streams.size()) {
+        streams.add(1);
+        timeline.tracks.push_back(concatenate(runtime, ' ', call.device, " stream ", at));
+      }
+      // Shifts differ a little, which must not make a stream's calls overlap.
+      Duration begin(call.span.begin + static_cast<std::int64_t>(call.shift));
+      if (begin < streams[at].reached) begin = streams[at].reached;
+      streams[at].reached = begin + Duration(call.span.length());
+      timeline.calls.push_back({call.region, static_cast<std::uint32_t>(first_track + at), begin,
+                                streams[at].reached, call.thread, on_host(call.launched)});
+    }
+    timeline.dropped += dropped_;
+  }
+
+ private:
+  struct Call : TracedSample {
+    int device;
+    std::uint32_t region, thread;
+    double shift;  // From the device's clock to the host's.
+  };
+
+  struct Stream {
+    Duration reached{};
+  };
+
+  static bool comes_first(const Call& a, const Call& b) noexcept {
+    if (a.device != b.device) return a.device < b.device;
+    return a.axis != b.axis ? a.axis < b.axis : a.span.begin < b.span.begin;
+  }
+
+  /// No call starts before it is submitted, which bounds its shift from below, and closely if its
+  /// stream was idle. The bound holds for its neighbours too, less what the clocks can drift apart.
+  static void tighten(Call& call, const Call& neighbour) noexcept {
+    constexpr double most_drift = 1e-4;
+    if (call.device != neighbour.device || call.axis != neighbour.axis) return;
+    const auto apart = static_cast<double>(call.span.begin - neighbour.span.begin);
+    const double bound = neighbour.shift - most_drift * (apart < 0 ? -apart : apart);
+    if (bound > call.shift) call.shift = bound;
+  }
+
+  Array<Call> calls_;
+  std::uint64_t dropped_ = 0;
+};
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,122 @@
+// A timeline in the JSON trace format that Perfetto and chrome://tracing open.
+
+#ifndef PERFSCOPE_EXPORTERS_TRACE_HPP
+#define PERFSCOPE_EXPORTERS_TRACE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/profile.hpp>
+#include <perfscope/support/array.hpp>
+#include <perfscope/support/macros.hpp>
+#include <perfscope/support/stream.hpp>
+#include <string>
+#include <vector>
+
+#include "json/writer.hpp"
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+class TraceWriter {
+ public:
+  TraceWriter(const Profile& profile, Stream& out)
+      : profile_(profile), timeline_(*profile.timeline), out_(out) {
+    // Unique among the ranks of a job, so that their traces can be joined.
+    const auto* const ranks = profile.find_metadata<std::uint64_t>("ranks");
+    is_rank_ = ranks == nullptr || *ranks > 1;
+    const auto* const id = profile.find_metadata<std::uint64_t>(is_rank_ ? "rank" : "pid");
+    process_ = id == nullptr ? 1 : is_rank_ ? *id + 1 : *id;
+  }
+
+  PERFSCOPE_COLD void write() {
+    out_ << R"({"displayTimeUnit": "ns", "perfscope_origin_ns": ")" << timeline_.origin.count()
+         << R"(", "perfscope_dropped_calls": )" << timeline_.dropped << ",\n\"traceEvents\": [\n";
+    write_names();
+
+    std::vector<std::string> names;
+    for (const Region& region : profile_.regions) {
+      names.push_back(concatenate("\"name\":", in_quotes(region.name), R"(,"cat":")",
+                                  to_string(region.kind), '"'));
+    }
+    Array<const TracedCall*> order;
+    for (const TracedCall& call : timeline_.calls) order.push_back(&call);
+    sort<&comes_first>(order);
+    for (const TracedCall* call : order) {
+      write_call(*call, names[call->region]);
+      out_.checkpoint();
+    }
+    out_ << "\n]}\n";
+  }
+
+ private:
+  /// A call comes before those inside it, also when the clock cannot tell their begins apart.
+  static bool comes_first(const TracedCall* a, const TracedCall* b) noexcept {
+    if (a->begin != b->begin) return a->begin < b->begin;
+    return a->end != b->end ? a->end > b->end : a->region < b->region;
+  }
+
+  PERFSCOPE_COLD static std::string in_quotes(std::string_view text) {
+    Text quoted_text;
+    JsonWriter(quoted_text).string(text);
+    return quoted_text.take();
+  }
+
+  PERFSCOPE_COLD void write_names() {
+    const auto* const program = profile_.find_metadata<std::string>("program");
+    const std::string name = concatenate(program != nullptr ? *program : "",
+                                         is_rank_ ? concatenate(" rank ", process_ - 1) : "");
+    out_ << R"({"ph":"M","pid":)" << process_ << R"(,"name":"process_name","args":{"name":)"
+         << in_quotes(name) << "}}";
+    for (std::uint32_t track = 0; track < timeline_.tracks.size(); ++track) {
+      start('M', track) << R"(,"name":"thread_name","args":{"name":)"
+                        << in_quotes(timeline_.tracks[track]) << "}}";
+    }
+  }
+
+  PERFSCOPE_OUT_OF_LINE void write_call(const TracedCall& call, const std::string& name) {
+    const bool is_moment = profile_.regions[call.region].kind == Kind::event;
+    start(is_moment ? 'i' : 'X', call.track) << ',' << name;
+    time("ts", call.begin);
+    if (!is_moment) time("dur", call.end - call.begin);
+    out_ << '}';
+    if (call.launch_track == TracedCall::no_track) return;
+
+    const std::uint64_t id = process_ << 24U | ++arrows_;
+    start('s', call.launch_track) << R"(,"name":"launch","cat":"launch","id":)" << id;
+    time("ts", call.launched) << '}';
+    start('f', call.track) << R"(,"name":"launch","cat":"launch","bp":"e","id":)" << id;
+    time("ts", call.begin) << '}';
+  }
+
+  PERFSCOPE_OUT_OF_LINE Text& start(char phase, std::uint32_t track) {
+    return out_ << ",\n{\"ph\":\"" << phase << R"(","pid":)" << process_
+                << ",\"tid\":" << track + 1;
+  }
+
+  /// In microseconds.
+  PERFSCOPE_OUT_OF_LINE Text& time(const char* key, Duration value) {
+    const auto rest = value.count() % 1000;
+    return out_ << ",\"" << key << "\":" << value.count() / 1000
+                << (rest < 10    ? ".00"
+                    : rest < 100 ? ".0"
+                                 : ".")
+                << rest;
+  }
+
+  const Profile& profile_;
+  const Timeline& timeline_;
+  Stream& out_;
+  bool is_rank_ = false;
+  std::uint64_t process_ = 0;
+  std::uint64_t arrows_ = 0;
+};
+
+/// The profile must have a timeline.
+PERFSCOPE_COLD void write_trace(const Profile& profile, Stream& out) {
+  TraceWriter(profile, out).write();
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,1 @@
+#include "../../../../backends/cpu/system_use.hpp"

@@ -1,0 +1,67 @@
+// Decides, whenever a node's log is full, how its next calls are recorded.
+
+#ifndef PERFSCOPE_RECORDER_HANDLING_HPP
+#define PERFSCOPE_RECORDER_HANDLING_HPP
+
+#include <cstdint>
+#include <perfscope/recorder/extras.hpp>
+#include <perfscope/recorder/registry.hpp>
+#include <perfscope/recorder/series_writer.hpp>
+#include <perfscope/support/macros.hpp>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// The mean of many, since some clocks tick more coarsely than they can be read.
+PERFSCOPE_COLD double time_clock_read(const Timebase& timebase) noexcept {
+  constexpr int reads = 64;
+  Tick least = ~Tick{0};
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const Tick span = timebase.time_reads(reads);
+    if (span < least) least = span;
+  }
+  return to_double(least) / reads;
+}
+
+/// The log is full.
+inline std::uint32_t next_stride(const Thread& thread, const Node& node,
+                                 const Tally& tally) noexcept {
+  if (!thread.filter->sampling || tally.count.own() < Sampling::calls_before || node.depth == 0)
+    return 1;
+  const Extras* const extras = node.extras.own();
+  const double reads = 2 + (extras != nullptr ? extras->cost_in_clock_reads : 0);
+  const Interval batch{node.calls.log.own()[0].own(), last_call(node.calls).end};
+  const double calls = 0.5 * Series::last_log_size * tally.sampling.stride.own();
+  return thread.clock_read > 0
+             ? Sampling::stride_for(reads * thread.clock_read, to_double(batch.length()) / calls)
+             : 1;
+}
+
+/// Only a node that is entered like a scope `may_skip` calls.
+inline void empty_log(Thread& thread, Node& node, bool may_skip) noexcept {
+  Series& series = node.calls;
+  const bool is_long = last_call(series).length() >= thread.long_call;
+  drain(series, thread.arena, [&](Tally& tally) {
+    if (thread.filter->tracing) {
+      thread.kept_logs->keep(series.log.own(), tally.kept, thread.registry->kept_logs_left,
+                             thread.arena);
+    }
+    tally.sampling.stride.set(may_skip ? next_stride(thread, node, tally) : 1);
+    tally.sampling.clock_read.set(thread.clock_read);
+  });
+  node.handling.set(stride_of(series) > 1 ? Handling::sampled
+                    : is_long             ? Handling::watched
+                                          : Handling::plain);
+}
+
+/// At the begin of a call of a sampled node that is timed.
+inline void plan_skips(Node& node) noexcept {
+  Series& series = node.calls;
+  const Rearranging rearranging(series.version);
+  series.skips_left.set(series.tally.own()->sampling.plan_skips());
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,136 @@
+#include <random>
+#include <thread>
+
+#include "recording.hpp"
+
+namespace {
+
+class Sampling : public Recording {
+ protected:
+  static constexpr std::uint64_t clock_read = 10;
+
+  void SetUp() override {
+    Recording::SetUp();
+    set_clock([] {
+      ++reads;
+      return now += clock_read;
+    });
+    perfscope::Config config;
+    config.sampling = true;
+    configure(config);
+    reads = 0;
+  }
+
+  /// Returns the time that passed in the calls, without the clock's.
+  template <class Length>
+  static double call_often(std::uint64_t calls, Length length) {
+    std::uint64_t total = 0;
+    for (std::uint64_t i = 0; i < calls; ++i) {
+      const std::uint64_t time = length(i);
+      PERFSCOPE_SCOPE("hot");
+      pass(time);
+      total += time;
+    }
+    return static_cast<double>(total);
+  }
+
+  static double total_of(const perfscope::Region& region) {
+    return static_cast<double>(region.host.total.count());
+  }
+
+  static inline std::atomic<std::uint64_t> reads;
+};
+
+TEST_F(Sampling, CountsEveryCallAtEveryMoment) {
+  std::mt19937 random(1);
+  for (std::uint64_t calls = 0; calls < 30'000;) {
+    const std::uint64_t more = random() % 300;
+    call_often(more + 1, [](std::uint64_t) { return 30U; });
+    ASSERT_EQ(region_at({"hot"}).calls, calls += more + 1);
+  }
+  EXPECT_TRUE(region_at({"hot"}).host.margin);
+  perfscope::reset();
+  call_often(5, [](std::uint64_t) { return 30U; });
+  EXPECT_EQ(region_at({"hot"}).calls, 5U);
+  EXPECT_FALSE(region_at({"hot"}).host.margin);
+}
+
+TEST_F(Sampling, IsNotFooledByAnyPeriod) {
+  for (const std::uint64_t period : {2U, 3U, 16U, 32U, 64U}) {
+    perfscope::reset();
+    reads = 0;
+    const double truth =
+        call_often(400'000, [period](std::uint64_t i) { return i % period == 0 ? 200U : 40U; });
+    EXPECT_LT(reads, 80'000U);
+    EXPECT_NEAR(total_of(region_at({"hot"})), truth, 0.02 * truth) << period;
+  }
+}
+
+TEST_F(Sampling, ItsIntervalHoldsTheTruthMostOfTheTime) {
+  int held = 0;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    perfscope::reset();
+    reads = 0;
+    std::mt19937 random(seed);
+    const double work =
+        call_often(30'000, [&](std::uint64_t) { return random() % 16 == 0 ? 400U : 20U; });
+    const double truth = work + 0.5 * static_cast<double>(clock_read * reads);
+    const perfscope::Region hot = region_at({"hot"});
+    const auto margin = static_cast<double>(hot.host.margin.value().count());
+    EXPECT_LT(margin, 0.25 * truth);
+    held += std::abs(total_of(hot) - truth) <= margin ? 1 : 0;
+  }
+  EXPECT_GE(held, 16);
+}
+
+TEST_F(Sampling, LongAndRareRegionsAreAlwaysTimed) {
+  for (int i = 0; i < 6000; ++i) {
+    call("long", 10'000);
+    call("rare", 10);
+  }
+  EXPECT_FALSE(region_at({"long"}).host.margin);
+  EXPECT_FALSE(region_at({"rare"}).host.margin);
+}
+
+TEST_F(Sampling, ARegionThatBecomesLongIsTimedAgain) {
+  call_often(20'000, [](std::uint64_t) { return 20U; });
+  call_often(10'000, [](std::uint64_t) { return 50'000U; });
+  reads = 0;
+  call_often(100, [](std::uint64_t) { return 50'000U; });
+  EXPECT_EQ(reads, 200U);
+}
+
+TEST_F(Sampling, ChildrenOfSkippedCallsKeepTheirPlaceAndFitTheirParent) {
+  std::mt19937 random(2);
+  {
+    PERFSCOPE_SCOPE("main");
+    for (int i = 0; i < 50'000; ++i) {
+      perfscope::begin_region("outer");
+      call("inner", random() % 100);
+      perfscope::end_region("outer");
+    }
+  }
+  EXPECT_EQ(calls_by_path(),
+            (CallCounts{{"main", 1}, {"main/outer", 50'000}, {"main/outer/inner", 50'000}}));
+  const perfscope::Profile profile = perfscope::snapshot();
+  for (std::size_t i = 0; i < 2; ++i) {
+    const perfscope::Times& parent = profile.regions[i].host;
+    EXPECT_NEAR(static_cast<double>((parent.self + profile.regions[i + 1].host.total).count()),
+                static_cast<double>(parent.total.count()), 2);
+  }
+  EXPECT_THAT(profile.notes, testing::IsEmpty());
+}
+
+TEST_F(Sampling, CountsNeverGoBackWhileAThreadRuns) {
+  std::thread worker([] { call_often(100'000, [](std::uint64_t) { return 20U; }); });
+  std::uint64_t seen = 0;
+  for (int i = 0; i < 200; ++i) {
+    const std::uint64_t calls = calls_by_path()["hot"];
+    EXPECT_GE(calls, std::exchange(seen, calls));
+  }
+  worker.join();
+  EXPECT_EQ(region_at({"hot"}).calls, 100'000U);
+  EXPECT_EQ(region_at({"hot"}).threads, 1U);
+}
+
+}  // namespace
