@@ -1,4 +1,5 @@
 // What one scope costs through each interface, against two raw reads of the cycle counter.
+#include <array>
 #include <perfscope.hpp>
 #include <random>
 #include <string>
@@ -8,6 +9,10 @@
 #include "compare.hpp"
 
 void scope_in_shared_library();
+
+#ifndef PERFSCOPE_CALL_SITES
+#define PERFSCOPE_CALL_SITES 8
+#endif
 
 namespace {
 
@@ -104,13 +109,79 @@ void declared_work(benchmark::State& state) {
 }
 BENCHMARK(declared_work);
 
-void with_config(benchmark::State& state, bool enable, const char* exclude) {
-  perfscope::configure({"none", enable, exclude, {}});
-  compare_with_floor(state, literal_scope);
+void with_config(benchmark::State& state, void (*change)(perfscope::Config&)) {
+  perfscope::Config config{"none", true, "", {}};
+  change(config);
+  perfscope::configure(config);
+  compare_blocks(
+      state,
+      [&config] {
+        if (config.output != "none") perfscope::reset();  // A timeline that is full costs nothing.
+        return time_block(literal_scope);
+      },
+      [] { return time_block(two_clock_reads); });
   perfscope::configure({"none", true, "", {}});
 }
-BENCHMARK_CAPTURE(with_config, recording_off, false, "");
-BENCHMARK_CAPTURE(with_config, excluded, true, "a lit*");
+BENCHMARK_CAPTURE(with_config, recording_off,
+                  [](perfscope::Config& config) { config.enable = false; });
+BENCHMARK_CAPTURE(with_config, excluded,
+                  [](perfscope::Config& config) { config.exclude = "a lit*"; });
+BENCHMARK_CAPTURE(with_config, sampled, [](perfscope::Config& config) { config.sampling = true; });
+BENCHMARK_CAPTURE(with_config, traced,
+                  [](perfscope::Config& config) { config.output = "unwritten.trace.json"; });
+
+/// The estimate of steady work, over what the same calls take with no scope.
+void sampled_total(benchmark::State& state) {
+  perfscope::Config config{"none", true, "", {}};
+  config.sampling = true;
+  perfscope::configure(config);
+  const auto work = [steps = state.range(0)] {
+    std::uint64_t value = 1;
+    for (auto i = steps; i > 0; --i) benchmark::DoNotOptimize(value = value * value + 1);
+  };
+  const auto estimate = [&] {
+    const perfscope::Profile profile = perfscope::measure([&] {
+      for (int i = 0; i < 16 * block_size; ++i) {
+        PERFSCOPE_SCOPE("steady");
+        work();
+      }
+    });
+    return static_cast<double>(profile.regions.at(0).host.total.count()) / (16 * block_size);
+  };
+  compare_blocks(state, estimate, [&] { return time_block(work); });
+  perfscope::configure({"none", true, "", {}});
+}
+BENCHMARK(sampled_total)->Arg(100)->Arg(300)->Arg(1000)->Iterations(9);
+
+template <std::size_t Number>
+void call_site() {
+  const perfscope::Scope scope(perfscope::detail::ConstantName{
+      {"site", perfscope::detail::mix(Number, 0), perfscope::Kind::host}});
+}
+
+template <std::size_t... Numbers>
+constexpr auto call_sites(std::index_sequence<Numbers...>) {
+  return std::array{&call_site<Numbers>...};
+}
+
+/// Each scope is at a call site of its own, and with `cold` all caches have been emptied before.
+void many_call_sites(benchmark::State& state, bool cold) {
+  static constexpr auto sites = call_sites(std::make_index_sequence<PERFSCOPE_CALL_SITES>());
+  std::vector<char> flood(cold ? std::size_t{128} << 20U : 0);
+  compare_blocks(
+      state,
+      [&] {
+        for (std::size_t i = 0; i < flood.size(); i += 64) ++flood[i];
+        const auto start = std::chrono::steady_clock::now();
+        for (const auto site : sites) site();
+        return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
+                   .count() /
+               sites.size();
+      },
+      [] { return time_block(two_clock_reads); });
+}
+BENCHMARK_CAPTURE(many_call_sites, warm, false)->Iterations(1000);
+BENCHMARK_CAPTURE(many_call_sites, cold, true)->Iterations(100);
 
 }  // namespace
 

@@ -103,7 +103,8 @@ class Timer final : public Extension {
 
   PERFSCOPE_COLD void add_to_process(Profile& profile) override {
     if (profile.timeline)
-      trace_.fill(*profile.timeline, name, process_registry()->epoch_start.get(), timebase_.rate());
+      trace_.fill(*profile.timeline, name, process_registry()->epoch_start.get(),
+                  process_registry()->snapshot_rate);
     Text names;
     Text uuids;
     for_each_device([&](DeviceState& each) {

@@ -114,7 +114,7 @@ class Teams final : public Extension {
   Teams() noexcept : Extension(id) {}
 
   void add_to_region(Region& region, const Array<Attachment*>& attachments) override {
-    const TickRate in_nanoseconds = process_registry()->timebase.rate();
+    const TickRate in_nanoseconds = process_registry()->snapshot_rate;
     Array<Tick> by_number;
     Team team;
     for (const Attachment* each : attachments) {

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, SOURCE, calls, run
+from conftest import BUILD, PROGRAMS, SOURCE, calls, run
 
 STRICT = ["-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion"]
 WHOLE_API = SOURCE / "tests/programs/whole_api.cpp"
+LIBRARY = SOURCE / "tests/programs/library.cpp"
 TREE = {"main": 1, "main/label": 1, "main/step": 1, "main/scope": 1, "main/scope/io": 1}
 
 
@@ -53,6 +54,26 @@ def test_files_with_different_macros_link_together_under_lto():
     run("./a.out", PERFSCOPE_OUTPUT="run.json")
     assert {path for path in calls() if "/" not in path} == {"a", "c"}
     assert run("readelf", "-n", "a.out").stdout.count("  perfscope ") == 1
+
+
+def module(name, *command):
+    build(*command, "-shared", "-fPIC", f"-DLIBRARY={name}", LIBRARY, "-o", f"{name}.so")
+    return f"./{name}.so", name
+
+
+def test_modules_from_gcc_and_clang_share_a_tree_however_they_bind():
+    modules = module("a", "clang++", "-Wl,-Bsymbolic"), (PROGRAMS / "libfirst_module.so", "first")
+    run(PROGRAMS / "annotated_loader", *modules[0], *modules[1], PERFSCOPE_OUTPUT="run.json")
+    assert {"main/a", "main/first", "main/linked"} <= set(calls())
+
+
+def test_an_incompatible_build_is_kept_apart_and_loses_nothing():
+    other = module("other", "g++", "-D_GLIBCXX_DEBUG")
+    result = run(PROGRAMS / "annotated_loader", *other, PERFSCOPE_OUTPUT="run.json")
+    [line] = result.stderr.splitlines()
+    assert "incompatible" in line
+    assert "main/linked" in calls()
+    assert calls("run.v1_debug.json") == {"other loads": 1, "other": 2, "other unloads": 1}
 
 
 def test_a_moved_install_serves_both_targets():

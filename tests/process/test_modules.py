@@ -26,3 +26,9 @@ def test_modules_share_a_tree_when_the_executable_has_no_perfscope():
         for name in ("first", "second")
         for event, count in (("", 2), (" loads", 1), (" unloads", 1))
     }
+
+
+def test_two_threads_load_at_once():
+    for _ in range(30):
+        run(PROGRAMS / "plain_loader", *MODULES, PERFSCOPE_OUTPUT="run.json", AT_ONCE="1")
+        assert (calls()["first"], calls()["second"]) == (2, 2)

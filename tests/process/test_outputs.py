@@ -138,5 +138,5 @@ def test_a_closed_pipe_does_not_kill_the_program():
 def test_write_returns_the_cause():
     assert scenario("write_to", "run.json").stdout == "written\n"
     assert calls() == TREE
-    assert ".txt, .json or .cali" in scenario("write_to", "run").stdout
+    assert ".txt, .json, .cali or .trace.json" in scenario("write_to", "run").stdout
     assert "Not a directory" in scenario("write_to", "run.json/a.json").stdout

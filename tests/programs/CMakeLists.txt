@@ -6,6 +6,16 @@ target_link_libraries(scenarios PRIVATE perfscope::perfscope)
 add_executable(scope_in_allocator scope_in_allocator.cpp)
 target_link_libraries(scope_in_allocator PRIVATE perfscope::compiled)
 
+foreach(name survival stress)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE perfscope::compiled)
+  target_compile_options(${name} PRIVATE -O0)
+endforeach()
+set_target_properties(survival PROPERTIES CXX_STANDARD 20)
+add_dependencies(threaded_tests stress)
+add_test(NAME stress COMMAND stress 1 1 100000)
+set_tests_properties(stress PROPERTIES LABELS unit)
+
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 

@@ -46,6 +46,15 @@ TEST_F(Statistics, MatchTheExactOnesForAnyDistribution) {
   }
 }
 
+TEST_F(Statistics, HoldForARunOfAYear) {
+  constexpr std::uint64_t day = 86'400'000'000'000;
+  for (int i = 0; i < 365; ++i) call("day", day);
+  const perfscope::Times times = region_at({"day"}).host;
+  EXPECT_EQ(times.total, 365 * 24h);
+  EXPECT_EQ(times.p99, 24h);
+  EXPECT_LT(times.stddev, 1s);
+}
+
 TEST_F(Statistics, AClockThatStepsBackGivesZero) {
   for (int i = 0; i < 200; ++i) {
     PERFSCOPE_SCOPE("unsteady");

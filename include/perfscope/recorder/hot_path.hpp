@@ -96,7 +96,7 @@ PERFSCOPE_HOT void end_call(Thread& thread, Node& node) noexcept {
 }
 
 /// Begins a call. Null means that it is not recorded and needs no `leave`.
-PERFSCOPE_HOT Node* enter(const ConstantName& name) noexcept {
+PERFSCOPE_ENTRY Node* enter(const ConstantName& name) noexcept {
   Thread* const thread = recording_thread();
   return thread != nullptr ? begin_call(*thread, find_child(*thread, name)) : nullptr;
 }
@@ -105,12 +105,12 @@ inline Node* enter_by_text(Thread& thread, std::string_view text, Kind kind) noe
   return begin_call(thread, find_child(thread, make_name(text, kind)));
 }
 
-PERFSCOPE_HOT Node* enter_by_text(std::string_view text, Kind kind) noexcept {
+PERFSCOPE_ENTRY Node* enter_by_text(std::string_view text, Kind kind) noexcept {
   Thread* const thread = recording_thread();
   return thread != nullptr ? enter_by_text(*thread, text, kind) : nullptr;
 }
 
-PERFSCOPE_HOT void leave(Node& node) noexcept {
+PERFSCOPE_ENTRY void leave(Node& node) noexcept {
   Thread* const thread = cached_thread();
   if (PERFSCOPE_UNLIKELY(thread == nullptr || thread->current.own() != &node)) {
     leave_slowly(node);

@@ -50,6 +50,7 @@ PERFSCOPE_COLD void create_registry(const Rendezvous& rendezvous) {
   void* const memory = std::calloc(1, sizeof(Registry));
   if (memory == nullptr) return;
   auto* const created = new (memory) Registry;
+  created->origin.is_second_build = !rendezvous.earlier_abi.empty();
   created->read_timebase = &read_timebase;
   created->read_and_tell_observers = &read_and_tell_observers;
   const bool has_key = pthread_key_create(&created->thread_key, &release_thread) == 0;

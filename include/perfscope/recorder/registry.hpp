@@ -33,6 +33,7 @@ struct Origin {
 
   std::time_t time = std::time(nullptr);
   pid_t pid = getpid();
+  bool is_second_build = false;  // An incompatible perfscope was there first.
   char directory[4096]{};
 };
 
@@ -105,6 +106,7 @@ struct Registry {
   Shared<std::uint64_t> epoch;  // Counts resets.
   Shared<Tick> epoch_start{timebase.now()};
   std::vector<Metadatum> metadata;
+  TickRate snapshot_rate;  // One for all of a snapshot, so that its times fit together.
 
   Notes notes;
   Shared<bool> exit_report_claimed;

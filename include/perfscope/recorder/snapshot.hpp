@@ -26,7 +26,7 @@ namespace detail {
 class Snapshot {
  public:
   /// `top` is a measurement's node, or null for the process.
-  Snapshot(const Registry& registry, const Node* top)
+  Snapshot(Registry& registry, const Node* top)
       : registry_(registry), top_(top), tree_(top, top != nullptr ? 0 : largest_thread(registry)) {}
 
   PERFSCOPE_COLD void take(Profile& profile) {
@@ -34,7 +34,7 @@ class Snapshot {
     registry_.for_each_thread([this](const Thread& thread) { read(thread); });
     if (top_ == nullptr)
       elapsed_ = Interval{registry_.epoch_start.get(), registry_.timebase.now()}.length();
-    const TickRate in_nanoseconds = registry_.timebase.rate();
+    const TickRate in_nanoseconds = registry_.snapshot_rate = registry_.timebase.rate();
     profile.elapsed = in_nanoseconds(elapsed_);
     if (const std::optional<double> inside = tree_[0].host.wall()) {
       const double outside = to_double(elapsed_) - *inside;
@@ -172,7 +172,7 @@ class Snapshot {
     }
   }
 
-  const Registry& registry_;
+  Registry& registry_;
   const Node* top_;
   RegionTree tree_;
   bool is_tracing_ = top_ == nullptr && registry_.settings.get()->filter.tracing;

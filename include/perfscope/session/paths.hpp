@@ -36,6 +36,7 @@ PERFSCOPE_COLD std::string own_path(std::string_view path, const Origin& origin)
       has_placeholder(path, 'r') || (has_placeholder(path, 'p') && has_placeholder(path, 'h'));
   if (rank.count != 1U && !tells_ranks_apart) own << ".%r";
   if (getpid() != origin.pid && !has_placeholder(path, 'p')) own << ".%p";
+  if (origin.is_second_build) own << "." PERFSCOPE_QUOTE(PERFSCOPE_ABI);
   return (own << path.substr(extension)).take();
 }
 

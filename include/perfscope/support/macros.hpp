@@ -40,6 +40,13 @@
 #define PERFSCOPE_TABLE PERFSCOPE_PER_MODULE inline constexpr
 
 #define PERFSCOPE_HOT inline __attribute__((always_inline))
+// Where the hot path starts. Inlined without optimisation, it would take a kilobyte of its caller's
+// stack.
+#ifdef __OPTIMIZE__
+#define PERFSCOPE_ENTRY PERFSCOPE_HOT
+#else
+#define PERFSCOPE_ENTRY PERFSCOPE_PER_MODULE inline
+#endif
 
 #define PERFSCOPE_OUT_OF_LINE __attribute__((noinline))
 

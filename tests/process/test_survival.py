@@ -1,0 +1,154 @@
+"""What real jobs do to a profiler, each in a process of its own."""
+
+import json
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAMS, by_path, calls, files, load, run
+
+SANITIZED = "-fsanitize" in (PROGRAMS / "../../CMakeCache.txt").read_text()
+plain_build_only = pytest.mark.skipif(SANITIZED, reason="a sanitizer needs the address space")
+
+
+def survive(name, **variables):
+    usual = {"PERFSCOPE_OUTPUT": "run.json", "ASAN_OPTIONS": "alloc_dealloc_mismatch=0"}
+    return run(PROGRAMS / "survival", name, **(usual | variables))
+
+
+def unchecked(path="run.json"):
+    """The schema takes long on a large profile."""
+    return json.loads(Path(path).read_text())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_killed_job_leaves_its_last_whole_profile(seed):
+    variables = {"PERFSCOPE_OUTPUT": "run.json,stderr", "PERFSCOPE_FLUSH_EVERY": " 1 MS "}
+    with subprocess.Popen(
+        [PROGRAMS / "survival", "blocked"], env=variables, stderr=subprocess.PIPE
+    ) as job:
+        times = set()
+        while len(times) < 2:
+            assert job.poll() is None
+            last = unchecked()["regions"][-1] if Path("run.json").exists() else {}
+            if last.get("name") == "blocked":
+                times.add(last["host"]["total_ns"])
+            time.sleep(0.01)
+        time.sleep(random.Random(seed).random() / 50)
+        job.kill()
+        assert job.stderr.read() == b""
+    profile = unchecked()
+    assert (len(profile["regions"]), profile["regions"][-1]["open_calls"]) == (2002, 1)
+    assert profile["regions"][-1]["host"]["total_ns"] >= max(times)
+    assert profile["metadata"]["partial"] is True
+    assert "partial" in profile["notes"][0]
+
+
+@pytest.mark.parametrize("name", ["takes_signals", "main_thread_exits"])
+def test_the_flushing_thread_is_not_in_the_way(name):
+    survive(name, PERFSCOPE_FLUSH_EVERY="0.001")
+    assert calls() == {"work": 1}
+    assert "partial" not in load()["metadata"]
+
+
+@pytest.mark.parametrize("value", ["30", "30 s", "1.5m", ".5h", "2MIN", "off", "0"])
+def test_periods_as_people_type_them(value):
+    assert survive("one_call", PERFSCOPE_FLUSH_EVERY=value).stderr == ""
+
+
+@pytest.mark.parametrize("value", ["soon", "-1s", "1.2.3", "s", "5 days", "1,5s"])
+def test_a_bad_period_gets_one_line(value):
+    [line] = survive("one_call", PERFSCOPE_FLUSH_EVERY=value).stderr.splitlines()
+    assert "PERFSCOPE_FLUSH_EVERY" in line
+
+
+@pytest.mark.skipif(SANITIZED, reason="ASan's allocator is not safe across such a fork")
+def test_forks_while_other_threads_record_flush_and_hold_locks():
+    survive("forks_in_a_storm", PERFSCOPE_FLUSH_EVERY="1ms")
+    assert calls()["fork"] == 10
+    assert "fork/child" not in calls()
+    children = [name for name in files() if name.startswith("run.") and name != "run.json"]
+    assert [calls(name) for name in children] == [{"fork": 1, "fork/child": 1}] * 10
+
+
+@pytest.mark.parametrize("name", ["exec", "_exit", "quick_exit"])
+def test_an_abrupt_end_leaves_nothing_behind(name):
+    assert survive(name, PERFSCOPE_FLUSH_EVERY="1h").stderr == ""
+    assert files() == []
+
+
+@pytest.mark.parametrize("name", ["exit_from_a_worker", "closed_stderr"])
+def test_an_odd_end_still_gives_the_profile(name):
+    survive(name, PERFSCOPE_OUTPUT="stderr,run.json")
+    assert calls() == {"work": 1}
+
+
+@plain_build_only
+def test_three_million_names_in_two_gigabytes():
+    result = survive("many_names")
+    assert result.stdout.split() == ["3000000", "1010001", "1990001", "1.00"]
+    [line] = result.stderr.splitlines()
+    assert "(other regions)" in line
+
+
+def test_recursion_30000_deep():
+    survive("deep", PERFSCOPE_OUTPUT="run.json,run.txt,run.cali,run.trace.json")
+    assert [region["parent"] for region in unchecked()["regions"]] == [None, *range(29_999)]
+
+
+@plain_build_only
+def test_20000_threads_take_the_memory_of_one():
+    survive("one_call")
+    one = load()["peak_memory_bytes"]
+    survive("many_threads")
+    [region] = load()["regions"]
+    assert (region["calls"], region["threads"]) == (20_000, 20_000)
+    assert load()["peak_memory_bytes"] < one + 2_000_000
+
+
+def test_coroutines_that_suspend_inside_a_scope():
+    assert len(survive("coroutines").stderr.splitlines()) == 1
+    expected = {"step": 100, "step/coroutine": 100, "step/coroutine/coroutine": 100, "after": 1}
+    assert calls() == expected
+
+
+def test_longjmp():
+    assert len(survive("jumps").stderr.splitlines()) == 1
+    assert calls() == {"step": 100, "step/jumped out of": 100, "after": 1}
+
+
+def test_each_allocation_fails_in_turn():
+    survive("each_allocation_fails", PERFSCOPE_OUTPUT="run.json,run.txt,run.cali,run.trace.json")
+    assert sum(calls().values()) == sum(calls("written.json").values()) == 100
+    assert files() == ["run.cali", "run.json", "run.trace.json", "run.txt", "written.json"]
+
+
+@plain_build_only
+def test_calls_that_find_no_memory_are_counted():
+    survive("no_memory_for_regions")
+    [note] = load()["notes"]
+    assert f"{20_001 - sum(calls().values())} calls were lost" in note
+
+
+def test_a_full_disk():
+    os.symlink("/dev/full", "run.json")
+    report = survive("one_call").stderr
+    assert "No space left" in report
+    assert "work" in report
+
+
+def test_a_thread_that_moves_between_cores():
+    survive("changes_cores")
+    found = by_path(load())
+    assert found["all", "move"]["host"]["total_ns"] <= found["all",]["host"]["total_ns"]
+    assert found["all",]["host"]["total_ns"] <= load()["elapsed_ns"] < 200e9
+
+
+def test_a_run_of_microseconds():
+    start = time.monotonic_ns()
+    survive("one_call")
+    took = time.monotonic_ns() - start
+    assert 0 <= load()["regions"][0]["host"]["total_ns"] < load()["elapsed_ns"] < took
