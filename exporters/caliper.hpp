@@ -16,6 +16,7 @@
 #include <perfscope/support/unicode.hpp>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -71,6 +72,23 @@ inline std::optional<double> occupancy_of(const Region& region) noexcept {
   return region.occupancy ? std::optional(region.occupancy->fraction) : std::nullopt;
 }
 
+template <auto Member>
+std::optional<double> per_rank(const Region& region) noexcept {
+  if (!region.per_rank || region.per_rank->ranks == 0) return std::nullopt;
+  const auto& value = *region.per_rank.*Member;
+  if constexpr (std::is_same_v<decltype(value), const Duration&>) {
+    return seconds(value);
+  } else {
+    return std::optional<double>(value);
+  }
+}
+
+template <auto Sum>
+std::optional<double> rank_mean(const Region& region) noexcept {
+  const std::optional<double> ranks = per_rank<&RankSpread::ranks>(region);
+  return ranks ? std::optional(Sum(region).value_or(0) / *ranks) : std::nullopt;
+}
+
 PERFSCOPE_TABLE Metric metrics[] = {
     {"sum#sum#time.duration", "time", "sec", double_type, &host_time<&Times::self>},
     {"iscale#sum#time.duration.ns", "time (inc)", "sec", double_type, &host_time<&Times::total>},
@@ -93,7 +111,37 @@ PERFSCOPE_TABLE Metric metrics[] = {
     {"perfscope.flops", "flops", "count", double_type, &amount<&Region::flops>},
     {"perfscope.bytes", "bytes", "byte", uint_type, &amount<&Region::bytes>},
     {"perfscope.items", "items", "count", uint_type, &amount<&Region::items>},
+    {"perfscope.bytes.sent", "bytes sent", "byte", uint_type, &amount<&Region::bytes_sent>},
+    {"perfscope.bytes.received", "bytes received", "byte", uint_type,
+     &amount<&Region::bytes_received>},
+    // The rest are for merged profiles, under the names of Caliper's "spot" summary.
+    {"min#inclusive#sum#time.duration", "Min time/rank", "sec", double_type,
+     &per_rank<&RankSpread::min>},
+    {"max#inclusive#sum#time.duration", "Max time/rank", "sec", double_type,
+     &per_rank<&RankSpread::max>},
+    {"avg#inclusive#sum#time.duration", "Avg time/rank", "sec", double_type,
+     &rank_mean<&host_time<&Times::total>>},
+    {"sum#inclusive#sum#time.duration", "Total time", "sec", double_type,
+     &host_time<&Times::total>},
+    {"min#scale#sum#time.duration.ns", "Min time/rank (exc)", "sec", double_type,
+     &per_rank<&RankSpread::min_self>},
+    {"max#scale#sum#time.duration.ns", "Max time/rank (exc)", "sec", double_type,
+     &per_rank<&RankSpread::max_self>},
+    {"avg#scale#sum#time.duration.ns", "Avg time/rank (exc)", "sec", double_type,
+     &rank_mean<&host_time<&Times::self>>},
+    {"sum#scale#sum#time.duration.ns", "Total time (exc)", "sec", double_type,
+     &host_time<&Times::self>},
+    {"min#sum#rc.count", "Calls/rank (min)", "count", uint_type, &per_rank<&RankSpread::min_calls>},
+    {"max#sum#rc.count", "Calls/rank (max)", "count", uint_type, &per_rank<&RankSpread::max_calls>},
+    {"avg#sum#rc.count", "Calls/rank (avg)", "count", double_type,
+     &rank_mean<&amount<&Region::calls>>},
+    {"sum#sum#rc.count", "Calls (total)", "count", uint_type, &amount<&Region::calls>},
+    {"perfscope.ranks", "Ranks", "count", uint_type, &per_rank<&RankSpread::ranks>},
+    {"perfscope.slowest", "Slowest rank", "rank", uint_type, &per_rank<&RankSpread::slowest>},
 };
+
+inline constexpr std::size_t first_rank_metric = std::size(metrics) - 14;
+static_assert(std::string_view(metrics[first_rank_metric].alias) == "Min time/rank");
 
 /// As a double, a count near the limit has been rounded to just past it.
 inline std::uint64_t whole(double count) noexcept {
@@ -155,26 +203,33 @@ class Writer {
     unit_ = attribute("attribute.unit", string_type, annotation);
   }
 
-  PERFSCOPE_COLD void write_regions(const std::vector<Region>& regions) {
+  PERFSCOPE_COLD void write_regions(const Profile& profile) {
+    const bool is_merged = profile.merged_ranks > 0;
+    const std::size_t metric_count = is_merged ? std::size(metrics) : first_rank_metric;
+    Text channel;
+    if (is_merged)
+      channel << '='
+              << node(attribute("spot.channel", string_type, annotation), "regionprofile",
+                      no_parent);
     const Id region_attribute = attribute("region", string_type, nested);
     Id metric_ids[std::size(metrics)];
-    for (std::size_t i = 0; i < std::size(metrics); ++i) {
+    for (std::size_t i = 0; i < metric_count; ++i) {
       const Id unit = node(unit_, metrics[i].unit, metrics[i].type);
       metric_ids[i] = attribute(metrics[i].name, node(alias_, metrics[i].alias, unit), metric);
     }
 
-    declare_counters(regions);
+    declare_counters(profile.regions);
     const Id first_region = next_id_;
     UniqueNames names;
     Text values;
-    for (const Region& region : regions) {
+    for (const Region& region : profile.regions) {
       const Id parent = region.parent ? first_region + *region.parent : no_parent;
       const std::string_view sort =
           region.direction ? to_string(*region.direction) : to_string(region.kind);
       const Id id = node(region_attribute, names.add(parent, region.name, sort), parent);
-      out_ << "__rec=ctx,ref=" << id << ",attr";
+      out_ << "__rec=ctx,ref=" << id << channel.view() << ",attr";
       values.clear();
-      for (std::size_t i = 0; i < std::size(metrics); ++i) {
+      for (std::size_t i = 0; i < metric_count; ++i) {
         const std::optional<double> value = metrics[i].of(region);
         if (!value || !is_finite(*value)) continue;
         out_ << '=' << metric_ids[i];
@@ -195,6 +250,7 @@ class Writer {
       if (each.key == "rank") add_global("mpi.rank", each.value);
       if (each.key == "ranks") add_global("mpi.world.size", each.value);
     }
+    if (profile.merged_ranks > 0) add_merged_globals(profile);
     for (std::size_t i = 0; i < profile.notes.size(); ++i) {
       add_global(concatenate("perfscope.note.", i + 1), string_type, profile.notes[i]);
     }
@@ -262,6 +318,20 @@ class Writer {
     Id inclusive, self;
   };
 
+  PERFSCOPE_COLD void add_merged_globals(const Profile& profile) {
+    Text names;
+    for (std::size_t i = first_rank_metric; i < std::size(metrics); ++i)
+      names << (i > first_rank_metric ? "," : "") << metrics[i].name;
+    add_global("spot.format.version", int_type, "2");
+    add_global("spot.channels", string_type, "regionprofile");
+    add_global("spot.metrics", string_type, names.view());
+    add_global("merged_ranks", uint_type, concatenate(profile.merged_ranks));
+    for (const Metadatum& each : profile.metadata_min)
+      add_global(concatenate("min#", each.key), each.value);
+    for (const Metadatum& each : profile.metadata_max)
+      add_global(concatenate("max#", each.key), each.value);
+  }
+
   Stream& out_;
   Array<CounterIds> counters_;
   Text globals_;
@@ -275,7 +345,7 @@ class Writer {
 
 PERFSCOPE_COLD void write_caliper(const Profile& profile, Stream& out) {
   cali::Writer writer(out);
-  writer.write_regions(profile.regions);
+  writer.write_regions(profile);
   writer.write_globals(profile);
 }
 

@@ -17,6 +17,7 @@
 #include "text/launches.hpp"
 #include "text/memory.hpp"
 #include "text/page.hpp"
+#include "text/ranks.hpp"
 #include "text/teams.hpp"
 #include "text/threads.hpp"
 #include "text/tree.hpp"
@@ -31,7 +32,9 @@ PERFSCOPE_COLD void write_title(Page& page) {
   if (const auto* program = profile.find_metadata<std::string>("program")) {
     page.out << page.name(*program) << ", ";
   }
-  if (const auto* rank = profile.find_metadata<std::uint64_t>("rank")) {
+  if (profile.merged_ranks > 1) {
+    page.out << profile.merged_ranks << " ranks, ";
+  } else if (const auto* rank = profile.find_metadata<std::uint64_t>("rank")) {
     const auto* ranks = profile.find_metadata<std::uint64_t>("ranks");
     if (ranks == nullptr || *ranks > 1) page.out << "rank " << *rank << ", ";
   }
@@ -46,7 +49,8 @@ PERFSCOPE_COLD void write_footnotes(Page& page) {
     if (page.first_characters.find(mark) != std::string::npos) notes << mark << meaning;
   };
   explain(column::estimate_mark, " estimated\n");
-  explain(column::sum_mark, " summed over threads\n");
+  explain(column::sum_mark,
+          profile.merged_ranks > 1 ? " summed over ranks and threads\n" : " summed over threads\n");
   explain(column::floor_mark,
           " too short for events to time well: an upper bound, with no rates\n");
   if (profile.regions.size() > page.layout.most_regions) {
@@ -64,6 +68,7 @@ PERFSCOPE_COLD void write_text(const Profile& profile, const TextLayout& layout,
   write_title(page);
   write_tree(page);
   write_teams(page);
+  write_ranks(page);
   write_threads(page);
   write_work(page);
   write_counters(page);

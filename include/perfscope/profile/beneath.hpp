@@ -16,12 +16,13 @@ struct Beneath {
   std::optional<Duration> transfers;  ///< On a device.
   std::optional<Duration> waiting;
   std::optional<Duration> mpi;
-  bool has_estimate = false;  ///< It or one of its children was sampled.
+  std::optional<Duration> host;  ///< Of any sort, on all threads.
+  bool has_estimate = false;     ///< It or one of its children was sampled.
 };
 
 PERFSCOPE_COLD void add_time(std::optional<Duration>& sum,
                              const std::optional<Duration>& time) noexcept {
-  if (time) sum = sum.value_or(Duration{}) + *time;
+  if (time) add_duration(sum ? *sum : sum.emplace(), *time);
 }
 
 /// Gives `sums` an entry for each region.
@@ -35,6 +36,7 @@ PERFSCOPE_COLD void sum_beneath(const Profile& profile, Array<Beneath>& sums) {
     }
     if (region.kind == Kind::wait) add_time(own.waiting, region.host.self);
     if (region.kind == Kind::mpi) add_time(own.mpi, region.host.self);
+    add_time(own.host, region.host.self);
     own.has_estimate = own.has_estimate || region.host.margin;
     if (!region.parent) continue;
     Beneath& above = sums[*region.parent];
@@ -43,6 +45,7 @@ PERFSCOPE_COLD void sum_beneath(const Profile& profile, Array<Beneath>& sums) {
     add_time(above.transfers, own.transfers);
     add_time(above.waiting, own.waiting);
     add_time(above.mpi, own.mpi);
+    add_time(above.host, own.host);
   }
 }
 

@@ -67,6 +67,7 @@ struct Fields<RankSpread> {
     visit("slowest_rank", spread.slowest);
     visit("min_self_ns", spread.min_self, if_called);
     visit("max_self_ns", spread.max_self, if_called);
+    visit("slowest_rank_in_self", spread.slowest_in_self);
     visit("min_calls", spread.min_calls, if_called);
     visit("max_calls", spread.max_calls, if_called);
     visit("lowest_rank", spread.lowest);

@@ -11,6 +11,14 @@ PERFSCOPE_BEGIN_NAMESPACE
 
 using Duration = std::chrono::nanoseconds;
 
+namespace detail {
+/// Stops at the longest duration, 292 years, which 100,000 ranks reach in 26 hours.
+inline void add_duration(Duration& sum, Duration more) noexcept {
+  Duration::rep both = 0;
+  sum = __builtin_add_overflow(sum.count(), more.count(), &both) ? Duration::max() : Duration(both);
+}
+}  // namespace detail
+
 /// How many calls took about `duration`.
 struct Bin {
   Duration duration{};
@@ -54,6 +62,7 @@ struct RankSpread : Spread {
   std::uint64_t ranks = 0;               ///< If 0, the times and calls mean nothing.
   std::optional<std::uint64_t> slowest;  ///< The lowest rank that took `max`.
   Duration min_self{}, max_self{};
+  std::optional<std::uint64_t> slowest_in_self;  ///< The lowest rank that took `max_self`.
   std::uint64_t min_calls = 0, max_calls = 0;
 
   /// The lowest rank that has the region, and its id there. These put siblings in order.

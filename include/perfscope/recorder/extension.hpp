@@ -50,6 +50,8 @@ class Extension {
 
   /// Waits for work that goes on by itself, such as a GPU's.
   virtual void wait() noexcept {}
+  /// Asked at exit. True if it has written all that the process's own report would hold.
+  virtual bool replaces_exit_report() noexcept { return false; }
   /// The other threads are gone, maybe in mid-change. A reset follows.
   virtual void after_fork_in_child() noexcept {}
 

@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <perfscope/backends/cpu/openmp.hpp>
 #include <perfscope/backends/cpu/timebase.hpp>
+#include <perfscope/config/launcher.hpp>
 #include <perfscope/config/settings.hpp>
 #include <perfscope/profile.hpp>
 #include <perfscope/recorder/extension.hpp>
@@ -31,9 +32,15 @@ struct Origin {
     if (getcwd(directory, sizeof directory) == nullptr) directory[0] = '\0';
   }
 
+  [[nodiscard]] PERFSCOPE_COLD Rank rank() const noexcept {
+    const std::uint64_t count = mpi_ranks.get();
+    return count > 0 ? Rank{mpi_rank.get(), count} : launcher_rank().value_or(Rank{0, 1});
+  }
+
   std::time_t time = std::time(nullptr);
   pid_t pid = getpid();
   char directory[4096]{};
+  Shared<std::uint64_t> mpi_rank, mpi_ranks;  // From the MPI plugin, which knows best.
 };
 
 /// All that the modules of a process share. It is never destroyed, so scopes work during exit.

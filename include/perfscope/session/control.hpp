@@ -85,8 +85,7 @@ PERFSCOPE_DEFINE Status flush() noexcept {
     const detail::Lock lock(registry.delivery);
     Profile profile;
     const std::size_t notes_said = take_profile(registry, profile);
-    const bool off = profile.regions.empty() && !current_settings(registry).filter.enable;
-    status = off ? Status() : deliver(registry, profile, notes_said);
+    status = was_off(registry, profile) ? Status() : deliver(registry, profile, notes_said);
   });
   return status;
 }

@@ -31,7 +31,8 @@ PERFSCOPE_COLD void write_partial_profile(Registry& registry) {
   for (const std::string& output : outputs) has_file = has_file || is_file(output);
   for (const std::string& output : outputs) {
     if (is_file(output) != has_file) continue;
-    const Status status = send_own(profile, output, registry.origin, notes_said);
+    const Status status =
+        send(profile, as_own(output, registry.origin), registry.origin, notes_said);
     if (!status) registry.notes.add(output, status.message());
   }
 }

@@ -24,13 +24,15 @@ PERFSCOPE_COLD void warn_of_open_regions(Registry& registry) noexcept {
 
 PERFSCOPE_COLD void report_at_exit(void* = nullptr) noexcept {
   Registry& registry = *module_registry.get();
-  if (registry.threads_seen.get() == 0) return;
-  {
-    const Lock lock(registry.delivery);
-    registry.exit_report_begun = true;
+  stop_flushing(registry);
+  for (Extension* each = registry.extensions.get(); each != nullptr; each = each->next) {
+    if (each->replaces_exit_report()) return;
   }
-  warn_of_open_regions(registry);
-  flush();
+  if (registry.threads_seen.get() > 0) {
+    warn_of_open_regions(registry);
+    flush();
+  }
+  with_registry(&mention_unseen_ranks);
 }
 
 PERFSCOPE_PER_MODULE inline bool owes_exit_report = false;

@@ -92,7 +92,7 @@ PERFSCOPE_COLD void describe_run(const Registry& registry, std::vector<Metadatum
   add_default(metadata, "perfscope_version", PERFSCOPE_VERSION);
   add_count(metadata, "pid", static_cast<std::uint64_t>(getpid()));
   add_count(metadata, "threads", registry.threads_seen.get());
-  const Rank rank = launcher_rank().value_or(Rank{0, 1});
+  const Rank rank = registry.origin.rank();
   add_count(metadata, "rank", rank.number);
   if (rank.count) add_count(metadata, "ranks", *rank.count);
   add_default(metadata, "job_id", launcher_job_id());

@@ -91,12 +91,6 @@ PERFSCOPE_COLD Status send(const Profile& profile, std::string_view where, const
   return outcome(write_file(profile, *destination, path), path);
 }
 
-/// To a configured output, under a name that no other process of the run has.
-PERFSCOPE_COLD Status send_own(const Profile& profile, const std::string& output,
-                               const Origin& origin, std::size_t notes_said) {
-  return send(profile, is_file(output) ? own_path(output, origin) : output, origin, notes_said);
-}
-
 }  // namespace detail
 PERFSCOPE_END_NAMESPACE
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cstddef>
-#include <perfscope/config/launcher.hpp>
 #include <perfscope/recorder/registry.hpp>
 #include <perfscope/session/metadata.hpp>
 #include <perfscope/support/macros.hpp>
@@ -23,18 +22,19 @@ PERFSCOPE_COLD bool has_placeholder(std::string_view path, char letter) noexcept
   return false;
 }
 
+/// Ranks on different hosts can have the same pid.
+PERFSCOPE_COLD bool tells_ranks_apart(std::string_view path) noexcept {
+  return has_placeholder(path, 'r') || (has_placeholder(path, 'p') && has_placeholder(path, 'h'));
+}
+
 /// Adds the placeholders that keep ranks and forked children from overwriting each other.
 PERFSCOPE_COLD std::string own_path(std::string_view path, const Origin& origin) {
-  const Rank rank = launcher_rank().value_or(Rank{0, 1});
   const std::string_view trace = ".trace.json";
   const std::size_t extension =
       ends_with_word(path, trace) ? path.size() - trace.size() : path.rfind('.');
   Text own;
   own << path.substr(0, extension);
-  // Ranks on different hosts can have the same pid.
-  const bool tells_ranks_apart =
-      has_placeholder(path, 'r') || (has_placeholder(path, 'p') && has_placeholder(path, 'h'));
-  if (rank.count != 1U && !tells_ranks_apart) own << ".%r";
+  if (origin.rank().count != 1U && !tells_ranks_apart(path)) own << ".%r";
   if (getpid() != origin.pid && !has_placeholder(path, 'p')) own << ".%p";
   return (own << path.substr(extension)).take();
 }
@@ -45,7 +45,7 @@ PERFSCOPE_COLD std::string full_path(std::string_view path, const Origin& origin
   if (path.front() != '/' && origin.directory[0] != '\0') full << origin.directory << '/';
   for (std::size_t i = 0; i < path.size(); ++i) {
     switch (path[i] == '%' && i + 1 < path.size() ? path[++i] : '\0') {
-      case 'r': full << launcher_rank().value_or(Rank{}).number; break;
+      case 'r': full << origin.rank().number; break;
       case 'p': full << getpid(); break;
       case 'h': full << host_name(); break;
       case '\0':

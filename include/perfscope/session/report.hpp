@@ -14,6 +14,7 @@
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/system.hpp>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -60,21 +61,57 @@ PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile,
   return notes_said;
 }
 
+PERFSCOPE_COLD bool was_off(Registry& registry, const Profile& profile) {
+  return profile.regions.empty() && !current_settings(registry).filter.enable;
+}
+
+/// Keeps the periodic flush from replacing a final profile with a partial one.
+PERFSCOPE_COLD void stop_flushing(Registry& registry) noexcept {
+  const Lock lock(registry.delivery);
+  registry.exit_report_begun = true;
+}
+
+/// Says where a configured output goes, which may be "none".
+using Route = std::string (*)(std::string_view output, const Origin&);
+
+/// For a process's own profile. Only rank 0 prints it on stderr, or a job would flood that.
+PERFSCOPE_COLD std::string as_own(std::string_view output, const Origin& origin) {
+  if (is_file(output)) return own_path(output, origin);
+  return concatenate(output == "stderr" && origin.rank().number > 0 ? "none" : output);
+}
+
 /// If an output fails, says why and falls back to stderr, so that a long run is not lost.
-PERFSCOPE_COLD Status deliver(Registry& registry, const Profile& profile, std::size_t notes_said) {
+PERFSCOPE_COLD Status deliver(Registry& registry, const Profile& profile, std::size_t notes_said,
+                              Route route = &as_own) {
+  const auto send_to = [&](std::string_view output) {
+    Status sent = Status::failure("Out of memory.");
+    shielded(
+        [&] { sent = send(profile, route(output, registry.origin), registry.origin, notes_said); });
+    return sent;
+  };
   Status status;
   bool printed = false;
   for (const std::string& output : current_settings(registry).outputs) {
     if (!is_file(output) && profile.regions.empty()) continue;
-    Status sent = Status::failure("Out of memory.");
-    shielded([&] { sent = send_own(profile, output, registry.origin, notes_said); });
+    Status sent = send_to(output);
     printed = printed || output == "stderr";
     if (sent) continue;
     say(sent.message());
     status = std::move(sent);
   }
-  if (!status && !printed) print_report(profile, STDERR_FILENO, notes_said);
+  if (!status && !printed) send_to("stderr");
   return status;
+}
+
+/// Rank 0 speaks for the ranks whose only output is stderr, also if it recorded nothing itself.
+PERFSCOPE_COLD void mention_unseen_ranks(Registry& registry) {
+  const Rank rank = registry.origin.rank();
+  if (rank.number > 0 || rank.count == 1U || getpid() != registry.origin.pid) return;
+  const Settings& settings = current_settings(registry);
+  if (!settings.filter.enable || settings.outputs.size() > 1 || settings.outputs[0] != "stderr")
+    return;
+  say("Only rank 0 reports on stderr. PERFSCOPE_OUTPUT=run.json gives a file for each rank, and "
+      "libperfscope_mpi.so merges them all at MPI_Finalize.");
 }
 
 }  // namespace detail

@@ -20,11 +20,7 @@ void add(Number& sum, Number more) noexcept {
   sum += more;
 }
 
-/// Stops at the longest duration, 292 years, which 100,000 ranks reach in 26 hours.
-inline void add(Duration& sum, Duration more) noexcept {
-  Duration::rep both = 0;
-  sum = __builtin_add_overflow(sum.count(), more.count(), &both) ? Duration::max() : Duration(both);
-}
+inline void add(Duration& sum, Duration more) noexcept { add_duration(sum, more); }
 
 /// Applies `combine` if both are there, and otherwise keeps the one that is.
 template <class T, class Combine>

@@ -65,7 +65,7 @@ inline RankSpread spread_of_one(const Times& times, std::optional<std::uint64_t>
   spread.id_on_lowest = id;
   if (times.calls == 0) return spread;
   spread.ranks = 1;
-  spread.slowest = rank;
+  spread.slowest = spread.slowest_in_self = rank;
   spread.min = spread.mean = spread.max = times.total;
   spread.min_self = spread.max_self = times.self;
   spread.min_calls = spread.max_calls = times.calls;
@@ -86,15 +86,17 @@ inline void combine(RankSpread& into, RankSpread& from, Duration total) noexcept
     into.id_on_lowest = from.id_on_lowest;
   }
   if (from.ranks == 0) return;
-  if (std::tie(into.max, from.slowest) < std::tie(from.max, into.slowest)) {
-    into.max = from.max;
-    into.slowest = from.slowest;
-  }
+  const auto keep_slower = [&](auto time, auto rank) {
+    if (std::tie(into.*time, from.*rank) >= std::tie(from.*time, into.*rank)) return;
+    into.*time = from.*time;
+    into.*rank = from.*rank;
+  };
+  keep_slower(&RankSpread::max, &RankSpread::slowest);
+  keep_slower(&RankSpread::max_self, &RankSpread::slowest_in_self);
   into.ranks += from.ranks;
   into.mean = mean_of(total, into.ranks);
   keep_least(into.min, from.min);
   keep_least(into.min_self, from.min_self);
-  keep_greatest(into.max_self, from.max_self);
   keep_least(into.min_calls, from.min_calls);
   keep_greatest(into.max_calls, from.max_calls);
 }
