@@ -35,6 +35,11 @@ set_target_properties(perfscope_compiled PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PERFSCOPE_INSTALL}>>)
 
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_subdirectory(plugins/mpi)
+endif()
+
 include(cmake/perfscope-components.cmake)
 foreach(component IN LISTS PERFSCOPE_COMPONENTS)
   perfscope_find_component(${component})

@@ -7,6 +7,7 @@ if(NOT CMAKE_CXX_STANDARD)
   set(CMAKE_CXX_STANDARD 17)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings, which left the standard")
 
 set(perfscope_strict_warnings
   -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast

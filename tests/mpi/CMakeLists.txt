@@ -1,1 +1,25 @@
-add_unit_test_sources(${CMAKE_CURRENT_SOURCE_DIR}/merge_test.cpp)
+add_unit_test_sources(
+  ${CMAKE_CURRENT_SOURCE_DIR}/merge_test.cpp
+  ${CMAKE_CURRENT_SOURCE_DIR}/report_test.cpp
+  ${CMAKE_CURRENT_SOURCE_DIR}/wire_test.cpp)
+
+if(NOT TARGET perfscope::mpi)
+  add_skipped_test(mpi "no MPI; install libopenmpi-dev and openmpi-bin")
+  return()
+endif()
+
+# Neither is linked to the plugin, which the tests preload. `traffic` has no perfscope in it.
+add_executable(mpi_jobs jobs.cpp)
+target_link_libraries(mpi_jobs PRIVATE perfscope::compiled MPI::MPI_CXX)
+add_executable(mpi_traffic traffic.cpp)
+target_link_libraries(mpi_traffic PRIVATE MPI::MPI_CXX)
+
+function(add_mpi_test name label)
+  add_test(NAME mpi_${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
+    -p conftest ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(mpi_${name} PROPERTIES LABELS ${label} ENVIRONMENT
+    "BUILD_DIR=${PROJECT_BINARY_DIR};MPIEXEC=${MPIEXEC_EXECUTABLE};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/process")
+endfunction()
+
+add_mpi_test(traffic process)
+add_mpi_test(jobs once)

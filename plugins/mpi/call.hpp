@@ -1,0 +1,57 @@
+// One call of an MPI function, timed under the current scope.
+
+#ifndef PERFSCOPE_PLUGINS_MPI_CALL_HPP
+#define PERFSCOPE_PLUGINS_MPI_CALL_HPP
+
+#include <mpi.h>
+
+#include <perfscope/recorder/hot_path.hpp>
+
+#include "traffic.hpp"
+
+namespace perfscope::mpi {
+
+class Call {
+ public:
+  explicit Call(const detail::ConstantName& name) noexcept : name_(name) {}
+
+  template <class Function, class... Arguments>
+  int run(Function function, Arguments... arguments) {
+    const Timer timer(*this);  // An error handler may throw.
+    return result_ = function(arguments...);
+  }
+
+  /// Only then are the arguments known to be valid, so that MPI can be asked about them.
+  [[nodiscard]] bool succeeded() const noexcept { return result_ == MPI_SUCCESS; }
+  [[nodiscard]] bool has_bytes_to_count() const noexcept { return node_ != nullptr && succeeded(); }
+
+  /// Null if the call is not recorded.
+  [[nodiscard]] Traffic* traffic() const noexcept;
+
+  void count(const Bytes& bytes) const noexcept {
+    Traffic* const own = traffic();
+    if (own != nullptr && bytes.sent) own->sent.add(*bytes.sent);
+    if (own != nullptr && bytes.received) own->received.add(*bytes.received);
+  }
+
+ private:
+  /// Out of line, since hundreds of wrappers use it.
+  class Timer {
+   public:
+    explicit Timer(Call& call) noexcept;
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
+    ~Timer();
+
+   private:
+    detail::Node* node_;
+  };
+
+  const detail::ConstantName& name_;
+  detail::Node* node_ = nullptr;
+  int result_ = MPI_ERR_OTHER;
+};
+
+}  // namespace perfscope::mpi
+
+#endif

@@ -1,0 +1,209 @@
+// The start and end of an MPI job: who writes which profile, and when.
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/control.hpp>
+#include <perfscope/recorder/extensions.hpp>
+#include <perfscope/session/report.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "reduce.hpp"
+#include "requests.hpp"
+#include "wrap.hpp"
+
+namespace perfscope::mpi {
+namespace {
+
+using detail::Origin;
+using detail::Registry;
+
+// Where each configured output goes: see detail::Route.
+
+std::string if_per_rank(std::string_view output, const Origin& origin) {
+  return detail::tells_ranks_apart(output) ? detail::own_path(output, origin) : "none";
+}
+
+std::string if_for_job(std::string_view output, const Origin&) {
+  return std::string(detail::tells_ranks_apart(output) ? "none" : output);
+}
+
+std::string from_any_rank(std::string_view output, const Origin& origin) {
+  return output == "stderr" ? std::string(output) : detail::as_own(output, origin);
+}
+
+std::uint64_t calls_in(const Profile& profile) noexcept {
+  std::uint64_t calls = 0;
+  for (const Region& region : profile.regions) calls += region.calls;
+  return calls;
+}
+
+/// Unlike a duplicate, it runs none of the program's attribute callbacks. Null on failure.
+MPI_Comm private_world() noexcept {
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Group everyone = MPI_GROUP_NULL;
+  MPI_Comm comm = MPI_COMM_NULL;
+  PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+  PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
+  if (PMPI_Comm_create(MPI_COMM_WORLD, everyone, &comm) != MPI_SUCCESS) comm = MPI_COMM_NULL;
+  if (comm != MPI_COMM_NULL) PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  PMPI_Group_free(&everyone);
+  PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+  PMPI_Errhandler_free(&handler);
+  return comm;
+}
+
+class Job : public detail::Extension {
+ public:
+  static constexpr std::string_view id = "mpi job";
+
+  Job() noexcept : Extension(id) {}
+
+  /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. Libraries still
+  /// communicate from theirs, so the job ends from an attribute older than those.
+  void begin() noexcept {
+    if (std::exchange(begun_, true)) return;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    PMPI_Comm_size(MPI_COMM_WORLD, &ranks_);
+    registry_.origin.mpi_rank.set(static_cast<std::uint64_t>(rank_));
+    registry_.origin.mpi_ranks.set(static_cast<std::uint64_t>(ranks_));
+    const auto on_delete = [](MPI_Comm, int, void* job, void*) -> int {
+      static_cast<Job*>(job)->end();
+      return MPI_SUCCESS;
+    };
+    int key = MPI_KEYVAL_INVALID;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, this);
+    PMPI_Comm_free_keyval(&key);
+  }
+
+  void abort(int code) noexcept {
+    aborted_.set(true);
+    detail::shielded([&] {
+      Profile own;
+      const std::size_t notes_said = take_profile(registry_, own);
+      own.notes.push_back(detail::concatenate("This rank called MPI_Abort with code ", code, '.'));
+      if (!is_off(own)) deliver(registry_, own, notes_said, &from_any_rank);
+    });
+  }
+
+  bool replaces_exit_report() noexcept override {
+    // The first case is a shell or launcher that merely inherited LD_PRELOAD.
+    if (registry_.threads_seen.get() == 0 || aborted_.get()) return true;
+    if (!calls_reported_) return false;
+    if (calls_in(snapshot()) == *calls_reported_) return true;
+    detail::shielded([&] {
+      registry_.notes.add(id, detail::concatenate("Rank ", rank_,
+                                                  " recorded more after MPI_Finalize. Only its "
+                                                  "own profile has that, not the merged one."));
+    });
+    return false;
+  }
+
+  void after_fork_in_child() noexcept override { calls_reported_.reset(); }
+
+ private:
+  /// Every rank takes part, whatever its settings and whatever it recorded.
+  void end() noexcept {
+    const detail::KeepErrno keep_errno;
+    Profile own;
+    if (!detail::shielded([&] { take_own(own); })) own = {};
+    const std::uint64_t calls = calls_in(own);
+
+    MPI_Comm comm = private_world();
+    if (comm == MPI_COMM_NULL) return;
+    Profile merged = reduce(std::move(own), comm);
+    int reported = 0;
+    if (rank_ == 0) detail::shielded([&] { reported = report(merged) ? 1 : 0; });
+    PMPI_Bcast(&reported, 1, MPI_INT, 0, comm);
+    PMPI_Comm_free(&comm);
+    if (reported != 0) calls_reported_ = calls;
+  }
+
+  void take_own(Profile& own) {
+    const std::size_t notes_said = take_profile(registry_, own);
+    if (is_off(own)) {
+      own.elapsed = {};  // Or its whole run could pass for the job's time outside any region.
+      own.outside.reset();
+      own.notes.emplace_back("Recording was off on some ranks.");
+    } else {
+      deliver(registry_, own, notes_said, &if_per_rank);
+    }
+    detail::add_count(own.metadata, "rank", static_cast<std::uint64_t>(rank_));
+  }
+
+  /// Whether an output now stands for all ranks. If not, each reports for itself at exit.
+  bool report(Profile& merged) {
+    const auto missing = static_cast<std::uint64_t>(ranks_) - merged.merged_ranks;
+    if (missing > 0) {
+      merged.notes.push_back(detail::concatenate(
+          "The profiles of ", missing, " ranks could not be merged. Each rank writes its own."));
+    }
+    if (!is_off(merged)) deliver(registry_, merged, 0, &if_for_job);
+    bool has_output = false;
+    for (const std::string& output : current_settings(registry_).outputs) {
+      has_output = has_output || detail::parse_destination(if_for_job(output, registry_.origin)) !=
+                                     detail::Destination::none;
+    }
+    return has_output && missing == 0;
+  }
+
+  [[nodiscard]] bool is_off(const Profile& profile) const {
+    return detail::was_off(registry_, profile);
+  }
+
+  Registry& registry_ = *detail::process_registry();
+  int rank_ = 0;
+  int ranks_ = 1;
+  bool begun_ = false;
+  detail::Shared<bool> aborted_;
+  std::optional<std::uint64_t> calls_reported_;  // Those of this rank in the merged profile.
+};
+
+/// Null when out of memory.
+Job* job() noexcept {
+  static Job* const found = detail::find_extension<Job>();
+  return found;
+}
+
+[[maybe_unused]] const Job* const made_on_loading = job();
+
+constexpr auto initialises = [](Call& call, auto function, auto... arguments) {
+  const int result = call.run(function, arguments...);
+  if (!call.succeeded()) return result;
+  int level = MPI_THREAD_MULTIPLE;
+  PMPI_Query_thread(&level);
+  pending_requests.set_thread_level(level);
+  if (job() != nullptr) job()->begin();
+  return result;
+};
+
+constexpr auto aborts = [](Call&, auto function, MPI_Comm comm, int code) {
+  if (job() != nullptr) job()->abort(code);
+  return function(comm, code);
+};
+
+}  // namespace
+}  // namespace perfscope::mpi
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+PERFSCOPE_WRAP(Init, 2, initialises)
+PERFSCOPE_WRAP(Init_thread, 4, initialises)
+PERFSCOPE_WRAP(Abort, 2, aborts)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+/// For a job whose start the plugin did not see, such as one started from Fortran.
+extern "C" __attribute__((visibility("default"))) int MPI_Finalize() {
+  int started = 0;
+  int finished = 0;
+  PMPI_Initialized(&started);
+  PMPI_Finalized(&finished);
+  auto* const job = perfscope::mpi::job();
+  if (started != 0 && finished == 0 && job != nullptr) job->begin();
+  return PMPI_Finalize();
+}

@@ -1,0 +1,82 @@
+// Annotated MPI programs, chosen by the first argument.
+
+#include <mpi.h>
+
+#include <array>
+#include <perfscope.hpp>
+#include <string>
+#include <string_view>
+#include <thread>
+
+namespace {
+
+void barrier() { MPI_Barrier(MPI_COMM_WORLD); }
+
+void different_trees(int rank) {
+  perfscope::set_metadata("grid", 512);
+  perfscope::set_metadata("cells", 10 * rank);
+  for (int call = 0; call <= rank; ++call) {
+    PERFSCOPE_SCOPE("step");
+  }
+  PERFSCOPE_SCOPE(rank % 2 == 0 ? "even" : "odd");
+  barrier();
+}
+
+/// Each thread's requests are handles that another has just freed.
+void exchange_on_threads(int rank) {
+  const perfscope::Parent parent = perfscope::current();
+  std::array<std::thread, 3> threads;
+  for (int tag = 0; tag < 3; ++tag) {
+    threads.at(static_cast<std::size_t>(tag)) = std::thread([=] {
+      const perfscope::Scope scope("thread " + std::to_string(tag), parent);
+      for (int round = 0; round < 200; ++round) {
+        char out[3]{};
+        char in[8];
+        MPI_Request requests[2];
+        MPI_Irecv(in, 8, MPI_CHAR, 1 - rank, tag, MPI_COMM_WORLD, &requests[0]);
+        MPI_Isend(out, tag + 1, MPI_CHAR, 1 - rank, tag, MPI_COMM_WORLD, &requests[1]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+/// Rank 1 cannot reach MPI_Finalize until rank 0, inside it, has run a library's clean-up.
+void communicate_during_finalize(int rank) {
+  if (rank != 0) return barrier();
+  const auto clean_up = [](MPI_Comm, int, void*, void*) { return MPI_Barrier(MPI_COMM_WORLD); };
+  int key = 0;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, clean_up, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+}
+
+void after_warm_up() {
+  for (const int count : {2, 1}) {
+    perfscope::reset();
+    char bytes[2]{};
+    MPI_Bcast(bytes, count, MPI_CHAR, 0, MPI_COMM_WORLD);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  PERFSCOPE_FUNCTION();
+  const std::string_view job = argc > 1 ? argv[1] : "";
+  int level = job == "threads" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+  (job == "unseen_start" ? PMPI_Init_thread : MPI_Init_thread)(&argc, &argv, level, &level);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+
+  different_trees(rank);
+  if (job == "threads") exchange_on_threads(rank);
+  if (job == "clean_up") communicate_during_finalize(rank);
+  if (job == "reset") after_warm_up();
+  if (job == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 7);
+  if (job == "no_finalize") return 0;
+  MPI_Finalize();
+  if (job == "late" && rank == 1) {
+    PERFSCOPE_SCOPE("late");
+  }
+}

@@ -1,0 +1,33 @@
+"""Starts MPI jobs on this machine alone."""
+
+import os
+
+from conftest import BUILD, run
+
+PLUGIN = BUILD / "plugins/mpi/libperfscope_mpi.so"
+PROGRAMS = BUILD / "tests/mpi"
+ON_THIS_MACHINE = {
+    "MPIEXEC_TIMEOUT": "60",  # So that a hang leaves no ranks behind.
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",  # As --oversubscribe, which MPICH would refuse.
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_osc": "sm",
+    "UCX_TLS": "self,sm",
+    "ASAN_OPTIONS": "detect_leaks=0",  # Open MPI has leaks of its own.
+}
+
+
+def ranks(count, *command, plugin=True, **variables):
+    """One part of a job's command line."""
+    variables |= {"LD_PRELOAD": PLUGIN} if plugin else {}
+    return ["-n", str(count), "env", *(f"{k}={v}" for k, v in variables.items()), *command]
+
+
+def launch(*parts, **keywords):
+    arguments = [word for part in parts for word in (":", *part)][1:]
+    return run(os.environ.get("MPIEXEC", "mpirun"), *arguments, **ON_THIS_MACHINE, **keywords)
