@@ -29,6 +29,13 @@ target_compile_definitions(bench_footprint PRIVATE
 
 add_executable(calibration calibration.cpp)
 target_link_libraries(calibration PRIVATE perfscope::compiled)
+add_executable(bench_mpi_reduction mpi_reduction.cpp)
+target_link_libraries(bench_mpi_reduction PRIVATE perfscope::compiled benchmark::benchmark)
+if(TARGET perfscope::mpi)
+  add_executable(bench_mpi_calls mpi_calls.cpp)
+  target_link_libraries(bench_mpi_calls PRIVATE
+    perfscope::compiled perfscope::mpi benchmark::benchmark)
+endif()
 
 if(TARGET perfscope_command)
   find_package(fmt REQUIRED)

@@ -26,3 +26,8 @@ if(OpenMP_FOUND AND PERFSCOPE_BUILD_TESTS AND PERFSCOPE_BUILD_BENCHMARKS)
   target_link_libraries(blackscholes_benchmark PRIVATE
     perfscope::compiled OpenMP::OpenMP_CXX benchmark::benchmark)
 endif()
+
+if(TARGET perfscope::mpi)
+  add_executable(blackscholes_mpi mpi.cpp)
+  target_link_libraries(blackscholes_mpi PRIVATE perfscope::compiled perfscope::mpi)
+endif()
