@@ -34,26 +34,32 @@ inline std::uint64_t size_of(const MPI_Status& status) noexcept {
   return size > 0 ? static_cast<std::uint64_t>(size) : 0;
 }
 
-/// This rank's place in a collective.
-struct Group {
-  explicit Group(MPI_Comm comm) noexcept {
-    PMPI_Comm_test_inter(comm, &is_inter);
-    PMPI_Comm_rank(comm, &rank);
-    PMPI_Comm_size(comm, &size);
-    peers = size;
-    if (is_inter != 0) PMPI_Comm_remote_size(comm, &peers);
-  }
+/// This rank's place in a collective. Each question is a call into MPI, so none is asked ahead.
+class Group {
+ public:
+  explicit Group(MPI_Comm comm) noexcept : comm_(comm) {}
 
+  [[nodiscard]] int rank() const noexcept { return ask(&PMPI_Comm_rank); }
+  [[nodiscard]] int size() const noexcept { return ask(&PMPI_Comm_size); }
+  [[nodiscard]] int peers() const noexcept {
+    return is_inter() ? ask(&PMPI_Comm_remote_size) : size();
+  }
   [[nodiscard]] bool is_root(int root) const noexcept {
-    return root == (is_inter != 0 ? MPI_ROOT : rank);
+    return root == MPI_ROOT || (root == rank() && !is_inter());
   }
   /// Between two groups, the root's own has no part in the data.
   static bool has_part(int root) noexcept { return root != MPI_ROOT && root != MPI_PROC_NULL; }
 
-  int is_inter = 0;
-  int rank = 0;
-  int size = 0;
-  int peers = 0;
+ private:
+  [[nodiscard]] bool is_inter() const noexcept { return ask(&PMPI_Comm_test_inter) != 0; }
+
+  int ask(int (*question)(MPI_Comm, int*)) const noexcept {
+    int answer = 0;
+    question(comm_, &answer);
+    return answer;
+  }
+
+  MPI_Comm comm_;
 };
 
 /// A buffer with a block for each rank. `Counts` and `Types` are one value for all, or arrays.
@@ -96,21 +102,22 @@ Blocks(Counts, Types) -> Blocks<Counts, Types>;
 template <class Own, class All>
 Bytes gathered(const void* own_buffer, Own own, All all, int root, MPI_Comm comm) noexcept {
   const Group group(comm);
-  Bytes bytes{0, group.is_root(root) ? all.of_first(group.peers) : 0};
+  Bytes bytes{0, group.is_root(root) ? all.of_first(group.peers()) : 0};
   if (Group::has_part(root))
-    bytes.sent = own_buffer == MPI_IN_PLACE ? all.of(group.rank) : own.of(0);
+    bytes.sent = own_buffer == MPI_IN_PLACE ? all.of(group.rank()) : own.of(0);
   return bytes;
 }
 
 template <class Own, class All>
 Bytes gathered_by_all(const void* own_buffer, Own own, All all, MPI_Comm comm) noexcept {
   const Group group(comm);
-  return {own_buffer == MPI_IN_PLACE ? all.of(group.rank) : own.of(0), all.of_first(group.peers)};
+  return {own_buffer == MPI_IN_PLACE ? all.of(group.rank()) : own.of(0),
+          all.of_first(group.peers())};
 }
 
 template <class Out, class In>
 Bytes exchanged(const void* out_buffer, Out out, In in, MPI_Comm comm) noexcept {
-  const int peers = Group(comm).peers;
+  const int peers = Group(comm).peers();
   const std::uint64_t received = in.of_first(peers);
   return {out_buffer == MPI_IN_PLACE ? received : out.of_first(peers), received};
 }
@@ -171,14 +178,14 @@ inline constexpr auto allreduce = [](auto, auto, auto count, auto type, auto...)
 inline constexpr auto exscan = [](auto, auto, auto count, auto type, MPI_Op, MPI_Comm comm,
                                   auto...) {
   const std::uint64_t size = size_of(count, type);
-  return Bytes{size, Group(comm).rank == 0 ? 0 : size};
+  return Bytes{size, Group(comm).rank() == 0 ? 0 : size};
 };
 
 inline constexpr auto reduce_scatter = [](auto, auto, auto counts, auto type, MPI_Op, MPI_Comm comm,
                                           auto...) {
   const Group group(comm);
   const Blocks blocks{counts, type};
-  return Bytes{blocks.of_first(group.size), blocks.of(group.rank)};
+  return Bytes{blocks.of_first(group.size()), blocks.of(group.rank())};
 };
 
 inline constexpr auto gather = [](auto out, auto count, auto type, auto, auto counts, auto types,
