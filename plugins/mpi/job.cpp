@@ -22,14 +22,20 @@ namespace {
 using detail::Origin;
 using detail::Registry;
 
+/// Timelines are not merged.
+bool is_per_rank(std::string_view output) noexcept {
+  return detail::tells_ranks_apart(output) ||
+         detail::parse_destination(output) == detail::Destination::trace;
+}
+
 // Where each configured output goes: see detail::Route.
 
 std::string if_per_rank(std::string_view output, const Origin& origin) {
-  return detail::tells_ranks_apart(output) ? detail::own_path(output, origin) : "none";
+  return is_per_rank(output) ? detail::own_path(output, origin) : "none";
 }
 
 std::string if_for_job(std::string_view output, const Origin&) {
-  return std::string(detail::tells_ranks_apart(output) ? "none" : output);
+  return std::string(is_per_rank(output) ? "none" : output);
 }
 
 std::string from_any_rank(std::string_view output, const Origin& origin) {
@@ -84,6 +90,7 @@ class Job : public detail::Extension {
 
   void abort(int code) noexcept {
     aborted_.set(true);
+    stop_flushing(registry_);
     detail::shielded([&] {
       Profile own;
       const std::size_t notes_said = take_profile(registry_, own);
@@ -111,6 +118,7 @@ class Job : public detail::Extension {
   /// Every rank takes part, whatever its settings and whatever it recorded.
   void end() noexcept {
     const detail::KeepErrno keep_errno;
+    stop_flushing(registry_);
     Profile own;
     if (!detail::shielded([&] { take_own(own); })) own = {};
     const std::uint64_t calls = calls_in(own);

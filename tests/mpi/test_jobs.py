@@ -59,6 +59,11 @@ def test_one_profile_for_the_job():
         assert step[f"Calls/rank ({column})"] == {"min": 1, "max": 5, "avg": 3}[column]
 
 
+def test_each_rank_writes_its_own_trace():
+    assert job("plain", PERFSCOPE_OUTPUT="run.json,run.trace.json").stderr == ""
+    assert files() == ["run.0.trace.json", "run.1.trace.json", "run.json"]
+
+
 def test_without_the_plugin_each_rank_writes_a_file():
     launch(ranks(2, JOBS, plugin=False), PERFSCOPE_OUTPUT="run.json")
     assert files() == ["run.0.json", "run.1.json"]

@@ -40,6 +40,7 @@ inline void prepare(Profile& profile) {
   }
   if (profile.merged_ranks > 0) return;
   profile.merged_ranks = 1;
+  profile.timeline.reset();  // It is one process's, and would grow with the job.
   sort_by(profile.metadata, key);
   sort_by(profile.memory, by<&MemorySpace::name>);
   sort_by(profile.devices, model);
