@@ -45,7 +45,7 @@ struct Origin {
 };
 
 /// All that the modules of a process share. It is never destroyed, so scopes work during exit.
-struct Registry {
+struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is only one.
   template <class Visit>
   void for_each_thread(Visit visit) const {
     for (Thread* thread : {program_threads.get(), openmp_workers.get()}) {

@@ -97,7 +97,8 @@ void sort(Items& items) noexcept {
   using T = std::remove_reference_t<decltype(items[0])>;
   static_assert(std::is_trivially_copyable_v<T>);
   if (items.size() < 2) return;
-  std::qsort(&items[0], items.size(), sizeof(T), [](const void* left, const void* right) {
+  constexpr std::size_t size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+  std::qsort(&items[0], items.size(), size, [](const void* left, const void* right) {
     const T& a = *static_cast<const T*>(left);
     const T& b = *static_cast<const T*>(right);
     return Before(a, b) ? -1 : static_cast<int>(Before(b, a));
