@@ -19,6 +19,9 @@
 #ifdef PERFSCOPE_WITH_PAPI
 #include <perfscope/backends/cpu/papi.hpp>
 #endif
+#ifdef PERFSCOPE_WITH_NVTX
+#include <perfscope/backends/nvtx/nvtx.hpp>
+#endif
 #endif
 
 #endif

@@ -1,0 +1,1 @@
+#include "../../../../backends/nvtx/nvtx.hpp"
