@@ -26,7 +26,7 @@ target_include_directories(perfscope INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(perfscope INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(perfscope_compiled STATIC src/compiled.cpp)
+add_library(perfscope_compiled STATIC src/compiled.cpp src/c_interface.cpp)
 add_library(perfscope::compiled ALIAS perfscope_compiled)
 target_link_libraries(perfscope_compiled PUBLIC perfscope)
 target_compile_definitions(perfscope_compiled PUBLIC PERFSCOPE_COMPILED)
@@ -35,9 +35,15 @@ set_target_properties(perfscope_compiled PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PERFSCOPE_INSTALL}>>)
 
-find_package(MPI QUIET COMPONENTS CXX)
-if(MPI_CXX_FOUND)
-  add_subdirectory(plugins/mpi)
+add_subdirectory(src/caliper)
+
+if(PERFSCOPE_BUILD_PLUGINS OR mpi IN_LIST PERFSCOPE_COMPONENTS)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    add_subdirectory(plugins/mpi)
+  else()
+    message(STATUS "Skipping the MPI plugin: it needs MPI (Debian: libopenmpi-dev)")
+  endif()
 endif()
 
 include(cmake/perfscope-components.cmake)

@@ -27,6 +27,16 @@ target_link_libraries(bench_openmp PRIVATE OpenMP::OpenMP_CXX)
 
 add_benchmark(bench_output output.cpp)
 
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+  perfscope_find_component(fortran)
+  add_executable(bench_languages languages.cpp region.f90)
+  target_link_libraries(bench_languages PRIVATE
+    perfscope::caliper perfscope::compiled perfscope::fortran benchmark::benchmark)
+endif()
+
 add_benchmark(bench_footprint footprint.cpp)
 target_compile_definitions(bench_footprint PRIVATE
   COMPILER="${CMAKE_CXX_COMPILER}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,3 +1,7 @@
+if(NOT CMAKE_CXX_COMPILER_LOADED)
+  enable_language(CXX)  # A C or Fortran program needs its library.
+endif()
+
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/perfscope-targets.cmake)

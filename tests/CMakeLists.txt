@@ -50,7 +50,12 @@ add_pytest(outputs process)
 add_pytest(survival process)
 add_pytest(timeline process)
 add_pytest(builds once)
+add_pytest(caliper once)
 add_pytest(docs once)
+add_pytest(flow once)
+add_pytest(install once)
+add_pytest(languages once)
+add_pytest(nvtx once)
 add_pytest(frameworks once)
 
 # Shows in the results that a test could not be built here.

@@ -23,3 +23,4 @@ endfunction()
 
 add_mpi_test(traffic process)
 add_mpi_test(jobs once)
+add_mpi_test(caliper once)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, PROGRAMS, SOURCE, calls, run
+from conftest import PROGRAMS, SOURCE, calls, run
 
 STRICT = ["-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion"]
 WHOLE_API = SOURCE / "tests/programs/whole_api.cpp"
@@ -23,6 +23,7 @@ def build(compiler, *arguments):
         "g++",
         "g++ -O3 -ffast-math -fno-exceptions -fno-rtti -static",
         "clang++ -O2 -fno-exceptions -fno-rtti -std=c++20",
+        "clang++ -stdlib=libc++ -std=c++2b",
     ],
 )
 def test_one_include_path_is_a_complete_build(command):
@@ -74,25 +75,6 @@ def test_an_incompatible_build_is_kept_apart_and_loses_nothing():
     assert "incompatible" in line
     assert "main/linked" in calls()
     assert calls("run.v1_debug.json") == {"other loads": 1, "other": 2, "other unloads": 1}
-
-
-def test_a_moved_install_serves_both_targets():
-    run("cmake", "--install", BUILD, "--prefix", "installed")
-    Path("installed").rename("moved")
-    Path("CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.21)
-        project(user CXX)
-        find_package(perfscope REQUIRED)
-        foreach(target perfscope compiled)
-          add_executable(${{target}} {WHOLE_API})
-          target_compile_definitions(${{target}} PRIVATE ENTRY=main)
-          target_link_libraries(${{target}} perfscope::${{target}})
-        endforeach()""")
-    run("cmake", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={Path('moved').resolve()}")
-    run("cmake", "--build", "out")
-    for target in ("perfscope", "compiled"):
-        run(f"out/{target}", PERFSCOPE_OUTPUT=f"{target}.json")
-        assert calls(f"{target}.json") == TREE
 
 
 def test_every_included_backend_and_exporter_has_a_forwarder():

@@ -1,0 +1,47 @@
+from pathlib import Path
+
+from spack.package import depends_on, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
+# Each component's Spack package, and what it gives.
+COMPONENTS = {
+    "cuda": ("cuda", "Times of CUDA kernels and transfers"),
+    "hip": ("hip", "Times of HIP kernels and transfers"),
+    "kokkos": ("kokkos", "In-process Kokkos hooks"),
+    "mpi": ("mpi", "Times of MPI calls, and one profile for a job"),
+    "nvtx": ("nvtx~python", "Scopes as NVTX ranges"),
+    "papi": ("papi", "Hardware counters"),
+}
+
+
+class Perfscope(CMakePackage):
+    """In-source measurement for HPC programs."""
+
+    git = Path(__file__).resolve().parents[5].as_uri()  # The checkout that holds this recipe.
+
+    version("main", branch="main")
+
+    depends_on("cxx", type="build")
+    depends_on("cmake@3.21:", type="build")
+
+    variant("command", default=True, description="The perfscope command")
+    for library in ("cli11@2.1:", "fmt@8:", "simdjson"):
+        depends_on(library, when="+command")
+
+    for component, (dependency, gives) in COMPONENTS.items():
+        variant(component, default=False, description=gives)
+        depends_on(dependency, when=f"+{component}")
+
+    def cmake_args(self) -> list[str]:
+        wanted = [name for name in COMPONENTS if self.spec.satisfies(f"+{name}")]
+        arguments = [
+            self.define("PERFSCOPE_BUILD_EXAMPLES", False),
+            self.define("PERFSCOPE_COMPONENTS", wanted),
+            self.define_from_variant("PERFSCOPE_BUILD_COMMAND", "command"),
+        ]
+        # The plugins would use whatever the system has.
+        if "mpi" not in wanted:
+            arguments.append(self.define("CMAKE_DISABLE_FIND_PACKAGE_MPI", True))
+        if "papi" not in wanted:
+            arguments.append(self.define("PERFSCOPE_PAPI_LIBRARY", False))
+        return arguments

@@ -1,0 +1,3 @@
+repo:
+  namespace: perfscope
+  api: v2.0
