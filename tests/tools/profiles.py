@@ -35,6 +35,14 @@ def as_json(*arguments, **keywords):
     return json.loads(perfscope(*arguments, "--format", "json", **keywords).stdout)
 
 
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return all(holds(*pair) for pair in zip(whole, part, strict=True))
+    return whole == part
+
+
 def make(own_ms, calls=1, **metadata):
     """`own_ms` maps each path, a tuple or "a/b", to its self time. Parents come first."""
     regions = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import calls, files, load, scenario
-from profiles import GPU, SAMPLES, as_json, make, perfscope, refusal, save, write
+from profiles import GPU, SAMPLES, as_json, holds, make, perfscope, refusal, save, write
 
 TEXT = GPU.read_text()
 
@@ -14,14 +14,6 @@ TEXT = GPU.read_text()
 def assert_round_trip(path):
     perfscope("report", path, "-o", "again.json")
     assert Path("again.json").read_bytes() == Path(path).read_bytes()
-
-
-def holds(whole, part):
-    if isinstance(part, dict):
-        return all(holds(whole[key], value) for key, value in part.items())
-    if isinstance(part, list):
-        return all(holds(*pair) for pair in zip(whole, part, strict=True))
-    return whole == part
 
 
 def test_a_recorded_profile_gives_the_librarys_own_outputs():
