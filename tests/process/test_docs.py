@@ -8,20 +8,28 @@ from conftest import BUILD, SOURCE, run
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 EXAMPLES = [
-    pytest.param(code, id=f"{page.name}-{number}")
+    pytest.param(*block, id=f"{page.name}-{number}")
     for page in PAGES
-    for number, code in enumerate(re.findall("```cpp\n(.*?)```", page.read_text(), re.DOTALL))
+    for number, block in enumerate(
+        re.findall("```(cpp|c|fortran)\n(.*?)```", page.read_text(), re.DOTALL)
+    )
 ]
+COMPILERS = {
+    "cpp": ["g++", "-std=c++17", "example.cpp"],
+    "c": ["gcc", "-std=c99", "example.c"],
+    "fortran": ["gfortran", "-std=f2003", SOURCE / "include/perfscope.f90", "example.f90"],
+}
 
 
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_example_builds_and_runs(code):
-    Path("example.cpp").write_text(code)
-    flags = ["-std=c++17", "-Wall", "-Werror", "-fopenmp", "-DPERFSCOPE_COMPILED"]
-    libraries = [BUILD / "libperfscope_compiled.a"]
+@pytest.mark.parametrize(("language", "code"), EXAMPLES)
+def test_example_builds_and_runs(language, code):
+    Path(COMPILERS[language][-1]).write_text(code)
+    flags = ["-Wall", "-Werror", "-fopenmp", "-DPERFSCOPE_COMPILED"]
+    libraries = [BUILD / "src/caliper/libperfscope_caliper.a"] if "<caliper/" in code else []
+    libraries += [BUILD / "libperfscope_compiled.a", "-lstdc++", "-lm"]
     libraries += ["-lgtest_main", "-lgtest"] if "<perfscope/gtest.hpp>" in code else []
     libraries += ["-lbenchmark"] if "<perfscope/benchmark.hpp>" in code else []
-    run("g++", *flags, f"-I{SOURCE}/include", "example.cpp", *libraries)
+    run(*COMPILERS[language], *flags, f"-I{SOURCE}/include", f"-I{SOURCE}/compat", *libraries)
     run("./a.out")
 
 
