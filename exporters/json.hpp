@@ -18,6 +18,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "json/findings.hpp"
 #include "json/writer.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -37,7 +38,7 @@ class JsonProfile {
     json_.open('{').key("format").string("perfscope");
     json_.key("version").value(json_format_version);
     Fields<Profile>::each(profile_, *this);
-    json_.new_line().key("findings").open('[').close(']');
+    write_findings(profile_, json_);
     json_.close('}');
     out_ << '\n';
   }

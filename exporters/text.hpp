@@ -13,6 +13,7 @@
 
 #include "text/counters.hpp"
 #include "text/devices.hpp"
+#include "text/findings.hpp"
 #include "text/gpu.hpp"
 #include "text/launches.hpp"
 #include "text/memory.hpp"
@@ -78,6 +79,7 @@ PERFSCOPE_COLD void write_text(const Profile& profile, const TextLayout& layout,
   write_memory(page);
   write_devices(page);
   write_footnotes(page);
+  write_findings(page);
 }
 
 }  // namespace detail

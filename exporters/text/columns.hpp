@@ -6,11 +6,11 @@
 #include <optional>
 #include <perfscope/profile.hpp>
 #include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/units.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/text.hpp>
 
 #include "rows.hpp"
-#include "units.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {

@@ -4,6 +4,7 @@
 #define PERFSCOPE_CORE_HPP
 
 #include <perfscope/config.hpp>
+#include <perfscope/findings.hpp>
 #include <perfscope/profile.hpp>
 #include <perfscope/status.hpp>
 

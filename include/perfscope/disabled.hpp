@@ -8,8 +8,9 @@
 #include <perfscope/status.hpp>
 #include <perfscope/support/text_view.hpp>
 
-// The calculator records nothing, so it stays.
+// The findings and the calculator record nothing, so they stay.
 #ifndef PERFSCOPE_COMPILED
+#include <perfscope/analysis/findings_list.hpp>
 #include <perfscope/analysis/occupancy.hpp>
 #endif
 

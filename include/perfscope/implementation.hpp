@@ -2,6 +2,7 @@
 #ifndef PERFSCOPE_IMPLEMENTATION_HPP
 #define PERFSCOPE_IMPLEMENTATION_HPP
 
+#include <perfscope/analysis/findings_list.hpp>
 #include <perfscope/analysis/occupancy.hpp>
 #include <perfscope/recorder/slow_path.hpp>
 #include <perfscope/session/control.hpp>

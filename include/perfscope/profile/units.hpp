@@ -1,6 +1,6 @@
 // Numbers for people: three digits and a unit.
-#ifndef PERFSCOPE_EXPORTERS_TEXT_UNITS_HPP
-#define PERFSCOPE_EXPORTERS_TEXT_UNITS_HPP
+#ifndef PERFSCOPE_PROFILE_UNITS_HPP
+#define PERFSCOPE_PROFILE_UNITS_HPP
 
 #include <cstddef>
 #include <cstdint>
