@@ -73,6 +73,19 @@ class Timebase {
             static_cast<double>(latest.ticks - origin_.ticks)};
   }
 
+  /// The least of a few tries, since an interrupt can fall in one.
+  [[nodiscard]] PERFSCOPE_OUT_OF_LINE Tick cost_of_reading() const noexcept {
+    constexpr Tick readings = 16;  // Some counters advance only every few readings.
+    Tick least = ~Tick{0};
+    for (int attempt = 0; attempt < 3; ++attempt) {
+      const Tick start = now();
+      Tick end = start;
+      for (Tick i = 0; i < readings; ++i) end = now();
+      if (end - start < least) least = end - start;
+    }
+    return least / readings;
+  }
+
  private:
   struct Instant {
     Tick ticks = 0;

@@ -28,6 +28,7 @@ PERFSCOPE_API Status write(const Profile& profile, detail::TextView destination)
 PERFSCOPE_API Status flush() noexcept;
 
 namespace detail {
+PERFSCOPE_API bool count_unoptimised_file() noexcept;
 PERFSCOPE_API void store_metadata(std::string_view key, bool value) noexcept;
 PERFSCOPE_API void store_metadata(std::string_view key, std::int64_t value) noexcept;
 PERFSCOPE_API void store_metadata(std::string_view key, std::uint64_t value) noexcept;

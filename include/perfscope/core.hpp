@@ -20,6 +20,11 @@
 #ifdef PERFSCOPE_WITH_PAPI
 #include <perfscope/backends/cpu/papi.hpp>
 #endif
+#ifndef __OPTIMIZE__
+// One for each file: with perfscope::compiled, only the user's file knows how it was built.
+[[maybe_unused]] static const bool perfscope_is_unoptimised =
+    perfscope::detail::count_unoptimised_file();
+#endif
 #endif
 
 #endif

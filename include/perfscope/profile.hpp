@@ -35,6 +35,10 @@ struct Profile {
   std::optional<Duration> outside;
   /// The most resident memory that the process has had.
   std::optional<std::uint64_t> peak_memory_bytes;
+  /// The least that timing one call costs: two readings of the clock.
+  std::optional<Duration> scope_cost;
+  /// How many of the files that include perfscope were compiled without optimisation.
+  std::uint64_t unoptimised_files = 0;
 
   /// How many processes' profiles were merged into this one; 0 if it is a process's own.
   std::uint64_t merged_ranks = 0;

@@ -4,8 +4,30 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_HPP
 
 #include <cstddef>
+#include <perfscope/analysis/findings/barriers.hpp>
+#include <perfscope/analysis/findings/block_size_does_nothing.hpp>
+#include <perfscope/analysis/findings/drift.hpp>
+#include <perfscope/analysis/findings/empty_last_wave.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
+#include <perfscope/analysis/findings/launches_dominate.hpp>
+#include <perfscope/analysis/findings/low_occupancy.hpp>
+#include <perfscope/analysis/findings/mpi_time.hpp>
+#include <perfscope/analysis/findings/no_overlap.hpp>
+#include <perfscope/analysis/findings/page_faults.hpp>
 #include <perfscope/analysis/findings/pageable_copies.hpp>
+#include <perfscope/analysis/findings/rank_imbalance.hpp>
+#include <perfscope/analysis/findings/rare_slow_calls.hpp>
+#include <perfscope/analysis/findings/shared_cores.hpp>
+#include <perfscope/analysis/findings/slow_first_call.hpp>
+#include <perfscope/analysis/findings/small_copies.hpp>
+#include <perfscope/analysis/findings/small_grid.hpp>
+#include <perfscope/analysis/findings/spills.hpp>
+#include <perfscope/analysis/findings/system_calls.hpp>
+#include <perfscope/analysis/findings/thread_imbalance.hpp>
+#include <perfscope/analysis/findings/too_short_to_measure.hpp>
+#include <perfscope/analysis/findings/transfers_dominate.hpp>
+#include <perfscope/analysis/findings/unannotated_time.hpp>
+#include <perfscope/analysis/findings/unoptimised_build.hpp>
 #include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -20,7 +42,29 @@ struct Rule {
 
 // A new rule is a file in findings/, a line here, and a row in docs/findings.md.
 PERFSCOPE_TABLE Rule rules[] = {
+    {"transfers_dominate", &transfers_dominate, 0.15},
     {"pageable_copies", &pageable_copies, 0.05},
+    {"small_copies", &small_copies, 0.05},
+    {"no_overlap", &no_overlap, 0.1},
+    {"launches_dominate", &launches_dominate, 0.05},
+    {"low_occupancy", &low_occupancy, 0.05},
+    {"spills", &spills, 0.05},
+    {"small_grid", &small_grid, 0.05},
+    {"empty_last_wave", &empty_last_wave, 0.1},
+    {"block_size_does_nothing", &block_size_does_nothing, 0.2, false},
+    {"slow_first_call", &slow_first_call, 0.1},
+    {"thread_imbalance", &thread_imbalance, 0.05},
+    {"rank_imbalance", &rank_imbalance, 0.05},
+    {"barriers", &barriers, 0.15},
+    {"mpi_time", &mpi_time, 0.2},
+    {"unannotated_time", &unannotated_time, 0.3, false},
+    {"rare_slow_calls", &rare_slow_calls, 0.1},
+    {"too_short_to_measure", &too_short_to_measure, 0.05},
+    {"unoptimised_build", &unoptimised_build, 0.1},
+    {"drift", &drift, 0.1},
+    {"page_faults", &page_faults, 0.1},
+    {"system_calls", &system_calls, 0.1},
+    {"shared_cores", &shared_cores, 0.1},
 };
 
 /// The few claims that matter most, in order.

@@ -267,6 +267,8 @@ struct Fields<Profile> {
     visit("elapsed_ns", profile.elapsed);
     visit("outside_ns", profile.outside);
     visit("peak_memory_bytes", profile.peak_memory_bytes, Presence::if_set);
+    visit("scope_cost_ns", profile.scope_cost, Presence::if_set);
+    visit("unoptimised_files", profile.unoptimised_files, Presence::if_set);
     visit("metadata", profile.metadata);
     visit("merged_ranks", profile.merged_ranks, Presence::if_set);
     visit("metadata_min", profile.metadata_min, Presence::if_set);

@@ -97,6 +97,7 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
   Shared<std::int64_t> kept_logs_left{KeptLog::most_in_process};
   Shared<std::uint64_t> lost_calls;
   Shared<bool> overflowed;
+  Shared<std::uint64_t> unoptimised_files;
   Shared<Extension*> extensions;
   // Those of the module that made the registry, which is never unloaded.
   Thread::Probe read_timebase = nullptr;

@@ -45,6 +45,9 @@ class Snapshot {
     tree_.find_places(places);
     fill_regions(profile.regions, places, in_nanoseconds);
     if (is_tracing_) timeline_.fill(profile, registry_, places, in_nanoseconds);
+    if (const Tick reading = registry_.timebase.cost_of_reading())
+      profile.scope_cost = in_nanoseconds(2 * reading);
+    profile.unoptimised_files = registry_.unoptimised_files.get();
     add_notes(profile.notes);
     registry_.for_each_extension([&](Extension& each) {
       each.add_notes(profile);

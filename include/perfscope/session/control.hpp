@@ -45,6 +45,12 @@ void store(std::string_view key, T value) noexcept {
   });
 }
 
+PERFSCOPE_DEFINE bool count_unoptimised_file() noexcept {
+  Registry* const registry = process_registry();
+  if (registry != nullptr) registry->unoptimised_files.add(1);
+  return true;
+}
+
 PERFSCOPE_DEFINE void store_metadata(std::string_view key, bool value) noexcept {
   store(key, value);
 }

@@ -18,35 +18,37 @@ class Inquiry {
   PERFSCOPE_COLD explicit Inquiry(const Profile& source)
       : profile(source), run(real(source.elapsed)), ranks(greater(1, real(source.merged_ranks))) {
     for (const Device& each : profile.devices) {
-      if (device == nullptr || real(each.busy) > real(device->busy)) device = &each;
+      if (device != nullptr && real(each.busy) <= real(device->busy)) continue;
+      device = &each;
+      device_busy = real(each.busy) / ranks;
     }
     choose_subjects();
   }
 
-  /// `stake` is the elapsed time that mending it would gain. A null subject is the whole run.
-  /// A rule's claims add up to one finding, with the argument of the largest.
-  PERFSCOPE_COLD void claim(Subject* subject, double stake, const Argument& argument) noexcept {
-    if (!(stake > 0)) return;
-    if (subject != nullptr) subject->explained += stake;
+  /// `stake` is the elapsed time that mending it would gain. A rule's claims add up to one finding,
+  /// which has the argument of the largest.
+  PERFSCOPE_COLD void claim(Subject& subject, double stake, const Argument& argument) noexcept {
+    if (!(stake >= run * negligible)) return;
+    subject.explained += stake;
     ++claim_.regions;
     claim_.stake = lesser(claim_.stake + stake, run);
     if (stake <= largest_) return;
     largest_ = stake;
-    claim_.region = subject != nullptr ? subject->region : nullptr;
+    claim_.region = subject.region;
     claim_.argument = argument;
   }
 
   /// For a stake that includes the descendants': the deepest region that explains it is named.
   PERFSCOPE_COLD void claim_inclusive(Subject& subject, double stake,
                                       const Argument& argument) noexcept {
-    if (subject.explained < stake / 2) claim(&subject, stake - subject.explained, argument);
+    if (subject.explained < stake / 2) claim(subject, stake - subject.explained, argument);
   }
 
-  /// Shows `examine` every subject, children before their parents, and returns what it claimed.
+  /// Shows `examine` the regions, children before their parents, and then the whole run.
   PERFSCOPE_COLD Claim& apply(void (*examine)(Inquiry&, Subject&)) {
     claim_ = {};
     largest_ = 0;
-    for (Subject* subject = end; subject != begin;) {
+    for (Subject* subject = subjects.end(); subject != whole_run;) {
       --subject;
       if (subject->calls > 0) examine(*this, *subject);
       if (subject->parent != nullptr) subject->parent->explained += subject->explained;
@@ -59,33 +61,41 @@ class Inquiry {
   const double run;
   const double ranks;
   const Device* device = nullptr;  // The busiest.
-  Subject* begin = nullptr;
-  Subject* end = nullptr;
+  double device_busy = 0;          // Its time with any timed call, as a mean over the ranks.
+  Array<Subject> subjects;         // The whole run, then regions in the profile's order.
+  Subject* whole_run = nullptr;
 
  private:
-  /// Those with at least a thousandth of the run, and their ancestors.
+  static constexpr double negligible = 1e-3;  // Of the run.
+
+  /// Leaving out what is negligible makes a huge profile cost one pass, not one for each rule.
   PERFSCOPE_COLD void choose_subjects() {
     const Region* const regions = profile.regions.data();
     const std::size_t count = profile.regions.size();
     Array<std::size_t> storage(count);
-    std::size_t* const places = storage.begin();
+    std::size_t* const places = storage.begin();  // Of the regions' subjects; 0 for none.
     std::size_t chosen = 0;
     for (std::size_t id = count; id-- > 0;) {
       const Region& region = regions[id];
-      if (places[id] == 0 && !region.device && real(region.host.total) < run / 1000) continue;
+      if (places[id] == 0 && !region.device && real(region.host.total) < run * negligible) continue;
       places[id] = ++chosen;
       if (region.parent) places[*region.parent] = 1;
     }
-    begin = end = static_cast<Subject*>(subjects_.extend(chosen * sizeof(Subject)));
+    subjects.add(chosen + 1);
+    whole_run = subjects.begin();
+    whole_run->calls = 1;
+    whole_run->time = whole_run->wall = run;
+    whole_run->own = real(profile.outside);
+    chosen = 0;
     for (std::size_t id = 0; id < count; ++id) {
-      if (places[id] == 0) continue;
-      Subject& subject = *new (end++) Subject;
-      describe(regions[id], subject);
-      if (regions[id].parent) subject.parent = begin + (chosen - places[*regions[id].parent]);
+      const Region& region = regions[id];
+      if (region.parent && places[*region.parent] == 0) continue;
+      Subject& parent = whole_run[region.parent ? places[*region.parent] : 0];
+      add_child(region, parent);
+      if (places[id] != 0) describe(region, parent, whole_run[places[id] = ++chosen]);
     }
   }
 
-  ArrayStorage subjects_;
   Claim claim_;
   double largest_ = 0;
 };
