@@ -14,6 +14,7 @@ set(commands
   commands/diff.cpp
   commands/compare.cpp
   commands/scaling.cpp
+  commands/what_if.cpp
   commands/occupancy.cpp)
 
 # The panels are in the order of the page.
@@ -29,6 +30,8 @@ set(scripts
   html/panels/occupancy.js
   html/panels/spread.js
   html/panels/run.js
+  html/panels/trend.js
+  html/panels/findings.js
   html/panels/diff.js
   html/panels/scaling.js)
 

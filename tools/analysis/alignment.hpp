@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/bigger_gpu.hpp"
 #include "analysis/identity.hpp"
 #include "analysis/metadata.hpp"
 #include "analysis/time.hpp"
@@ -32,6 +33,7 @@ struct Run {
   std::vector<Measurement> regions;
   std::string cpu;
   std::string gpu;
+  GpuUse gpu_use;
 };
 
 using Runs = std::vector<Run>;
@@ -70,7 +72,8 @@ class Alignment {
   Run add(const Profile& profile) {
     Run run{{{true, nanoseconds(profile.elapsed), 1}},
             metadata_text(profile, "cpu"),
-            metadata_text(profile, "gpu")};
+            metadata_text(profile, "gpu"),
+            gpu_use_of(profile)};
     Ids ids;
     for (const Region& region : profile.regions) {
       ids.push_back(identities_.id_of(region, region.parent ? ids[*region.parent] : whole_run));

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "analysis/diff.hpp"
+#include "formats/bigger_gpu.hpp"
 #include "formats/document.hpp"
 #include "formats/html.hpp"
 #include "formats/json_fields.hpp"
@@ -59,6 +60,7 @@ inline Words summary_of(const Diff& diff, Quote quote) {
     sentences.push_back(fmt::format("To blame: {}, {}{}.", where, as_growth(culprit.growth()),
                                     is_own ? "" : ", spread over its children"));
   }
+  explain_bigger_gpu(diff.base, diff.next, quote, sentences);
   return sentences;
 }
 

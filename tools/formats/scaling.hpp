@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/scaling.hpp"
+#include "formats/bigger_gpu.hpp"
 #include "formats/diff.hpp"
 #include "formats/document.hpp"
 #include "formats/json_fields.hpp"
@@ -36,6 +37,8 @@ inline Words summary_of(const Scaling& scaling, Quote quote) {
   }
   if (scaling.stalls.empty())
     sentences.push_back("No region that takes much of the time stops scaling.");
+  for (const Point& point : scaling.points)
+    explain_bigger_gpu(scaling.points.front().runs, point.runs, quote, sentences);
   return sentences;
 }
 

@@ -12,6 +12,9 @@ namespace detail::finding {
 /// Below this size, a copy's latency outweighs its bytes.
 inline constexpr double small_copy_bytes = 64e3;
 
+/// From this share of its bandwidth on, memory is the limit.
+inline constexpr double saturated_share = 0.6;
+
 /// A copy's part in the time of all copies, over the number of ranks. 0 if it is no copy.
 PERFSCOPE_COLD double share_of_transfers(const Inquiry& inquiry, const Subject& copy) noexcept {
   if (copy.gpu == nullptr || copy.kind != Kind::transfer) return 0;
@@ -36,7 +39,7 @@ PERFSCOPE_COLD double bandwidth_share(const Inquiry& inquiry, const Subject& ker
 }
 
 PERFSCOPE_COLD bool fills_memory_bus(const Inquiry& inquiry, const Subject& kernel) noexcept {
-  return bandwidth_share(inquiry, kernel) >= 0.6;
+  return bandwidth_share(inquiry, kernel) >= saturated_share;
 }
 
 /// Would more threads at once make it faster?

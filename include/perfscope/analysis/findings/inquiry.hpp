@@ -15,14 +15,16 @@ namespace detail::finding {
 
 class Inquiry {
  public:
-  PERFSCOPE_COLD explicit Inquiry(const Profile& source)
+  /// Leaving out the regions under `least_share` of the run makes a huge profile cost one pass, and
+  /// not one for each rule.
+  PERFSCOPE_COLD explicit Inquiry(const Profile& source, double least_share = negligible)
       : profile(source), run(real(source.elapsed)), ranks(greater(1, real(source.merged_ranks))) {
     for (const Device& each : profile.devices) {
       if (device != nullptr && real(each.busy) <= real(device->busy)) continue;
       device = &each;
       device_busy = real(each.busy) / ranks;
     }
-    choose_subjects();
+    choose_subjects(least_share * run);
   }
 
   /// `stake` is the elapsed time that mending it would gain. A rule's claims add up to one finding,
@@ -68,8 +70,7 @@ class Inquiry {
  private:
   static constexpr double negligible = 1e-3;  // Of the run.
 
-  /// Leaving out what is negligible makes a huge profile cost one pass, not one for each rule.
-  PERFSCOPE_COLD void choose_subjects() {
+  PERFSCOPE_COLD void choose_subjects(double least_time) {
     const Region* const regions = profile.regions.data();
     const std::size_t count = profile.regions.size();
     Array<std::size_t> storage(count);
@@ -77,7 +78,7 @@ class Inquiry {
     std::size_t chosen = 0;
     for (std::size_t id = count; id-- > 0;) {
       const Region& region = regions[id];
-      if (places[id] == 0 && !region.device && real(region.host.total) < run * negligible) continue;
+      if (places[id] == 0 && !region.device && real(region.host.total) < least_time) continue;
       places[id] = ++chosen;
       if (region.parent) places[*region.parent] = 1;
     }

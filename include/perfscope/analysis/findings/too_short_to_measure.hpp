@@ -11,13 +11,15 @@ namespace detail::finding {
 
 PERFSCOPE_COLD void too_short_to_measure(Inquiry& inquiry, Subject& subject) {
   if (subject.region == nullptr || subject.kind != Kind::host) return;
+  if (subject.times->margin) return;  // Sampling has left most calls untimed.
   const double cost = real(inquiry.profile.scope_cost);
   const double typical = real(subject.times->p50);
   if (!subject.times->p50 || typical > 10 * cost) return;
   inquiry.claim(subject, subject.calls * cost * subject.elapsed_per_sum,
                 {"It has {calls} calls of typically {typical_ns}, and timing one costs at least "
                  "{scope_cost_ns}.",
-                 "Move the scope out of the loop, or name it in PERFSCOPE_EXCLUDE.",
+                 "Move the scope out of the loop, name it in PERFSCOPE_EXCLUDE, or set "
+                 "PERFSCOPE_SAMPLING=auto.",
                  {subject.calls, typical, cost}});
 }
 

@@ -1,0 +1,79 @@
+#include "formats/what_if.hpp"
+
+#include "command.hpp"
+#include "formats/markdown.hpp"
+#include "formats/plain_text.hpp"
+#include "input/runs.hpp"
+#include "support/numbers.hpp"
+#include "support/outputs.hpp"
+
+namespace perfscope::tool {
+namespace {
+
+class WhatIfCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"whatif",
+            "Estimate what a faster resource or region would gain",
+            R"(
+  perfscope whatif run.json
+  perfscope whatif run.json --region 'solve*' --factor 4
+  perfscope whatif job.*.json --format json)",
+            {{"PROFILE", "", "A profile, or the files or folder of one job's ranks", &paths_, true},
+             {"--factor", "N", "How many times as fast each thing becomes; 2 by default", &factor_},
+             {"--region", "PATTERN", "Also make the regions with this name faster; may be repeated",
+              &outlook_.question.regions},
+             {"--host-bandwidth", "GB/S", "What the host's memory gives one rank", &bandwidth_},
+             outputs_.path_option(),
+             outputs_.format_option()}};
+  }
+
+  ExitStatus run() override {
+    WhatIf& question = outlook_.question;
+    question.factor = number_above(1, "--factor", factor_);
+    if (!bandwidth_.empty())
+      question.host_bytes_per_second = 1e9 * number_above(0, "--host-bandwidth", bandwidth_);
+    const Words files = list_files(paths_);
+    outputs_.check(files);
+    read_runs(files,
+              [this](Profile&& profile, const std::string& path) { estimate(profile, path); });
+    if (outlook_.estimates.empty()) fail("There is no run to estimate.");
+    outputs_.write(outlook_);
+    return fine;
+  }
+
+ private:
+  static double number_above(double least, const char* option, const std::string& text) {
+    const double number = parse_real(text).value_or(least);
+    if (number <= least)
+      fail("{} takes a number above {}, not {}.", option, least, detail::quoted(text));
+    return number;
+  }
+
+  void estimate(const Profile& profile, const std::string& path) {
+    if (!outlook_.estimates.empty()) reject_file(path, "it is a second run, and whatif takes one");
+    for (const std::string& pattern : outlook_.question.regions) {
+      const auto is_match = [&](const Region& region) {
+        return detail::matches(pattern, region.name);
+      };
+      if (std::none_of(profile.regions.begin(), profile.regions.end(), is_match))
+        fail("No region matches {}. A pattern is a whole name; * and ? are wild.",
+             detail::quoted(pattern));
+    }
+    outlook_.elapsed = nanoseconds(profile.elapsed);
+    outlook_.estimates = what_if(profile, outlook_.question);
+  }
+
+  Words paths_;
+  std::string factor_ = "2";
+  std::string bandwidth_;
+  Outlook outlook_;
+  Outputs<Outlook> outputs_{{{".txt", &write_as<PlainText, &describe_outlook>},
+                             {".md", &write_as<Markdown, &describe_outlook>},
+                             {".json", &write_as_json<&fill_outlook>}}};
+};
+
+const Registration<WhatIfCommand> what_if_command;
+
+}  // namespace
+}  // namespace perfscope::tool
