@@ -52,6 +52,8 @@ if(TARGET perfscope_command)
   add_dependencies(bench_command perfscope_command)
 endif()
 
+add_subdirectory(findings)
+
 find_package(caliper QUIET)
 if(caliper_FOUND)
   add_benchmark(bench_caliper peers/caliper.cpp)

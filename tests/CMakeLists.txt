@@ -59,6 +59,7 @@ function(add_skipped_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endfunction()
 
+add_subdirectory(findings)
 add_subdirectory(gpu)
 add_subdirectory(kokkos)
 add_subdirectory(mpi)

@@ -4,7 +4,7 @@
 
 import pytest
 from browser import Browser
-from profiles import GPU, HOSTILE, perfscope, write
+from profiles import GPU, HOSTILE, MS, make, perfscope, save, write
 
 ROWS = "#regions tbody td:first-child"
 CHOSEN = "#distribution strong"
@@ -139,3 +139,15 @@ def test_diff_and_scaling(show):
     assert page.texts(".lead")[0].startswith("serial stops scaling at threads = 4")
     assert page.texts("#figures tr:last-child td") == ["4", "1", "20.0 ms", "1.00×", "25.0%"]
     assert len(page.texts("#speed-up polyline")) == 3
+
+
+def test_findings_end_the_page_with_a_plot_of_the_drift(show):
+    profile = make({(HOSTILE[2],): 220}, calls=1000)
+    profile["regions"][0]["trend"] = {"steps_per_point": 10, "points_ns": [MS] * 40 + [3 * MS] * 60}
+    page = show("report", save("run.json", profile))
+    assert page.texts("section:last-child li p")[:2] == [
+        f"drift in {HOSTILE[2]}: could gain 120 ms (54.5%)",
+        "It got 3.00x slower from about step 400: 300 us a step, from 100 us.",
+    ]
+    assert page.texts("#trend text.first") == ["3.00× slower"]
+    assert page.evaluate("document.querySelector('#trend polyline').points.length") == 100

@@ -1,6 +1,5 @@
 profilePanel({ id: "trend", title: "Along the main loop" }, () => {
-  // The last point is not drawn, since it may be only partly filled.
-  const hasTrend = (region) => region.trend?.points_ns.length > 2 && region.trend.steps_per_point > 0;
+  const hasTrend = (region) => region.trend?.points_ns.length > 1 && region.trend.steps_per_point > 0;
   const drift = profile.findings.find(({ rule }) => rule === "drift");
   const first = profile.regions[drift?.region] ?? profile.regions.find(hasTrend);
   if (!first) return null;
@@ -8,7 +7,7 @@ profilePanel({ id: "trend", title: "Along the main loop" }, () => {
   function chart(region) {
     const [width, top, bottom, left, right] = [720, 20, 160, 70, 30];
     const { steps_per_point: steps, points_ns: points } = region.trend;
-    const times = points.slice(0, -1).map((time) => time / steps);
+    const times = points.map((time) => time / steps);
     const longest = times.reduce((a, b) => Math.max(a, b), 1);
     const lastStep = times.length * steps;
     const x = (step) => left + (step / lastStep) * (width - left - right);

@@ -40,10 +40,10 @@ PERFSCOPE_COLD Rise find_rise(const Duration* points, std::size_t count) noexcep
 PERFSCOPE_COLD void drift(Inquiry& inquiry, Subject& subject) {
   if (subject.region == nullptr || !subject.region->trend) return;
   const Trend& trend = *subject.region->trend;
-  if (trend.points.size() < 8) return;
-  // The first point holds the warm-up, and the last may be only partly filled.
+  if (trend.points.size() < 7) return;
+  // The first point holds the warm-up.
   const Duration* const points = trend.points.data() + 1;
-  const std::size_t count = trend.points.size() - 2;
+  const std::size_t count = trend.points.size() - 1;
   const Rise rise = find_rise(points, count);
   if (rise.before <= 0 || rise.after < 1.5 * rise.before) return;
   // A few spikes raise the mean too.

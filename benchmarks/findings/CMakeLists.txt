@@ -1,0 +1,20 @@
+# check.py runs these.
+add_executable(planted_host host.cpp)
+target_link_libraries(planted_host PRIVATE perfscope::compiled OpenMP::OpenMP_CXX)
+
+add_executable(planted_unoptimised host.cpp)
+target_link_libraries(planted_unoptimised PRIVATE perfscope::compiled OpenMP::OpenMP_CXX)
+target_compile_options(planted_unoptimised PRIVATE -O0)
+set_target_properties(planted_unoptimised PROPERTIES CXX_CLANG_TIDY "")
+
+if(TARGET simulated_cuda)
+  add_executable(planted_gpu gpu.cpp)
+  target_include_directories(planted_gpu PRIVATE ${PROJECT_SOURCE_DIR}/tests/gpu)
+  target_link_libraries(planted_gpu PRIVATE perfscope::compiled simulated_cuda)
+  add_pytest(planted once)
+endif()
+
+if(TARGET perfscope::mpi)
+  add_executable(planted_mpi mpi.cpp)
+  target_link_libraries(planted_mpi PRIVATE perfscope::mpi perfscope::compiled)
+endif()

@@ -1,0 +1,236 @@
+// Each rule finds its fault, and is silent on the nearest healthy profile.
+#include "profiles.hpp"
+
+namespace {
+
+TEST(Rules, TransfersDominate) {
+  OnDevice run;
+  run.take(200ms, 900ms, 200ms);
+  expect_found(run, "transfers_dominate in copy, 700 ms", "700 ms on them alone, and 200 ms");
+  run.take(800ms, 900ms, 800ms);
+  expect_healthy(run);
+}
+
+TEST(Rules, PageableCopies) {
+  OnDevice run;
+  run.take(900ms, 200ms, 150ms);
+  expect_healthy(run);
+  std::swap(run.copy.gpu->pageable_bytes, run.copy.gpu->pinned_bytes);
+  expect_found(run, "pageable_copies in copy, 100 ms", "1.00 GB of pageable memory, at 5.00 GB/s");
+}
+
+TEST(Rules, SmallCopies) {
+  OnDevice run;
+  run.take(900ms, 95ms);
+  run.copy.bytes = 100'000'000;
+  expect_healthy(run);
+  run.copy.calls = 20'000;
+  run.take(900ms, 95ms);
+  expect_found(run, "small_copies in copy, 85 ms", "20000 copies of 5.00 kB");
+}
+
+TEST(Rules, NoOverlap) {
+  OnDevice run;
+  run.take(600ms, 390ms);
+  expect_found(run, "no_overlap in copy, 390 ms", "run at once for 0 ns");
+  run.take(600ms, 390ms, 250ms);
+  expect_healthy(run);
+}
+
+TEST(Rules, LaunchesDominate) {
+  OnDevice run;
+  run.kernel.calls = 150'000;
+  run.launch.waves = 0.01;  // That is the same fault, not another.
+  run.take(900ms, 50ms);
+  expect_found(run, "launches_dominate in kernel, 300 ms", "at most 6.00 us on the device");
+  run.kernel.calls = 30'000;
+  run.launch.waves = 1;
+  run.take(900ms, 50ms);
+  expect_healthy(run);
+}
+
+TEST(Rules, LowOccupancy) {
+  OnDevice run;
+  run.use(64, 0);
+  expect_healthy(run);
+  run.use(128, 0);
+  expect_found(run, "low_occupancy in kernel, 300 ms",
+               "25.0%, limited by its registers: with 80 it would be 37.5%");
+  run.use(32, 48'000, 128);
+  expect_found(run, "low_occupancy in kernel, 180 ms", "limited by its shared bytes");
+  run.kernel.bytes = 800'000'000'000;  // More threads would not move bytes faster.
+  expect_healthy(run);
+}
+
+TEST(Rules, Spills) {
+  OnDevice run;
+  run.launch.local_bytes = 40;
+  expect_healthy(run);
+  run.launch.local_bytes = 64;
+  expect_found(run, "spills in kernel, 300 ms", "64 B of local memory");
+}
+
+TEST(Rules, SmallGridAndEmptyLastWave) {
+  OnDevice run;
+  run.launch.blocks = 132;
+  run.launch.waves = 0.125;
+  expect_found(run, "small_grid in kernel, 788 ms", "fill 12.5% of the device, which holds 1056");
+  run.launch.waves = 1.1;
+  expect_found(run, "empty_last_wave in kernel, 405 ms", "2 waves of 120, and the last is 10.0%");
+  for (const double waves : {0.9, 1.0, 1.9, 2.0, 20.1}) {
+    run.launch.waves = waves;
+    expect_healthy(run);
+  }
+}
+
+TEST(Rules, BlockSizeDoesNothing) {
+  OnDevice run;
+  std::vector<perfscope::Launch>& launches = run.kernel.gpu->launches;
+  launches.resize(2, launches[0]);
+  launches[1].threads_per_block = 512;
+  expect_found(run, "block_size_does_nothing in kernel", "with 512: each size gives the same occ");
+  run.kernel.bytes = 800'000'000'000;
+  expect_found(run, "block_size_does_nothing in kernel", "the memory's bandwidth is the limit");
+  launches[1].time = 600ms;
+  expect_healthy(run);
+}
+
+TEST(Rules, SlowFirstCall) {
+  OnHost run;
+  run.solve.host.first = 30ms;
+  expect_healthy(run);
+  run.solve.host.first = 308ms;
+  expect_found(run, "slow_first_call in solve, 300 ms", "308 ms, and a typical later one 8.00 ms");
+  OnDevice loading;
+  loading.kernel.host.first = 200ms;
+  expect_found(loading, "slow_first_call in kernel, 200 ms");
+}
+
+TEST(Rules, ThreadImbalance) {
+  OnHost run;
+  run.solve.host.total = 1500ms;
+  run.solve.per_thread = {700ms, 750ms, 800ms};
+  expect_healthy(run);
+  run.solve.host.total = 1000ms;
+  run.solve.per_thread = {200ms, 500ms, 800ms};
+  expect_found(run, "thread_imbalance in solve, 300 ms", "between 200 ms and 800 ms");
+  run.solve.host.wall = 1000ms;  // One after the other.
+  expect_healthy(run);
+}
+
+TEST(Rules, ATeamsWaitingIsImbalanceOrBarriers) {
+  OnHost run;
+  run.solve.team = {4, 3000ms, 200ms, 20ms, 700ms, 780ms};
+  expect_healthy(run);
+  run.solve.team = {4, 2000ms, 1200ms, 300ms, 200ms, 800ms};
+  expect_found(run, "thread_imbalance in solve, 300 ms");
+  run.solve.team = {4, 2000ms, 1200ms, 0ms, 500ms, 500ms};
+  expect_found(run, "barriers in solve, 300 ms", "waits for 300 ms on average");
+}
+
+TEST(Rules, FencesCountUnlessTheyWaitForADevice) {
+  OnHost run;
+  run.other.kind = Kind::wait;
+  expect_found(run, "barriers in other, 190 ms");
+  run.devices.emplace_back();
+  expect_healthy(run);
+}
+
+TEST(Rules, RankImbalance) {
+  OnHost run;
+  run.spread_over_ranks(850ms);
+  expect_healthy(run);
+  run.spread_over_ranks(990ms);
+  expect_found(run, "rank_imbalance in solve, 190 ms", "990 ms on the slowest rank, and 800 ms");
+}
+
+TEST(Rules, MpiTime) {
+  OnHost run;
+  run.other.kind = Kind::mpi;
+  expect_healthy(run);
+  run.solve.kind = Kind::mpi;
+  expect_found(run, "mpi_time in solve +1, 990 ms", "800 ms in 100 calls");
+}
+
+TEST(Rules, UnannotatedTime) {
+  Sketch run;
+  expect_healthy(run);
+  run.add("tiny", Kind::host, 1, 1us);
+  expect_found(run, "unannotated_time in main", "100.0% of the run, is in none of its children");
+  run.add("on a worker", Kind::host, 1, 900ms);
+  run.regions[0].host.self = 1s;
+  expect_healthy(run);
+  run.elapsed = 2s;
+  run.outside = 1s;
+  expect_found(run, "unannotated_time", "1.00 s, or 50.0% of the run, is outside any region");
+}
+
+TEST(Rules, RareSlowCalls) {
+  OnHost run;
+  run.solve.host.p50 = 2ms;
+  run.solve.host.max = 202ms;
+  run.solve.host.histogram = {{2ms, 96}, {202ms, 3}};
+  expect_found(run, "rare_slow_calls in solve, 600 ms", "3 of its 100 calls");
+  run.solve.host.histogram = {{2ms, 79}, {32ms, 20}};  // Two sizes of work.
+  expect_healthy(run);
+}
+
+TEST(Rules, TooShortToMeasure) {
+  OnHost run;
+  run.solve.calls = 10'000'000;
+  run.solve.host = even_calls(run.solve.calls, 800ms);
+  expect_found(run, "too_short_to_measure in solve, 200 ms", "typically 80 ns");
+  run.solve.host.margin = 1ms;
+  expect_healthy(run);
+  run.solve.calls = 3'000'000;
+  run.solve.host = even_calls(run.solve.calls, 800ms);
+  expect_healthy(run);
+}
+
+TEST(Rules, UnoptimisedBuild) {
+  OnHost run;
+  run.unoptimised_files = 2;
+  expect_found(run, "unoptimised_build, 500 ms", "2 of the files");
+  OnDevice waiting;
+  waiting.unoptimised_files = 2;
+  expect_healthy(waiting);
+}
+
+TEST(Rules, TheFilesOfThisProgramAreKnownToBeUnoptimised) {
+  EXPECT_GT(perfscope::snapshot().unoptimised_files, 0U);
+}
+
+TEST(Rules, DriftNamesTheDeepestRegion) {
+  OnHost run;
+  std::vector<Duration> points(40, 2ms);
+  points.resize(100, 6ms);
+  run.regions[0].trend = run.solve.trend = {10, points};
+  expect_found(run, "drift in solve, 240 ms", "3.00x slower from about step 400");
+  run.regions[0].trend.reset();
+  points.assign(100, 2ms);
+  points[0] = points[95] = points[98] = 200ms;  // A warm-up and two spikes.
+  run.solve.trend->points = points;
+  expect_healthy(run);
+}
+
+TEST(Rules, SystemTimeIsPageFaultsOrSystemCalls) {
+  OnHost run;
+  perfscope::SystemUse& use = run.watch();
+  expect_healthy(run);
+  use.user_time = use.system_time = 400ms;
+  expect_found(run, "system_calls in solve, 380 ms", "only 1000 page faults");
+  use.minor_faults = 300'000;
+  expect_found(run, "page_faults in solve, 400 ms", "400 ms in the kernel and 400 ms computing");
+}
+
+TEST(Rules, SharedCoresAreNotImbalanceOrSleep) {
+  OnHost run;
+  run.solve.team = {4, 2000ms, 1200ms, 300ms, 200ms, 800ms};
+  perfscope::SystemUse& use = run.watch();
+  use.user_time = 390ms;
+  expect_found(run, "shared_cores in solve, 400 ms", "10 times, for about 50.0%");
+  use.voluntary_switches = 1000;
+  expect_found(run, "thread_imbalance in solve, 300 ms");
+}
+
+}  // namespace

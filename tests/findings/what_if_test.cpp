@@ -1,0 +1,57 @@
+#include <perfscope/analysis/what_if.hpp>
+
+#include "profiles.hpp"
+
+namespace {
+
+/// The changes that gain at least a hundredth of a second, as in "link_bandwidth 250 ms".
+std::string gains_in(const Profile& profile, const perfscope::WhatIf& question = {}) {
+  std::string text;
+  for (const perfscope::Estimate& each : perfscope::what_if(profile, question)) {
+    const auto gain = (profile.elapsed - each.elapsed + 500us) / 1ms;
+    if (gain >= 10) text += each.resource + ' ' + std::to_string(gain) + " ms; ";
+  }
+  return text;
+}
+
+TEST(WhatIf, GainsOnlyUntilSomethingElseIsTheLimit) {
+  OnDevice run;
+  run.take(700ms, 1000ms, 700ms);
+  EXPECT_EQ(gains_in(run), "link_bandwidth 300 ms; ");
+  run.take(400ms, 600ms);
+  run.kernel.bytes = 300'000'000'000;
+  EXPECT_EQ(gains_in(run),
+            "overlapped_copies 400 ms; link_bandwidth 300 ms; device_memory_bandwidth 200 ms; ");
+  run.kernel.bytes = 200'000'000'000;  // Half of its time, which no faster arithmetic shortens.
+  EXPECT_EQ(gains_in(run, {10, {"kernel"}, {}}),
+            "link_bandwidth 540 ms; overlapped_copies 400 ms; region 360 ms; "
+            "device_compute_rate 200 ms; ");
+}
+
+TEST(WhatIf, AKernelThatWaitsForItsLaunchGainsNothingFromTheDevice) {
+  OnDevice run;
+  run.kernel.calls = 100'000;
+  run.kernel.host = even_calls(run.kernel.calls, 1s);
+  run.take(400ms, 0ms);
+  EXPECT_EQ(gains_in(run), "launch_latency 500 ms; ");
+}
+
+TEST(WhatIf, TellsComputingFromStreamingAndSleep) {
+  OnHost run;
+  EXPECT_EQ(gains_in(run), "host_compute_rate 500 ms; ");
+  run.solve.bytes = 8'000'000'000;
+  EXPECT_EQ(gains_in(run), "host_memory_bandwidth 400 ms; host_compute_rate 100 ms; ");
+  EXPECT_EQ(gains_in(run, {2, {}, 100e9}), "host_compute_rate 500 ms; ");
+  run.solve.bytes.reset();
+  run.watch().user_time = 0ms;
+  EXPECT_EQ(gains_in(run), "host_compute_rate 100 ms; ");
+}
+
+TEST(WhatIf, BalancesRanksAndCountsNestedMatchesOnce) {
+  OnHost run;
+  run.spread_over_ranks(990ms);
+  EXPECT_EQ(gains_in(run, {4, {"*"}, {}}),
+            "host_compute_rate 750 ms; region 750 ms; perfect_balance 190 ms; ");
+}
+
+}  // namespace
