@@ -93,18 +93,21 @@ PERFSCOPE_COLD const KernelFacts* look_up_kernel(Access& access, DeviceState& de
   return &added->facts;
 }
 
-inline Configuration* find_configuration(Access& access, Record& record,
-                                         const Geometry& geometry) noexcept {
+inline Configuration* find_configuration(Access& access, Record& record, const Geometry& geometry,
+                                         const Timebase& timebase) noexcept {
   std::size_t count = 0;
   for (Configuration* each = record.configurations; each != nullptr; each = each->next, ++count) {
     if (each->has(geometry)) return each;
   }
   DeviceState& device = *record.device;
   const bool has_room = count < Record::most_configurations;
+  const Tick start = has_room ? timebase.now() : 0;
   const KernelFacts* const kernel =
       has_room ? look_up_kernel(access, device, geometry.kernel) : nullptr;
   const Lock lock(device.mutex);
   if (!has_room) ++record.unlisted_launches;
+  if (kernel != nullptr)
+    record.counts.load += timebase.rate()(Interval{start, timebase.now()}.length());
   auto* const added = kernel != nullptr ? create<Configuration>(device.arena) : nullptr;
   if (added == nullptr) return nullptr;
   added->geometry = geometry;
@@ -121,7 +124,8 @@ inline void start_timing(Call& call, Timer& timer, Thread& thread, Node& node,
   if (call.record == nullptr || &device == &timer.no_device()) return;
   // Before the start is recorded, so that loading the kernel is not timed as running it.
   if (geometry.kernel != nullptr)
-    call.configuration = find_configuration(access, *call.record, geometry);
+    call.configuration =
+        find_configuration(access, *call.record, geometry, thread.registry->timebase);
   {
     const Lock lock(device.mutex);
     device.take_sample(access, call);

@@ -103,7 +103,10 @@ TEST(Rules, SlowFirstCall) {
   expect_found(run, "slow_first_call in solve, 300 ms", "308 ms, and a typical later one 8.00 ms");
   OnDevice loading;
   loading.kernel.host.first = 200ms;
-  expect_found(loading, "slow_first_call in kernel, 200 ms");
+  expect_found(loading, "slow_first_call in kernel, 191 ms");
+  loading.kernel.host.first = 10us;
+  loading.kernel.gpu->load = 200ms;
+  expect_found(loading, "slow_first_call in kernel, 200 ms", "Loading the kernel takes 200 ms");
 }
 
 TEST(Rules, ThreadImbalance) {

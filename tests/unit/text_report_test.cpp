@@ -8,7 +8,7 @@ namespace {
 
 class Report : public Recording {
  protected:
-  /// Without the title, which holds the program's name.
+  /// Without the title, which holds the program's name, and the findings.
   static std::string text(std::size_t width = 80) {
     perfscope::detail::TextLayout layout;
     layout.width = width;
@@ -22,7 +22,7 @@ class Report : public Recording {
       EXPECT_LE(perfscope::detail::display_width(line), width) << line;
       body += line + '\n';
     }
-    return body;
+    return body.substr(0, body.find("\nfindings"));
   }
 };
 

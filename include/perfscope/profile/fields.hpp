@@ -122,6 +122,7 @@ struct Fields<GpuCalls> {
     visit("timed_bytes", gpu.timed_bytes, Presence::if_set);
     visit("pinned_bytes", gpu.pinned_bytes, Presence::if_set);
     visit("pageable_bytes", gpu.pageable_bytes, Presence::if_set);
+    visit("load_ns", gpu.load);
     visit("near_floor", gpu.near_floor, Presence::if_set);
     visit("launches", gpu.launches, Presence::if_set);
   }

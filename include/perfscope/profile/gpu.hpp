@@ -66,6 +66,7 @@ struct GpuCalls {
     timed_bytes += other.timed_bytes;
     pinned_bytes += other.pinned_bytes;
     pageable_bytes += other.pageable_bytes;
+    load += other.load;
   }
 
   // The calls that have no device time, by cause.
@@ -79,6 +80,9 @@ struct GpuCalls {
   std::uint64_t timed_bytes = 0;  ///< Of the transfers that have a device time.
   std::uint64_t pinned_bytes = 0;
   std::uint64_t pageable_bytes = 0;
+
+  /// Spent loading kernels before their first calls were timed: in neither `host` nor `device`.
+  Duration load{};
 
   /// A typical call reads less than three times what an empty pair of events does.
   bool near_floor = false;

@@ -9,25 +9,26 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::finding {
 
-PERFSCOPE_COLD double first_call_excess(const Times& times) noexcept {
-  const bool stands_out = times.calls >= 3 && times.p90 && real(times.first) > 5 * real(times.p90);
-  return stands_out ? real(times.first) - real(times.p50) : 0;
-}
-
 PERFSCOPE_COLD void slow_first_call(Inquiry& inquiry, Subject& subject) {
-  if (subject.region == nullptr || subject.waits) return;
+  if (subject.region == nullptr || subject.waits || subject.calls < 3) return;
+  // A first launch can be slow to enqueue, or slow on the device.
+  const Times& times = *subject.times;
   const Times& host = subject.region->host;
-  const Times& times =
-      first_call_excess(host) > first_call_excess(*subject.times) ? host : *subject.times;
+  const double first = greater(real(times.first), real(host.first)) + subject.load;
+  const double typical = greater(real(times.p50), real(host.p50));
+  if (!times.p90 || first <= 5 * greater(real(times.p90), real(host.p90))) return;
   inquiry.claim_inclusive(
-      subject, first_call_excess(times),
-      {"The first call takes {first_ns}, and a typical later one {typical_ns}.",
+      subject, first - typical,
+      {subject.load > first / 10
+           ? "The first call takes {first_ns}, and a typical later one {typical_ns}. Loading the "
+             "kernel takes {load_ns} of that."
+           : "The first call takes {first_ns}, and a typical later one {typical_ns}.",
        subject.gpu != nullptr
            ? "It pays for the context, and for loading or compiling the kernel. Build for this "
              "GPU's architecture, and warm up before perfscope::reset()."
            : "Look for lazy set-up, cold files and first touches of memory. Do them once, early, "
              "or warm up before perfscope::reset().",
-       {real(times.first), real(times.p50)}});
+       {first, typical, subject.load}});
 }
 
 }  // namespace detail::finding

@@ -48,6 +48,7 @@ struct Subject {
   double elapsed_per_sum = 0;  // Turns a sum over its threads and ranks into elapsed time.
   double launch_time = 0;      // The part of `time` that is `launch`'s.
   double waves = 0;            // Of `launch`.
+  double load = 0;             // Of its kernels.
   double own = 0;              // The part of `wall` that its own threads spent in no child.
   double in_children = 0;      // The sum of their wall times, on any thread.
   double calls_of_children = 0;
@@ -71,6 +72,7 @@ PERFSCOPE_COLD void describe_on_device(const Region& region, Subject& subject) n
   subject.times = &*region.device;
   subject.gpu = &*region.gpu;
   subject.per_rank = region.device_per_rank ? &*region.device_per_rank : nullptr;
+  subject.load = real(subject.gpu->load);
   const double total = real(subject.times->total);
   subject.time = (subject.per_rank != nullptr ? real(subject.per_rank->max) : total) *
                  greater(1, ratio(subject.calls, real(subject.times->calls)));
@@ -98,6 +100,7 @@ PERFSCOPE_COLD void describe(const Region& region, Subject& parent, Subject& sub
   subject.time = subject.wall = wall_of(region.host);
   subject.own = subject.wall * ratio(real(region.host.self), real(region.host.total));
   if (region.gpu && region.device && region.device->calls > 0) describe_on_device(region, subject);
+  parent.own = greater(0, parent.own - subject.load);
   subject.elapsed_per_sum = ratio(subject.time, real(subject.times->total));
   subject.preempted_share = subject.system != nullptr
                                 ? ratio(preempted_time(*subject.system), real(subject.system->time))

@@ -42,6 +42,7 @@ inline void combine(GpuCalls& into, GpuCalls& from) {
         &GpuCalls::pageable_bytes}) {
     into.*count += from.*count;
   }
+  keep_greatest(into.load, from.load);
   keep_greatest(into.near_floor, from.near_floor);
   unite(into.launches, from.launches, geometry, [](Launch& launch, const Launch& other) {
     launch.calls += other.calls;

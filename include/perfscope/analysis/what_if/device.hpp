@@ -35,27 +35,30 @@ struct Lanes {
 };
 
 inline Lanes lanes_after(const DeviceChange& change, const Inquiry& inquiry, const Subject& calls) {
-  const double own = calls.time * ratio(real(calls.times->self), real(calls.times->total));
-  const double latency = std::min(own, real(inquiry.device->floor) * calls.calls / inquiry.ranks);
-  const double work = own - latency;
-  double faster_work = 0;
-  bool may_block = false;
-  if (calls.kind == Kind::transfer) {
-    const bool on_device = calls.region->direction == Direction::device_to_device;
-    faster_work = work / (on_device ? change.memory : change.link);
-    may_block = real(calls.gpu->pinned_bytes) < calls.bytes && !on_device &&
-                calls.bytes >= finding::small_copy_bytes * calls.calls;
-  } else if (fills_memory_bus(inquiry, calls)) {
-    faster_work = work / change.memory;
-  } else {
-    faster_work = std::max(work / change.compute, work * bandwidth_share(inquiry, calls));
-  }
-  if (!change.subjects.empty())
-    faster_work /= change.subjects[static_cast<std::size_t>(&calls - inquiry.whole_run)];
+  const bool is_copy = calls.kind == Kind::transfer;
+  const bool is_on_link = is_copy && calls.region->direction != Direction::device_to_device;
   // The time of a copy that blocks the host, or of loading a kernel, is no launch latency.
+  const bool may_block = is_on_link && real(calls.gpu->pinned_bytes) < calls.bytes &&
+                         calls.bytes >= finding::small_copy_bytes * calls.calls;
   const double enqueueing =
       may_block ? 0 : std::max(0.0, calls.own - real(calls.region->host.first));
-  return {latency / change.launch + faster_work, enqueueing / change.launch};
+  const double own = calls.time * ratio(real(calls.times->self), real(calls.times->total));
+  const double floor = real(inquiry.device->floor) * calls.calls / inquiry.ranks;
+  // Where the host cannot keep a stream busy, the events also time the enqueueing.
+  const bool stream_is_idle = enqueueing + floor >= own;
+  const double latency = std::min(own, stream_is_idle ? std::max(floor, enqueueing) : floor);
+
+  double work = own - latency;
+  if (is_on_link) {
+    work /= change.link;
+  } else if (is_copy || fills_memory_bus(inquiry, calls)) {
+    work /= change.memory;
+  } else {
+    work *= std::max(1 / change.compute, bandwidth_share(inquiry, calls));
+  }
+  if (!change.subjects.empty())
+    work /= change.subjects[static_cast<std::size_t>(&calls - inquiry.whole_run)];
+  return {latency / change.launch + work, enqueueing / change.launch};
 }
 
 /// The part of the run during which the busiest device works, or waits for work to be enqueued.
