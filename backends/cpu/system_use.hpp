@@ -7,8 +7,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <perfscope/profile/evidence.hpp>
 #include <perfscope/support/macros.hpp>
+#include <perfscope/support/system.hpp>
+#include <perfscope/support/words.hpp>
+#include <string_view>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
@@ -54,6 +58,16 @@ struct SystemCounts {
 
   std::int64_t values[size];
 };
+
+/// Of the time that the main thread has been ready to run, the part that it waited for a core.
+PERFSCOPE_COLD std::optional<double> main_threads_preempted_share() noexcept {
+  const FileStart file("/proc/self/schedstat");
+  std::string_view figures = file.text();
+  const std::uint64_t running = parse_count(take_item(figures, ' ')).value_or(0);
+  const std::uint64_t waiting = parse_count(take_item(figures, ' ')).value_or(0);
+  if (running == 0) return std::nullopt;
+  return static_cast<double>(waiting) / static_cast<double>(running + waiting);
+}
 
 }  // namespace detail
 PERFSCOPE_END_NAMESPACE

@@ -35,7 +35,7 @@ CHANGES = {  # What each twin changes.
     "mpi": {"rank_imbalance": "perfect_balance"},
 }
 TOLERANCE = 0.15
-MOST_TRIES = 10
+MOST_TRIES = 4
 
 
 def rules_of(profile):
@@ -43,14 +43,15 @@ def rules_of(profile):
 
 
 def was_disturbed(profile):
-    """Did another process take a twentieth of the time of the run?"""
+    """Did another process take a tenth of the time of the run?"""
     uses = [region["system"] for region in profile["regions"] if "system" in region]
     lost = [
         use["time_ns"] - use["user_time_ns"] - use["system_time_ns"]
         for use in uses
         if use["involuntary_switches"] > use["voluntary_switches"]
     ]
-    return max(lost, default=0) > profile["elapsed_ns"] / 20
+    share = max(lost, default=0) / profile["elapsed_ns"]
+    return max(share, profile.get("preempted_share", 0)) > 0.1
 
 
 def record(build, group, name, side):
@@ -67,7 +68,8 @@ def record(build, group, name, side):
             variables = os.environ | ompt | {"PERFSCOPE_OUTPUT": path}
             subprocess.run([*launcher, program, name, side], env=variables, check=True)
             profiles.append(json.loads(path.read_text()))
-        if (name, side) == ("shared_cores", "fault") or not was_disturbed(profiles[-1]):
+        minds_its_cores = group != "gpu" and (name, side) != ("shared_cores", "fault")
+        if not (minds_its_cores and was_disturbed(profiles[-1])):
             return profiles[-1]
     print(f"The machine is busy: every run of {name} {side} lost its cores.")
     return min(profiles, key=lambda profile: profile["elapsed_ns"])

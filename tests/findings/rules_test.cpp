@@ -174,6 +174,9 @@ TEST(Rules, RareSlowCalls) {
   run.solve.host.max = 202ms;
   run.solve.host.histogram = {{2ms, 96}, {202ms, 3}};
   expect_found(run, "rare_slow_calls in solve, 600 ms", "3 of its 100 calls");
+  run.preempted_share = 0.5;
+  expect_healthy(run);
+  run.preempted_share = 0;
   run.solve.host.histogram = {{2ms, 79}, {32ms, 20}};  // Two sizes of work.
   expect_healthy(run);
 }

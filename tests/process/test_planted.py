@@ -20,7 +20,7 @@ def test_findings_fit_the_schema_and_end_the_text():
     assert profile["regions"][first["region"]]["name"] == "input"
     assert first["figures"]["transfers_alone_ns"] > first["figures"]["kernels_ns"]
     words = " ".join(result.stdout.split())
-    assert "1. transfers dominate in solve > input: could gain" in words
+    assert "1. transfers dominate in input: could gain" in words
     assert words.endswith(profile["findings"][-1]["advice"])
 
 

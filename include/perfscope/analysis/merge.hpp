@@ -79,6 +79,7 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
 
   a.merged_ranks += b.merged_ranks;
   detail::merging::keep_greatest(a.peak_memory_bytes, b.peak_memory_bytes);
+  detail::merging::keep_greatest(a.preempted_share, b.preempted_share);
   detail::merging::keep_greatest(a.scope_cost, b.scope_cost);
   detail::merging::keep_greatest(a.unoptimised_files, b.unoptimised_files);
   if (std::tie(a.elapsed, a.outside) < std::tie(b.elapsed, b.outside)) {

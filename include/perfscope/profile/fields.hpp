@@ -268,6 +268,7 @@ struct Fields<Profile> {
     visit("elapsed_ns", profile.elapsed);
     visit("outside_ns", profile.outside);
     visit("peak_memory_bytes", profile.peak_memory_bytes, Presence::if_set);
+    visit("preempted_share", profile.preempted_share, Presence::if_set);
     visit("scope_cost_ns", profile.scope_cost, Presence::if_set);
     visit("unoptimised_files", profile.unoptimised_files, Presence::if_set);
     visit("metadata", profile.metadata);

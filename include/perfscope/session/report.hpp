@@ -46,6 +46,7 @@ PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile,
 
   if (SystemCounts now{}; now.read())
     profile.peak_memory_bytes = now.values[SystemCounts::peak_bytes];
+  profile.preempted_share = main_threads_preempted_share();
   const Lock lock(registry.mutex);
   for (const Metadatum& each : registry.metadata)
     metadatum(profile.metadata, each.key) = each.value;

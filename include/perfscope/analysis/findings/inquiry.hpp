@@ -87,6 +87,7 @@ class Inquiry {
     whole_run->calls = 1;
     whole_run->time = whole_run->wall = run;
     whole_run->own = real(profile.outside);
+    whole_run->preempted_share = profile.preempted_share ? *profile.preempted_share : 0;
     chosen = 0;
     for (std::size_t id = 0; id < count; ++id) {
       const Region& region = regions[id];

@@ -21,9 +21,13 @@ PERFSCOPE_COLD double page_fault_time(const SystemUse& use) noexcept {
          lesser(greater(0, asleep), real(use.major_faults) * most_for_a_major_fault);
 }
 
+PERFSCOPE_COLD double unpreempted_time(const SystemUse& use) noexcept {
+  return real(use.time) - preempted_time(use);
+}
+
 PERFSCOPE_COLD void page_faults(Inquiry& inquiry, Subject& subject) {
   const SystemUse* const use = subject.system;
-  if (use == nullptr || subject.waits || page_fault_time(*use) < real(use->time) / 5) return;
+  if (use == nullptr || subject.waits || page_fault_time(*use) < unpreempted_time(*use) / 5) return;
   inquiry.claim_inclusive(
       subject, page_fault_time(*use) * subject.elapsed_per_sum,
       {"It has {minor_faults} page faults, and {major_faults} that read the disk. It spends "

@@ -25,7 +25,7 @@ PERFSCOPE_COLD void rare_slow_calls(Inquiry& inquiry, Subject& subject) {
   }
   if (slow_calls > subject.calls / 20) return;
   inquiry.claim_inclusive(
-      subject, excess * subject.elapsed_per_sum,
+      subject, excess * subject.elapsed_per_sum - subject.preempted_share * subject.time,
       {"{slow_calls} of its {calls} calls take over ten times the typical {typical_ns}, and up to "
        "{slowest_ns}.",
        "Put scopes on what only some calls do: growing a container, I/O, or taking a lock.",

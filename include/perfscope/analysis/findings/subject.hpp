@@ -52,7 +52,7 @@ struct Subject {
   double own = 0;              // The part of `wall` that its own threads spent in no child.
   double in_children = 0;      // The sum of their wall times, on any thread.
   double calls_of_children = 0;
-  double preempted_share = 0;  // Of its time, or else of its nearest watched ancestor's.
+  double preempted_share = 0;  // Of its time, or else of a watched ancestor's or the run's.
 
   double explained = 0;  // The stakes that the rule at hand has claimed beneath it.
 };

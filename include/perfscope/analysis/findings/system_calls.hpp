@@ -14,7 +14,7 @@ PERFSCOPE_COLD void system_calls(Inquiry& inquiry, Subject& subject) {
   const SystemUse* const use = subject.system;
   if (use == nullptr || subject.waits) return;
   const double rest = real(use->system_time) - page_fault_time(*use);
-  if (rest < real(use->time) / 3) return;
+  if (rest < unpreempted_time(*use) / 3) return;
   inquiry.claim_inclusive(
       subject, rest * subject.elapsed_per_sum,
       {"It spends {system_ns} in the kernel and {user_ns} computing, with only {minor_faults} page "
