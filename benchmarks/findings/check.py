@@ -38,6 +38,10 @@ TOLERANCE = 0.15
 MOST_TRIES = 4
 
 
+class BusyMachineError(Exception):
+    pass
+
+
 def rules_of(profile):
     return [finding["rule"] for finding in profile["findings"]]
 
@@ -50,29 +54,27 @@ def was_disturbed(profile):
         for use in uses
         if use["involuntary_switches"] > use["voluntary_switches"]
     ]
-    share = max(lost, default=0) / profile["elapsed_ns"]
-    return max(share, profile.get("preempted_share", 0)) > 0.1
+    share = max(lost) / profile["elapsed_ns"] if lost else profile.get("preempted_share", 0)
+    return share > 0.1
 
 
 def record(build, group, name, side):
-    """The profile of the first run that had its cores to itself, or else of the shortest."""
+    """The profile of the first run that had its cores to itself."""
     is_unoptimised = (name, side) == ("unoptimised_build", "fault")
     program = build / f"benchmarks/findings/planted_{'unoptimised' if is_unoptimised else group}"
     launcher = ["mpirun", "-n", "2"] if group == "mpi" else []
     plugin = build / "plugins/ompt/libperfscope_ompt.so"
     ompt = {"LD_PRELOAD": "libomp.so.5", "OMP_TOOL_LIBRARIES": plugin} if name == "barriers" else {}
-    profiles = []
+    minds_its_cores = group != "gpu" and (name, side) != ("shared_cores", "fault")
     for _ in range(MOST_TRIES):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "run.json"
             variables = os.environ | ompt | {"PERFSCOPE_OUTPUT": path}
             subprocess.run([*launcher, program, name, side], env=variables, check=True)
-            profiles.append(json.loads(path.read_text()))
-        minds_its_cores = group != "gpu" and (name, side) != ("shared_cores", "fault")
-        if not (minds_its_cores and was_disturbed(profiles[-1])):
-            return profiles[-1]
-    print(f"The machine is busy: every run of {name} {side} lost its cores.")
-    return min(profiles, key=lambda profile: profile["elapsed_ns"])
+            profile = json.loads(path.read_text())
+        if not (minds_its_cores and was_disturbed(profile)):
+            return profile
+    raise BusyMachineError
 
 
 def check_fault(build, group, name):
@@ -99,7 +101,10 @@ def main(build, *groups):
     for group in groups or FAULTS:
         for check, names in (check_fault, FAULTS[group].split()), (check_estimate, CHANGES[group]):
             for name in names:
-                passed, details = check(Path(build).resolve(), group, name)
+                try:
+                    passed, details = check(Path(build).resolve(), group, name)
+                except BusyMachineError:
+                    passed, details = False, "not measured: other programs took the cores"
                 failures += not passed
                 label = "simulated GPU" if group == "gpu" else group
                 print(f"{'ok  ' if passed else 'FAIL'} {label} {name}: {details}", flush=True)

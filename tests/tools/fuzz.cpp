@@ -54,6 +54,7 @@ bool try_commands(std::string_view bytes) {
   succeeds({"report", in, copy, "--sort=self", "--depth=3", "-o", text, "-o", file("out.cali")});
   succeeds({"report", in, "--flat", "--filter=*e*", "-o", text});
   succeeds({"diff", before, in, "--fail-above=1%", "-o", text, "-o", page});
+  succeeds({"whatif", in, "--region=*", "-o", text});
   succeeds({"scaling", before, in, "--by=threads", "-o", text, "-o", page});
   return true;
 }
