@@ -65,6 +65,7 @@ struct OnHost : Sketch {
     perfscope::RankSpread& spread = solve.per_rank.emplace();
     spread.max = spread.max_self = longest;
     spread.mean = 800ms;
+    spread.slowest_in_self = 1;
   }
 };
 

@@ -144,7 +144,7 @@ TEST(Rules, RankImbalance) {
   run.spread_over_ranks(850ms);
   expect_healthy(run);
   run.spread_over_ranks(990ms);
-  expect_found(run, "rank_imbalance in solve, 190 ms", "990 ms on the slowest rank, and 800 ms");
+  expect_found(run, "rank_imbalance in solve, 190 ms", "over 2 ranks, but 990 ms on rank 1");
 }
 
 TEST(Rules, MpiTime) {

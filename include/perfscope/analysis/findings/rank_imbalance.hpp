@@ -21,12 +21,15 @@ PERFSCOPE_COLD double rank_excess(const Inquiry& inquiry, const Subject& subject
 PERFSCOPE_COLD void rank_imbalance(Inquiry& inquiry, Subject& subject) {
   const double excess = rank_excess(inquiry, subject);
   if (excess <= 0 || shares_its_cores(subject)) return;
+  const RankSpread& ranks = *subject.per_rank;
   inquiry.claim(subject, excess,
-                {"Its own time is {most_ns} on the slowest rank, and {mean_ns} on average over "
-                 "{ranks} ranks.",
+                {ranks.slowest_in_self ? "Its own time is {mean_ns} on average over {ranks} ranks, "
+                                         "but {most_ns} on rank {slowest_rank}."
+                                       : "Its own time is {mean_ns} on average over {ranks} ranks, "
+                                         "but {most_ns} on the slowest.",
                  "Partition the work more evenly: the other ranks wait for the slowest.",
-                 {real(subject.per_rank->max_self), real(subject.times->self) / inquiry.ranks,
-                  inquiry.ranks}});
+                 {real(subject.times->self) / inquiry.ranks, inquiry.ranks, real(ranks.max_self),
+                  ranks.slowest_in_self ? real(*ranks.slowest_in_self) : 0}});
 }
 
 }  // namespace detail::finding
