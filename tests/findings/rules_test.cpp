@@ -213,6 +213,12 @@ TEST(Rules, DriftNamesTheDeepestRegion) {
   run.regions[0].trend = run.solve.trend = {10, points};
   expect_found(run, "drift in solve, 240 ms", "3.00x slower from about step 400");
   run.regions[0].trend.reset();
+  for (std::size_t i = 0; i < 100; i += 4) run.solve.trend->points[i] += 20ms;  // Preemption.
+  expect_found(run, "drift in solve, 240 ms", "3.00x slower from about step 400");
+  points.assign(100, 2ms);
+  for (std::size_t i = 60; i < 70; ++i) points[i] = 100ms;  // It passes.
+  run.solve.trend->points = points;
+  expect_healthy(run);
   points.assign(100, 2ms);
   points[0] = points[95] = points[98] = 200ms;  // A warm-up and two spikes.
   run.solve.trend->points = points;

@@ -17,15 +17,22 @@ struct Rise {
   double after = 0;
 };
 
+/// The least of a point and the next two, since noise only ever adds time.
+PERFSCOPE_COLD double level_at(const Duration* point, const Duration* end) noexcept {
+  double level = real(*point);
+  for (int i = 0; i < 2 && ++point != end; ++i) level = lesser(level, real(*point));
+  return level;
+}
+
 /// By least squares, with at least three points on each side.
 PERFSCOPE_COLD Rise find_rise(const Duration* points, std::size_t count) noexcept {
   double sum = 0;
-  for (std::size_t i = 0; i < count; ++i) sum += real(points[i]);
+  for (std::size_t i = 0; i < count; ++i) sum += level_at(points + i, points + count);
   Rise best;
   double best_fit = 0;
   double sum_before = 0;
   for (std::size_t i = 1; i + 3 <= count; ++i) {
-    sum_before += real(points[i - 1]);
+    sum_before += level_at(points + i - 1, points + count);
     const auto left = static_cast<double>(i);
     const auto right = static_cast<double>(count - i);
     const Rise rise{i, sum_before / left, (sum - sum_before) / right};
@@ -46,7 +53,7 @@ PERFSCOPE_COLD void drift(Inquiry& inquiry, Subject& subject) {
   const std::size_t count = trend.points.size() - 1;
   const Rise rise = find_rise(points, count);
   if (rise.before <= 0 || rise.after < 1.5 * rise.before) return;
-  // A few spikes raise the mean too.
+  // A passing slowdown raises the mean too.
   std::size_t high = 0;
   for (std::size_t i = rise.point; i < count; ++i)
     high += real(points[i]) > (rise.before + rise.after) / 2 ? 1U : 0U;
