@@ -11,6 +11,7 @@ if(TARGET simulated_cuda)
   add_executable(planted_gpu gpu.cpp)
   target_include_directories(planted_gpu PRIVATE ${PROJECT_SOURCE_DIR}/tests/gpu)
   target_link_libraries(planted_gpu PRIVATE perfscope::compiled simulated_cuda)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
   add_pytest(planted once)
 endif()
 
