@@ -4,6 +4,7 @@
 #define PERFSCOPE_CORE_HPP
 
 #include <perfscope/config.hpp>
+#include <perfscope/findings.hpp>
 #include <perfscope/profile.hpp>
 #include <perfscope/status.hpp>
 
@@ -21,6 +22,11 @@
 #endif
 #ifdef PERFSCOPE_WITH_NVTX
 #include <perfscope/backends/nvtx/nvtx.hpp>
+#endif
+#ifndef __OPTIMIZE__
+// One for each file: with perfscope::compiled, only the user's file knows how it was built.
+[[maybe_unused]] static const bool perfscope_is_unoptimised =
+    perfscope::detail::count_unoptimised_file();
 #endif
 #endif
 

@@ -122,6 +122,7 @@ struct Fields<GpuCalls> {
     visit("timed_bytes", gpu.timed_bytes, Presence::if_set);
     visit("pinned_bytes", gpu.pinned_bytes, Presence::if_set);
     visit("pageable_bytes", gpu.pageable_bytes, Presence::if_set);
+    visit("load_ns", gpu.load);
     visit("near_floor", gpu.near_floor, Presence::if_set);
     visit("launches", gpu.launches, Presence::if_set);
   }
@@ -267,6 +268,9 @@ struct Fields<Profile> {
     visit("elapsed_ns", profile.elapsed);
     visit("outside_ns", profile.outside);
     visit("peak_memory_bytes", profile.peak_memory_bytes, Presence::if_set);
+    visit("preempted_share", profile.preempted_share, Presence::if_set);
+    visit("scope_cost_ns", profile.scope_cost, Presence::if_set);
+    visit("unoptimised_files", profile.unoptimised_files, Presence::if_set);
     visit("metadata", profile.metadata);
     visit("merged_ranks", profile.merged_ranks, Presence::if_set);
     visit("metadata_min", profile.metadata_min, Presence::if_set);
