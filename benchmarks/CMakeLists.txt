@@ -94,6 +94,12 @@ if(TARGET perfscope::papi)
   target_link_libraries(bench_papi PRIVATE perfscope::papi perfscope::compiled benchmark::benchmark)
 endif()
 
+perfscope_find_component(values)
+if(TARGET perfscope::values)
+  add_executable(bench_values values.cpp)
+  target_link_libraries(bench_values PRIVATE perfscope::values perfscope::compiled benchmark::benchmark)
+endif()
+
 find_library(PERFSCOPE_LIBOMP libomp.so.5)
 if(TARGET perfscope_ompt AND PERFSCOPE_LIBOMP)
   add_executable(bench_ompt ompt.cpp)

@@ -89,6 +89,15 @@ std::optional<double> rank_mean(const Region& region) noexcept {
   return ranks ? std::optional(Sum(region).value_or(0) / *ranks) : std::nullopt;
 }
 
+PERFSCOPE_COLD std::optional<double> wasted_bytes(const Region& region) noexcept {
+  if (!region.waste) return std::nullopt;
+  return static_cast<double>(region.waste->bytes());
+}
+
+PERFSCOPE_COLD std::optional<double> wasted_time(const Region& region) noexcept {
+  return region.waste ? in_seconds(region.waste->time) : std::nullopt;
+}
+
 PERFSCOPE_TABLE Metric metrics[] = {
     {"sum#sum#time.duration", "time", "sec", double_type, &host_time<&Times::self>},
     {"iscale#sum#time.duration.ns", "time (inc)", "sec", double_type, &host_time<&Times::total>},
@@ -111,6 +120,8 @@ PERFSCOPE_TABLE Metric metrics[] = {
     {"perfscope.flops", "flops", "count", double_type, &amount<&Region::flops>},
     {"perfscope.bytes", "bytes", "byte", uint_type, &amount<&Region::bytes>},
     {"perfscope.items", "items", "count", uint_type, &amount<&Region::items>},
+    {"perfscope.waste.bytes", "wasted bytes", "byte", uint_type, &wasted_bytes},
+    {"perfscope.waste.time", "wasted time", "sec", double_type, &wasted_time},
     {"perfscope.bytes.sent", "bytes sent", "byte", uint_type, &amount<&Region::bytes_sent>},
     {"perfscope.bytes.received", "bytes received", "byte", uint_type,
      &amount<&Region::bytes_received>},

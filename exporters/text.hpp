@@ -22,6 +22,7 @@
 #include "text/teams.hpp"
 #include "text/threads.hpp"
 #include "text/tree.hpp"
+#include "text/waste.hpp"
 #include "text/work.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -76,6 +77,7 @@ PERFSCOPE_COLD void write_text(const Profile& profile, const TextLayout& layout,
   write_kernels(page);
   write_launches(page);
   write_transfers(page);
+  write_waste(page);
   write_memory(page);
   write_devices(page);
   write_footnotes(page);

@@ -52,6 +52,9 @@ struct Call {
   bool sealed = false;
   std::optional<Memory> host_memory{};
   std::uint64_t bytes = 0;
+  // Set once the runtime has accepted a copy that is all that the scope holds.
+  const void* copied_to = nullptr;
+  const void* copied_from = nullptr;
 
   // Set by `begin`.
   Node* node = nullptr;  // Null when this call is not recorded.

@@ -12,6 +12,7 @@ class StreamScope : public ::perfscope::disabled::OpenCall {
   StreamScope(Stream, Sealed) noexcept {}
   void begin_kernel(detail::TextView, const Geometry&) const noexcept {}
   void begin_transfer(detail::TextView, Route, std::size_t) const noexcept {}
+  void note_copy(const void*, const void*) const noexcept {}
 };
 
 inline Route route_between(const void*, const void*) noexcept { return {}; }
@@ -40,6 +41,11 @@ class StreamScope : public detail::OpenCall {
   PERFSCOPE_HOT void begin_transfer(detail::TextView name, Route route,
                                     std::size_t bytes) noexcept {
     detail::gpu::begin_transfer(call_, name.text, route, bytes);
+  }
+
+  PERFSCOPE_HOT void note_copy(const void* to, const void* from) noexcept {
+    call_.copied_to = to;
+    call_.copied_from = from;
   }
 
  private:
@@ -77,6 +83,9 @@ class [[maybe_unused]] KernelScope : public vendor_detail::StreamScope {
   }
 };
 
+PERFSCOPE_HOT Error copy_async(detail::TextView name, void* to, const void* from, std::size_t bytes,
+                               Stream stream = nullptr) noexcept;
+
 /// Times the copies that are put on `stream` during its lifetime, as one call of a transfer.
 class [[maybe_unused]] TransferScope : vendor_detail::StreamScope {
  public:
@@ -93,6 +102,9 @@ class [[maybe_unused]] TransferScope : vendor_detail::StreamScope {
       : StreamScope(stream, sealed) {
     begin_transfer(name, vendor_detail::route_between(to, from), bytes);
   }
+
+ private:
+  friend Error copy_async(detail::TextView, void*, const void*, std::size_t, Stream) noexcept;
 };
 
 /// `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)` in a KernelScope.
@@ -111,9 +123,11 @@ launch(detail::TextView name, void (*kernel)(Parameters...), dim3 grid, dim3 blo
 
 /// An asynchronous copy in a TransferScope.
 PERFSCOPE_HOT Error copy_async(detail::TextView name, void* to, const void* from, std::size_t bytes,
-                               Stream stream = nullptr) noexcept {
-  const TransferScope scope(name, to, from, bytes, stream, {true});
-  return vendor_detail::copy(to, from, bytes, stream);
+                               Stream stream) noexcept {
+  TransferScope scope(name, to, from, bytes, stream, {true});
+  const Error error = vendor_detail::copy(to, from, bytes, stream);
+  if (static_cast<detail::gpu::Code>(error) == detail::gpu::success) scope.note_copy(to, from);
+  return error;
 }
 
 /// Waits for the work of all scopes so far, reads its times and releases the events.

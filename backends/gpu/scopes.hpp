@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "call.hpp"
+#include "content.hpp"
 #include "timer.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -218,6 +219,7 @@ PERFSCOPE_DEFINE void end(Call& call) noexcept {
   if (call.record != nullptr) submit(call);
   if (call.node->sort.kind == Kind::transfer)
     add_amount(*call.node, Amount::bytes, static_cast<double>(call.bytes));
+  if (call.copied_to != nullptr) offer_content(call);
 }
 
 PERFSCOPE_DEFINE void begin_kernel(Call& call, std::string_view name,

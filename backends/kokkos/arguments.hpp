@@ -65,6 +65,7 @@ PERFSCOPE_COLD void print_help() noexcept {
   exclude=LIST    name patterns not to record, with * and ?
   max_depth=N     the deepest level to record
   counters=LIST   PAPI events to count
+  values=1        inspect the content of deep copies for waste
   enable=0        record nothing
 
 Each overrides its variable: PERFSCOPE_OUTPUT, PERFSCOPE_KOKKOS_FENCE and so on.

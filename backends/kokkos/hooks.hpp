@@ -46,7 +46,9 @@ PERFSCOPE_PER_MODULE inline void allocate(std::string_view space, TextView label
 }
 
 /// Also while recording is off, or what was allocated before would seem never to be freed.
-PERFSCOPE_PER_MODULE inline void deallocate(std::string_view space, const void* data) noexcept {
+PERFSCOPE_PER_MODULE inline void deallocate(std::string_view space, const void* data,
+                                            std::uint64_t bytes) noexcept {
+  if (Inspector* const inspector = find_inspector(this_thread())) inspector->release(data, bytes);
   with_tables([&](Tool::Tables& tables) {
     for (SpaceLedger& each : tables.ledgers) {
       if (each.name == space) each.deallocate(data);

@@ -50,9 +50,8 @@ PERFSCOPE_COLD bool register_hooks() noexcept {
   events.destroy_profile_section = &destroy_section;
   events.allocate_data = [](SpaceHandle space, const char* label, const void* data,
                             std::uint64_t bytes) { allocate(name_of(space), label, data, bytes); };
-  events.deallocate_data = [](SpaceHandle space, const char*, const void* data, std::uint64_t) {
-    deallocate(name_of(space), data);
-  };
+  events.deallocate_data = [](SpaceHandle space, const char*, const void* data,
+                              std::uint64_t bytes) { deallocate(name_of(space), data, bytes); };
   events.begin_deep_copy = [](SpaceHandle to, const char* to_label, const void* to_data,
                               SpaceHandle from, const char* from_label, const void* from_data,
                               std::uint64_t bytes) {

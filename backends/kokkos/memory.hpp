@@ -49,6 +49,15 @@ class SpaceLedger {
     blocks_.erase(block);
   }
 
+  /// Whether these bytes are all of one allocation, which Kokkos reports by its header's address.
+  [[nodiscard]] bool is_whole_allocation(const void* data, std::uint64_t bytes) const noexcept {
+    for (const std::size_t header : {128U, 256U, 0U}) {
+      const auto block = blocks_.find(static_cast<const char*>(data) - header);
+      if (block != blocks_.end() && block->second.bytes == bytes) return true;
+    }
+    return false;
+  }
+
   /// What is alive stays, and is the new peak.
   void forget() noexcept {
     allocations_ = allocated_ = 0;

@@ -12,6 +12,7 @@
 #include <perfscope/support/text_view.hpp>
 #include <string_view>
 
+#include "content.hpp"
 #include "kernels.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -104,12 +105,14 @@ PERFSCOPE_PER_MODULE inline void begin_copy(const CopySide& to, CopySide from,
   if (node != nullptr && !node->filtered_out)
     add_amount(*node, Amount::bytes, static_cast<double>(bytes));
   thread_state.fenced = false;
+  copy_under_way = {to.data, from.label.text == "Scalar" ? nullptr : from.data, bytes};
   begin_unscoped(*thread, node, Opener::plugin);
 }
 
 PERFSCOPE_PER_MODULE inline void end_copy() noexcept {
   Thread* const thread = this_thread();
   Node* const node = thread != nullptr ? end_own(*thread) : nullptr;
+  if (node != nullptr) offer_content(*thread, *node);
   if (node == nullptr || node->sort.direction() == Direction::host_to_host || thread_state.fenced)
     return;
   // With no fence in it, the copy may still be under way.

@@ -27,6 +27,8 @@ struct Config {
   std::chrono::nanoseconds flush_every{};
   /// PERFSCOPE_SAMPLING=auto: time only a random share of the calls of hot, short regions.
   bool sampling = false;
+  /// PERFSCOPE_VALUES: whether to inspect the content of transfers. It needs `perfscope::values`.
+  bool values = false;
 };
 
 PERFSCOPE_END_NAMESPACE

@@ -28,6 +28,9 @@
 [[maybe_unused]] static const bool perfscope_is_unoptimised =
     perfscope::detail::count_unoptimised_file();
 #endif
+#ifdef PERFSCOPE_WITH_VALUES
+#include <perfscope/backends/values/inspection.hpp>
+#endif
 #endif
 
 #endif

@@ -72,8 +72,8 @@ void kokkosp_destroy_profile_section(uint32_t id) { hooks::destroy_section(id); 
 void kokkosp_allocate_data(SpaceHandle space, const char* label, const void* data, uint64_t bytes) {
   hooks::allocate(hooks::name_of(space), label, data, bytes);
 }
-void kokkosp_deallocate_data(SpaceHandle space, const char*, const void* data, uint64_t) {
-  hooks::deallocate(hooks::name_of(space), data);
+void kokkosp_deallocate_data(SpaceHandle space, const char*, const void* data, uint64_t bytes) {
+  hooks::deallocate(hooks::name_of(space), data, bytes);
 }
 
 void kokkosp_begin_deep_copy(SpaceHandle to, const char* to_label, const void* to_data,

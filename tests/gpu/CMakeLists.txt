@@ -1,5 +1,6 @@
 perfscope_find_component(cuda)
 perfscope_find_component(hip)
+perfscope_find_component(values)
 find_package(CUDAToolkit QUIET)
 add_subdirectory(simulator)
 
@@ -14,6 +15,10 @@ foreach(vendor cuda hip)
     capture_test.cpp errors_test.cpp launch_test.cpp lifetime_test.cpp timing_test.cpp
     simulator/simulator_test.cpp)
   target_link_libraries(${vendor}_tests PRIVATE simulated_${vendor})
+  if(TARGET perfscope::values)
+    target_sources(${vendor}_tests PRIVATE values_test.cpp)
+    target_link_libraries(${vendor}_tests PRIVATE perfscope::values)
+  endif()
 
   # The same function again, as files with other macros compile it.
   string(TOUPPER ${vendor}_API_PER_THREAD_DEFAULT_STREAM per_thread_macro)

@@ -115,13 +115,43 @@ void devices() {
   report_kernel("on device", cuda_instance, [] {});
 }
 
+void copies() {
+  const Vector a("a", 100);
+  const Vector b("b", 100);
+  const Vector c("c", 100);
+  const Vector zeros("zeros", 100);
+  for (int i = 0; i < 100; ++i) a(i) = i;
+  for (int i = 0; i < 3; ++i) Kokkos::deep_copy(b, a);
+  Kokkos::deep_copy(c, a);
+  Kokkos::deep_copy(a, b);
+  Kokkos::deep_copy(c, zeros);
+  Kokkos::deep_copy(a, a);
+  ++a(0);
+  for (int i = 0; i < 2; ++i) Kokkos::deep_copy(Vector("new", 100), a);
+
+  const auto report = [](const char* label, const char* to_space, const void* to,
+                         const char* from_space, const void* from, std::uint64_t bytes) {
+    std::uint64_t id = 0;
+    profiling::beginDeepCopy(profiling::make_space_handle(to_space), label, to,
+                             profiling::make_space_handle(from_space), "x", from, bytes);
+    if (label != std::string("async")) Kokkos::Tools::beginFence("wait", cuda_instance, &id);
+    Kokkos::Tools::endFence(id);
+    profiling::endDeepCopy();
+  };
+  const void* const unreadable = reinterpret_cast<const void*>(4096);
+  report("send", "Cuda", unreadable, "Host", a.data(), 800);
+  report("blocking", "Host", a.data(), "Cuda", unreadable, 800);
+  report("async", "Host", a.data(), "Cuda", unreadable, 800);
+  report("too long", "Cuda", unreadable, "Host", b.data(), 1U << 30U);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)()> scenarios{
-      {"everything", everything}, {"unlabelled", unlabelled},   {"sections", sections},
-      {"workers", workers},       {"extra_pop", extra_pop},     {"missing_pop", missing_pop},
-      {"devices", devices},       {"special", special_scenario}};
+      {"everything", everything}, {"unlabelled", unlabelled}, {"sections", sections},
+      {"workers", workers},       {"extra_pop", extra_pop},   {"missing_pop", missing_pop},
+      {"devices", devices},       {"copies", copies},         {"special", special_scenario}};
   in_own_scope("main", [&] {
     const Kokkos::ScopeGuard kokkos(argc, argv);
     scenarios.at(argv[1])();

@@ -136,6 +136,7 @@ class RandomProfiles {
     region.device = maybe(times_of(calls()));
     region.occupancy = occupancy();
     region.gpu = maybe(GpuCalls{1, 2, 3, 4, 5, 6, 7, 8, 9, Duration(10), coin(), {}});
+    region.waste = maybe(Waste{20, 1, 2, 3, 4, maybe(time())});
     for (std::uint64_t blocks = region.gpu ? below(3) : 0; blocks > 0; --blocks) {
       region.gpu->launches.push_back(
           {below(2), blocks, 128, 32, 0, 0, 0, 1, maybe(time()), occupancy(), maybe(1.5)});

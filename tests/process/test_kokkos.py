@@ -179,3 +179,34 @@ def test_a_trilinos_solve():
     assert sum(each["calls"] for each in products) in (iterations, iterations + 1)
     assert load()["notes"] == []
     assert load()["memory"][0]["peak_bytes"] > 200 * 8
+
+
+def test_wasted_deep_copies():
+    scenario("plain", "copies", PERFSCOPE_VALUES="1", PERFSCOPE_OUTPUT="run.json,run.txt,run.cali")
+    found = {
+        path: {key[:-6]: size // 800 for key, size in each["waste"].items() if "_b" in key and size}
+        for path, each in regions().items()
+        if "waste" in each
+    }
+    assert found == {
+        "b <- a": {"inspected": 3, "resent": 2},
+        "c <- a": {"inspected": 1, "duplicate": 1},
+        "a <- b": {"inspected": 1, "returned": 1},
+        "c <- zeros": {"inspected": 1, "constant": 1},
+        "new <- a": {"inspected": 2},
+        "send <- x": {"inspected": 1},
+        "blocking <- x": {"inspected": 1, "returned": 1},
+    }
+    assert "content of transfers" in Path("run.txt").read_text()
+    assert "wasted bytes" in Path("run.cali").read_text()
+
+
+def test_a_timeline_shows_the_inspecting():
+    scenario("plain", "copies", PERFSCOPE_VALUES="1", PERFSCOPE_OUTPUT="run.json,run.trace.json")
+    assert counts()["(inspecting copies)"] >= 8
+    assert "(inspecting copies)" in Path("run.trace.json").read_text()
+
+
+def test_values_without_the_component():
+    [warning] = scenario("in_process", "copies", PERFSCOPE_VALUES="1").warnings
+    assert "the values component is not built in" in warning

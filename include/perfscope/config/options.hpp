@@ -64,13 +64,15 @@ PERFSCOPE_TABLE Option options[] = {
     {"PERFSCOPE_FLUSH_EVERY", "a period such as 500ms, 30s, 5m or 1h", &read_flush_every},
     {"PERFSCOPE_SAMPLING", "auto or off", &read_sampling},
     {"PERFSCOPE_KOKKOS_FENCE", "0 or 1", &read_switch<&Config::kokkos_fence>},
+    {"PERFSCOPE_VALUES", "0 or 1", &read_switch<&Config::values>},
 };
 
 /// Equal for equal Configs only.
 PERFSCOPE_COLD std::string fingerprint(const Config& config) {
   return concatenate(config.output, '\0', config.exclude, '\0', config.counters, '\0',
                      config.max_depth.value_or(~std::size_t{0}), ' ', config.enable,
-                     config.kokkos_fence, config.sampling, config.flush_every.count());
+                     config.kokkos_fence, config.sampling, config.values,
+                     config.flush_every.count());
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #define PERFSCOPE_PROFILE_EVIDENCE_HPP
 
 #include <cstdint>
+#include <optional>
 #include <perfscope/profile/times.hpp>
 #include <perfscope/support/macros.hpp>
 #include <vector>
@@ -37,6 +38,28 @@ struct SystemUse {
 struct Trend {
   std::uint64_t steps_per_point = 1;
   std::vector<Duration> points;  ///< Its total time in each run of that many steps.
+};
+
+/// What PERFSCOPE_VALUES found in a transfer's copies. A copy counts under one cause at most.
+struct Waste {
+  [[nodiscard]] std::uint64_t bytes() const noexcept {
+    return resent_bytes + duplicate_bytes + returned_bytes + constant_bytes;
+  }
+
+  void add_counts(const Waste& other) noexcept {
+    inspected_bytes += other.inspected_bytes;
+    resent_bytes += other.resent_bytes;
+    duplicate_bytes += other.duplicate_bytes;
+    returned_bytes += other.returned_bytes;
+    constant_bytes += other.constant_bytes;
+  }
+
+  std::uint64_t inspected_bytes = 0;
+  std::uint64_t resent_bytes = 0;     ///< The last copy to or from their target held the same.
+  std::uint64_t duplicate_bytes = 0;  ///< The same had been sent to another place.
+  std::uint64_t returned_bytes = 0;   ///< They came back just as they were sent.
+  std::uint64_t constant_bytes = 0;   ///< All one byte, which a memset would make.
+  std::optional<Duration> time;       ///< An estimate: their share of the region's time.
 };
 
 PERFSCOPE_END_NAMESPACE

@@ -167,6 +167,19 @@ struct Fields<Trend> {
 };
 
 template <>
+struct Fields<Waste> {
+  template <class T, class Visit>
+  PERFSCOPE_COLD static void each(T& waste, Visit& visit) {
+    visit("inspected_bytes", waste.inspected_bytes);
+    visit("resent_bytes", waste.resent_bytes);
+    visit("duplicate_bytes", waste.duplicate_bytes);
+    visit("returned_bytes", waste.returned_bytes);
+    visit("constant_bytes", waste.constant_bytes);
+    visit("time_ns", waste.time);
+  }
+};
+
+template <>
 struct Fields<Region> {
   template <class T, class Visit>
   PERFSCOPE_COLD static void each(T& region, Visit& visit) {
@@ -192,6 +205,7 @@ struct Fields<Region> {
     visit("team", region.team, Presence::if_set);
     visit("system", region.system, Presence::if_set);
     visit("trend", region.trend, Presence::if_set);
+    visit("waste", region.waste, Presence::if_set);
     visit("flops", region.flops, Presence::if_set);
     visit("bytes", region.bytes,
           region.kind == Kind::transfer ? Presence::always : Presence::if_set);

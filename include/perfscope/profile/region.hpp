@@ -85,6 +85,7 @@ struct Region {
   std::optional<Team> team;
   std::optional<SystemUse> system;
   std::optional<Trend> trend;
+  std::optional<Waste> waste;
 
   std::optional<double> flops;
   std::optional<std::uint64_t> bytes;

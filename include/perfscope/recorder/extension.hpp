@@ -21,6 +21,8 @@ struct Thread;
 
 /// The name of the extension that PERFSCOPE_COUNTERS needs.
 PERFSCOPE_TABLE std::string_view counting_extension = "PAPI";
+/// The one that PERFSCOPE_VALUES needs.
+PERFSCOPE_TABLE std::string_view inspecting_extension = "values";
 
 /// What an extension keeps for one node. Like the node, it is never freed.
 struct Attachment {

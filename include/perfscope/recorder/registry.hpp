@@ -58,6 +58,13 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
     for (Extension* each = extensions.get(); each != nullptr; each = each->next) visit(*each);
   }
 
+  /// Null if the process has none of that name.
+  [[nodiscard]] PERFSCOPE_COLD Extension* extension(std::string_view name) const noexcept {
+    Extension* each = extensions.get();
+    while (each != nullptr && each->name != name) each = each->next;
+    return each;
+  }
+
   template <class Visit>
   void for_each_observer(Visit visit) const {
     for (Extension* each = extensions.get(); each != nullptr; each = each->next) {

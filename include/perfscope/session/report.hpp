@@ -23,9 +23,7 @@ namespace detail {
 
 /// The events that were asked for, if there is nothing to count them. Only now is that certain.
 PERFSCOPE_COLD std::vector<std::string> uncountable_events(Registry& registry) {
-  for (const Extension* each = registry.extensions.get(); each != nullptr; each = each->next) {
-    if (each->name == counting_extension) return {};
-  }
+  if (registry.extension(counting_extension) != nullptr) return {};
   std::vector<std::string> events = counter_list(current_settings(registry).config.counters);
   for (const std::string& event : events) {
     refuse_counter(registry.notes, event,
@@ -34,10 +32,20 @@ PERFSCOPE_COLD std::vector<std::string> uncountable_events(Registry& registry) {
   return events;
 }
 
+PERFSCOPE_COLD void note_missing_inspection(Registry& registry) {
+  if (!current_settings(registry).config.values) return;
+  if (registry.extension(inspecting_extension) != nullptr) return;
+  registry.notes.add("PERFSCOPE_VALUES",
+                     "PERFSCOPE_VALUES is ignored: the values component is not built in; use "
+                     "-DPERFSCOPE_WITH_VALUES and -lxxhash.",
+                     true);
+}
+
 /// Returns how many of the profile's notes were said on stderr when they arose. Those come first.
 PERFSCOPE_COLD std::size_t take_profile(Registry& registry, Profile& profile,
                                         const Node* top = nullptr) {
   const std::vector<std::string> uncounted = uncountable_events(registry);
+  note_missing_inspection(registry);
   for (const std::string& problem : current_settings(registry).problems)
     profile.notes.push_back(problem);
   registry.notes.copy_to(profile.notes);

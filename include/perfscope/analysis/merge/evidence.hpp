@@ -35,6 +35,12 @@ inline void combine(Trend& into, const Trend& from) {
   for (std::size_t i = 0; i < into.points.size(); ++i) add(into.points[i], from.points[i]);
 }
 
+inline void combine(Waste& into, const Waste& from) {
+  into.add_counts(from);
+  if (into.time && from.time) return add(*into.time, *from.time);
+  into.time.reset();
+}
+
 }  // namespace detail::merging
 
 PERFSCOPE_END_NAMESPACE

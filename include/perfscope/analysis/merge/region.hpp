@@ -91,6 +91,7 @@ inline void combine(Region& into, Region& from) {
   either(into.team, from.team, [](Team& a, Team& b) { combine(a, b); });
   either(into.system, from.system, [](SystemUse& a, SystemUse& b) { combine(a, b); });
   either(into.trend, from.trend, [](Trend& a, Trend& b) { combine(a, b); });
+  either(into.waste, from.waste, [](Waste& a, Waste& b) { combine(a, b); });
   either(into.gpu, from.gpu, [](GpuCalls& a, GpuCalls& b) { combine(a, b); });
   if (into.gpu && !into.gpu->launches.empty())
     into.occupancy = longest(into.gpu->launches).occupancy;

@@ -1,0 +1,1 @@
+#include "../../../../backends/values/inspection.hpp"
