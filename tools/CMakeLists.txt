@@ -17,6 +17,25 @@ set(commands
   commands/what_if.cpp
   commands/occupancy.cpp)
 
+find_package(hwy 1.0 QUIET)
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(hwloc QUIET IMPORTED_TARGET GLOBAL hwloc>=2.5)
+endif()
+if(hwy_FOUND AND hwloc_FOUND)
+  list(APPEND commands commands/roofline.cpp)
+  add_library(roofline_kernels STATIC roofline/kernels.cpp)
+  target_include_directories(roofline_kernels PUBLIC .)
+  target_link_libraries(roofline_kernels PUBLIC hwy::hwy PkgConfig::hwloc)
+  # In any build, the kernels must be fast, fused, and only as wide as they say.
+  target_compile_options(roofline_kernels PRIVATE -O2 -ffp-contract=fast -fno-tree-vectorize
+    -fno-tree-slp-vectorize -falign-loops=64)
+  target_compile_definitions(roofline_kernels PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
+else()
+  message(WARNING "`perfscope roofline` is not built: it needs Highway and hwloc. On Debian:\n"
+    "  apt install libhwy-dev libhwloc-dev pkgconf")
+endif()
+
 # The panels are in the order of the page.
 set(scripts
   html/core.js
@@ -28,6 +47,8 @@ set(scripts
   html/panels/distribution.js
   html/panels/gpu_time.js
   html/panels/occupancy.js
+  html/panels/waste.js
+  html/panels/roofline.js
   html/panels/spread.js
   html/panels/run.js
   html/panels/trend.js
@@ -49,7 +70,8 @@ set_source_files_properties(command_line.cpp input/json.cpp PROPERTIES SKIP_UNIT
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(command_objects PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(command_objects
-  PUBLIC perfscope::compiled fmt::fmt PRIVATE CLI11::CLI11 simdjson::simdjson)
+  PUBLIC perfscope::compiled fmt::fmt PRIVATE CLI11::CLI11 simdjson::simdjson
+  $<TARGET_NAME_IF_EXISTS:roofline_kernels>)
 # The library's sums trust a recorder's times, but a file can hold any.
 target_compile_options(command_objects PRIVATE -fwrapv)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

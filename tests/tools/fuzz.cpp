@@ -21,7 +21,8 @@ namespace {
 constexpr const char* other_run =
     R"({"format": "perfscope", "version": 1, "metadata": {"threads": 9},
   "regions": [{"id": 0, "parent": null, "name": "main", "kind": "host", "calls": 1,
-               "host": {"total_ns": 90000000, "self_ns": 90000000}}]})";
+               "flops": 1e9, "bytes": 1e9,
+               "host": {"total_ns": 90000000, "self_ns": 90000000, "wall_ns": 90000000}}]})";
 
 bool succeeds(const std::vector<std::string>& arguments) {
   return perfscope::tool::run_command_line(arguments) != 2;
@@ -44,8 +45,10 @@ bool try_commands(std::string_view bytes) {
     return succeeds({"occupancy", in, "--arch=gfx90a", "-o", text, "-o", copy});
   if (bytes.find("traceEvents") != std::string_view::npos)
     return succeeds({"report", in, in, "-o", file("out.trace.json")});
-  if (!succeeds({"report", in, "-o", copy, "-o", text, "-o", page, "-o", file("out.cali"), "-o",
-                 file("out.csv"), "-o", file("out.folded")}))
+  if (bytes.find("roofs") != std::string_view::npos)
+    return succeeds({"report", before, "--machine", in, "-o", text, "-o", page});
+  if (!succeeds({"report", in, "--roofline", "-o", copy, "-o", text, "-o", page, "-o",
+                 file("out.cali"), "-o", file("out.csv"), "-o", file("out.folded")}))
     return false;
 
   const bool survives_round_trip = succeeds({"report", copy, "-o", file("again.json")}) &&

@@ -8,6 +8,7 @@ from conftest import BUILD, run
 PERFSCOPE = BUILD / "tools/perfscope"
 SAMPLES = Path(__file__).resolve().parent / "samples"
 GPU = SAMPLES / "gpu.json"
+MACHINE = SAMPLES / "machine.json"
 MS = 1_000_000
 HOSTILE = [
     "</script><script>window.hacked=1</script>",
@@ -71,6 +72,14 @@ def make(own_ms, calls=1, **metadata):
         "metadata": {"cpu": "A", "rank": 0, "ranks": 1} | metadata,
         "regions": list(regions.values()),
     }
+
+
+def working(**fields_by_name):
+    """Regions of one second each."""
+    profile = make(dict.fromkeys(fields_by_name, 1000))
+    for region in profile["regions"]:
+        region |= fields_by_name[region["name"]]
+    return profile
 
 
 def save(path, profile):

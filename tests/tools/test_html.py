@@ -4,7 +4,7 @@
 
 import pytest
 from browser import Browser
-from profiles import GPU, HOSTILE, MS, make, perfscope, save, write
+from profiles import GPU, HOSTILE, MACHINE, MS, make, perfscope, save, working, write
 
 ROWS = "#regions tbody td:first-child"
 CHOSEN = "#distribution strong"
@@ -151,3 +151,26 @@ def test_findings_end_the_page_with_a_plot_of_the_drift(show):
     ]
     assert page.texts("#trend text.first") == ["3.00× slower"]
     assert page.evaluate("document.querySelector('#trend polyline').points.length") == 100
+
+
+def test_roofline_and_waste(show):
+    causes = {"resent_bytes": 3000, "constant_bytes": 1000, "inspected_bytes": 8000}
+    profile = working(
+        stream={"flops": 1e9, "bytes": 2e10},
+        absurd={"flops": 1e15, "bytes": 1e9},
+        unplotted={"flops": 1e9},
+        copy={"kind": "transfer", "bytes": 8000, "waste": causes | {"time_ns": 5e8}},
+    )
+    page = show("report", save("run.json", profile), "--machine", MACHINE)
+    assert page.texts("#waste td")[2:6] == ["4.00 kB", "~500 ms", "3.00 kB", ""]
+    assert page.texts("#roofline .spot") == ["stream: memory", "absurd: above every roof"]
+    assert "declared flops are wrong" in page.texts("#roofline .bad")[0]
+    assert page.texts("#roofline .roof")[2] == "memory: 20.0 GB/s"
+    lies_on_the_memory_roof = """{
+      const spot = document.querySelector("#roofline .spot");
+      const point = {x: spot.cx.baseVal.value, y: spot.cy.baseVal.value};
+      document.querySelectorAll("#roofline .roof")[2].isPointInStroke(point) }"""
+    assert page.evaluate(lies_on_the_memory_roof)
+    page.focus("#roofline select")
+    page.press("ArrowDown")
+    assert page.texts("#roofline .roof")[2] == "memory: 50.0 GB/s"

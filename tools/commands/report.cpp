@@ -26,15 +26,26 @@ struct Report {
   Profile profile;
   std::optional<std::vector<HotSpot>> flat;
   std::optional<std::uint64_t> top;
+  bool tells_roofline = false;  ///< In the text. The page always has what can be plotted.
+  std::vector<Roofline> rooflines;
 };
 
 void write_report_text(const Report& report, Sink& out) {
   if (report.flat) {
     PlainText text(out);
-    return describe_hot_spots(*report.flat, report.most_rows(20), report.profile, text);
+    describe_hot_spots(*report.flat, report.most_rows(20), report.profile, text);
+  } else {
+    out.layout.most_regions = report.most_rows(out.layout.most_regions);
+    detail::write_text(report.profile, out.layout, out);
   }
-  out.layout.most_regions = report.most_rows(out.layout.most_regions);
-  detail::write_text(report.profile, out.layout, out);
+  if (!report.tells_roofline) return;
+  out << '\n';
+  PlainText text(out);
+  describe_rooflines(report.profile, report.rooflines, report.most_rows(20), text);
+}
+
+void fill_report_page(const Report& report, Sink& out, detail::JsonIn place) {
+  fill_profile_page(report.profile, report.rooflines, out, place);
 }
 
 void write_report_csv(const Report& report, Sink& out) {
@@ -80,6 +91,7 @@ class ReportCommand : public Command {
   perfscope report run.json
   perfscope report run.json --flat --top 10
   perfscope report run.json --filter 'solve*' --depth 4 --sort self
+  perfscope report run.json --machine machine.json -o run.html
   perfscope report job.*.json -o job.html -o job.cali
   perfscope report job.*.trace.json -o all.trace.json)",
         {{"FILES", "", "Profiles or folders of them, which are merged as ranks; - is stdin",
@@ -92,7 +104,15 @@ class ReportCommand : public Command {
           &hidden_},
          {"--depth", "N", "Do the same with regions below this level", &depth_},
          {"--sort", "KEY", "Order by time, self, calls or name", &sort_},
-         {"--top", "N", "The most rows of text; 0 for all", &report_.top}}};
+         {"--top", "N", "The most rows of text; 0 for all", &report_.top},
+         {"--machine", "FILE", "Place regions under the roofs that `perfscope roofline` measured",
+          &machine_},
+         {"--roofline", "", "Name each kernel's nominal roof in the text; --machine implies it",
+          &report_.tells_roofline},
+         {"--precision", "NAME", "Of the flops under a roof: double, the default, or single",
+          &precision_},
+         {"--threads", "N", "How many work in a region under a roof; by default, those seen there",
+          &assumed_.threads}}};
   }
 
   ExitStatus run() override {
@@ -100,9 +120,11 @@ class ReportCommand : public Command {
     const bool joins = joins_timelines();
     report_.files = list_files(paths_, joins);
     outputs_.check(report_.files);
+    outputs_.check({machine_});
     if (!joins) {
       report_.profile = merge_files(report_.files);
       select(order);
+      place_under_roofs();
     }
     outputs_.write(report_);
     return fine;
@@ -146,12 +168,25 @@ class ReportCommand : public Command {
     }
   }
 
+  void place_under_roofs() {
+    if (assumed_.threads == 0U) fail("--threads must be at least 1.");
+    assumed_.precision = choose<Resource>("--precision", precision_, {"double", "single"})
+                             .value_or(assumed_.precision);
+    std::optional<Machine> cpu;
+    if (!machine_.empty()) cpu = read_machine(machine_);
+    report_.tells_roofline = report_.tells_roofline || cpu;
+    report_.rooflines = place_regions(report_.profile, cpu, assumed_);
+  }
+
   Words paths_;
   Words filters_;
   Words hidden_;
   std::optional<std::uint64_t> depth_;
   std::string sort_;
   bool flat_ = false;
+  std::string machine_;
+  std::string precision_;
+  Assumptions assumed_;
   Report report_;
   Outputs<Report> outputs_{{
       {".txt", &write_report_text},
@@ -161,7 +196,7 @@ class ReportCommand : public Command {
       {".cali", &write_profile<&detail::write_caliper>},
       {".csv", &write_report_csv},
       {".folded", &write_profile<&write_folded>},
-      {".html", &write_profile<&write_as_html<&fill_profile_page, Profile>>},
+      {".html", &write_as_html<&fill_report_page>},
   }};
 };
 

@@ -8,6 +8,7 @@
 #include "analysis/hot_spots.hpp"
 #include "analysis/selection.hpp"
 #include "formats/json_fields.hpp"
+#include "formats/roofline.hpp"
 #include "support/outputs.hpp"
 
 namespace perfscope::tool {
@@ -23,7 +24,8 @@ void write_as_html(const Result& result, Sink& out) {
   out << page::after_data;
 }
 
-inline void fill_profile_page(const Profile& profile, Sink& out, detail::JsonIn place) {
+inline void fill_profile_page(const Profile& profile, const std::vector<Roofline>& rooflines,
+                              Sink& out, detail::JsonIn place) {
   constexpr std::size_t most_spots = 8;
   const std::vector<HotSpot> spots = find_hot_spots(profile);
   const Ids order = in_order(spots, Order::self);
@@ -34,6 +36,7 @@ inline void fill_profile_page(const Profile& profile, Sink& out, detail::JsonIn 
     json.field("id", spot.largest->id).time("own_ns", spot.own).field("places", spot.places);
     json.field("enqueueing", spot.is_enqueueing());
   });
+  fill_rooflines(profile, rooflines, json);
   json.key("profile");
   detail::JsonProfile(profile, out, place).write();
   json.finish();

@@ -7,9 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "analysis/machine.hpp"
+
 namespace perfscope::tool {
 
 Profile read_profile(const std::string& path);
+Machine read_machine(const std::string& path);
 
 /// Writes the timelines at `paths` as one, on the clock of the earliest.
 void join_timelines(const std::vector<std::string>& paths, detail::Stream& out);

@@ -18,7 +18,8 @@ inline bool is_terminal(int descriptor) {
 /// log.
 class Progress {
  public:
-  Progress() = default;
+  explicit Progress(std::chrono::milliseconds log_period = std::chrono::seconds(10))
+      : log_period_(log_period) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() {
@@ -27,7 +28,7 @@ class Progress {
 
   void show(std::string_view activity) {
     if (Clock::now() < next_) return;
-    next_ = Clock::now() + (on_terminal_ ? terminal_period : log_period);
+    next_ = Clock::now() + (on_terminal_ ? terminal_period : log_period_);
     const std::string line = detail::printable(activity);
     if (!on_terminal_) return detail::say(line);
     std::string_view rest = line;
@@ -39,11 +40,11 @@ class Progress {
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds terminal_period{100};
-  static constexpr std::chrono::milliseconds log_period{10'000};
   static constexpr std::string_view erase_line = "\r\x1b[K";
 
+  std::chrono::milliseconds log_period_;
   bool on_terminal_ = is_terminal(STDERR_FILENO);
-  Clock::time_point next_ = on_terminal_ ? Clock::now() : Clock::now() + log_period;
+  Clock::time_point next_ = on_terminal_ ? Clock::now() : Clock::now() + log_period_;
 };
 
 }  // namespace perfscope::tool

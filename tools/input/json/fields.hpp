@@ -17,6 +17,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "analysis/machine.hpp"
 #include "support/error.hpp"
 
 namespace perfscope::tool {
@@ -47,7 +48,8 @@ constexpr bool is_required(std::string_view key) {
   if constexpr (std::is_same_v<T, Times>)
     return key == "total_ns" || key == "self_ns" || key == "first_ns" || key == "min_ns" ||
            key == "max_ns";
-  return false;
+  if constexpr (std::is_same_v<T, Machine>) return key == "threads" || key == "roofs";
+  return std::is_same_v<T, Roof>;
 }
 
 class FieldReader {
