@@ -7,11 +7,11 @@ target_link_libraries(planted_unoptimised PRIVATE perfscope::compiled OpenMP::Op
 target_compile_options(planted_unoptimised PRIVATE -O0)
 set_target_properties(planted_unoptimised PROPERTIES CXX_CLANG_TIDY "")
 
-if(TARGET simulated_cuda)
+if(TARGET simulated_cuda AND TARGET perfscope::values)
   add_executable(planted_gpu gpu.cpp)
   target_include_directories(planted_gpu PRIVATE ${PROJECT_SOURCE_DIR}/tests/gpu)
-  target_link_libraries(planted_gpu PRIVATE perfscope::compiled simulated_cuda)
   find_package(Python REQUIRED COMPONENTS Interpreter)
+  target_link_libraries(planted_gpu PRIVATE perfscope::compiled perfscope::values simulated_cuda)
   add_pytest(planted once)
 endif()
 

@@ -13,7 +13,7 @@ from pathlib import Path
 FAULTS = {
     "gpu": """transfers_dominate pageable_copies small_copies no_overlap launches_dominate
         register_limit shared_memory_limit spills small_grid empty_last_wave
-        block_size_does_nothing slow_first_launch""",
+        block_size_does_nothing slow_first_launch wasted_copies""",
     "host": """thread_imbalance barriers shared_cores unannotated_time slow_first_call
         rare_slow_calls too_short_to_measure drift page_faults system_calls unoptimised_build""",
     "mpi": "rank_imbalance mpi_time",

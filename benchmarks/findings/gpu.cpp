@@ -1,5 +1,6 @@
 // Faults on the simulated GPU. perfscope reads the simulator's clock, so every run is the same.
 #include <cstddef>
+#include <cstring>
 #include <perfscope/recorder/process.hpp>
 #include <vector>
 
@@ -35,6 +36,7 @@ struct Job {
     sim::advance(host_time);
     for (std::size_t batch = 0; batch < batches; ++batch) {
       // The copies have the last stream, so that two streams overlap them with the kernels.
+      if (input_changes) std::memcpy(input.data(), &++version, sizeof version);
       for (int i = 0; copy_bytes > 0 && i < copies; ++i)
         gpu::copy_async("input", on_device, input.data(), copy_bytes, queues.back());
       launch(threads[batch % threads.size()], queues.front());
@@ -62,6 +64,8 @@ struct Job {
   int copies = 1;
   std::size_t copy_bytes = 1'000'000;
   bool pinned = true;
+  bool input_changes = false;
+  std::size_t version = 0;
   std::size_t streams = 1;
 };
 
@@ -80,6 +84,14 @@ void transfers_dominate(Job& job, bool faulty) {
 void pageable_copies(Job& job, bool faulty) {
   job.pinned = !faulty;
   job.copies = 2;
+}
+
+void wasted_copies(Job& job, bool faulty) {
+  perfscope::Config config;
+  config.values = true;
+  perfscope::configure(config);
+  job.batches = 400;
+  job.input_changes = !faulty;
 }
 
 void small_copies(Job& job, bool faulty) {
@@ -155,6 +167,7 @@ int main(int argc, char** argv) {
   return run_one(argc, argv,
                  {{"transfers_dominate", run<transfers_dominate>},
                   {"pageable_copies", run<pageable_copies>},
+                  {"wasted_copies", run<wasted_copies>},
                   {"small_copies", run<small_copies>},
                   {"no_overlap", run<no_overlap>},
                   {"launches_dominate", run<launches_dominate>},

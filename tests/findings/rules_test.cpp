@@ -19,6 +19,20 @@ TEST(Rules, PageableCopies) {
   expect_found(run, "pageable_copies in copy, 100 ms", "1.00 GB of pageable memory, at 5.00 GB/s");
 }
 
+TEST(Rules, WastedCopies) {
+  OnDevice run;
+  run.take(900ms, 200ms, 150ms);
+  perfscope::Waste& waste = run.copy.waste.emplace();
+  waste.inspected_bytes = 1'000'000'000;
+  waste.time.emplace();
+  expect_healthy(run);
+  waste.resent_bytes = 400'000'000;
+  waste.constant_bytes = 100'000'000;
+  expect_found(run, "wasted_copies in copy, 100 ms", "400 MB of its 1.00 GB were the same");
+  std::swap(waste.resent_bytes, waste.returned_bytes);
+  expect_found(run, "wasted_copies in copy, 100 ms", "400 MB of its 1.00 GB came back");
+}
+
 TEST(Rules, SmallCopies) {
   OnDevice run;
   run.take(900ms, 95ms);

@@ -27,7 +27,7 @@ class Survey {
     std::optional<PinnedTeam> all;
     if (topology_.cores() > 1) all.emplace(topology_, topology_.cores());
     // No round starts that would end late.
-    for (double rounds = 0; rounds == 0 || share_spent() * (rounds + 1) / rounds < 1; ++rounds) {
+    for (int rounds = 0; rounds == 0 || share_spent() * (rounds + 1) / rounds < 1; ++rounds) {
       measure_round(one, &Roof::one_thread);
       if (all) measure_round(*all, &Roof::all_threads);
     }

@@ -28,6 +28,7 @@
 #include <perfscope/analysis/findings/transfers_dominate.hpp>
 #include <perfscope/analysis/findings/unannotated_time.hpp>
 #include <perfscope/analysis/findings/unoptimised_build.hpp>
+#include <perfscope/analysis/findings/wasted_copies.hpp>
 #include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -44,6 +45,7 @@ struct Rule {
 PERFSCOPE_TABLE Rule rules[] = {
     {"transfers_dominate", &transfers_dominate, 0.15},
     {"pageable_copies", &pageable_copies, 0.05},
+    {"wasted_copies", &wasted_copies, 0.02},
     {"small_copies", &small_copies, 0.05},
     {"no_overlap", &no_overlap, 0.1},
     {"launches_dominate", &launches_dominate, 0.05},
