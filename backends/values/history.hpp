@@ -15,8 +15,7 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::values {
 
-/// The count that a wasted copy goes into. Null for one that was not wasted.
-using Cause = std::uint64_t Waste::*;
+using Cause = Waste::Cause;  // Null for a copy that was not wasted.
 
 /// What each place held at the last copy to or from it. Kernels change places unseen.
 class History {

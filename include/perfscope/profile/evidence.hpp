@@ -42,6 +42,8 @@ struct Trend {
 
 /// What PERFSCOPE_VALUES found in a transfer's copies. A copy counts under one cause at most.
 struct Waste {
+  using Cause = std::uint64_t Waste::*;  ///< The count that a wasted copy goes into.
+
   [[nodiscard]] std::uint64_t bytes() const noexcept {
     return resent_bytes + duplicate_bytes + returned_bytes + constant_bytes;
   }

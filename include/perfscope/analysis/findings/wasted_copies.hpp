@@ -3,7 +3,6 @@
 #ifndef PERFSCOPE_ANALYSIS_FINDINGS_WASTED_COPIES_HPP
 #define PERFSCOPE_ANALYSIS_FINDINGS_WASTED_COPIES_HPP
 
-#include <cstdint>
 #include <perfscope/analysis/findings/inquiry.hpp>
 #include <perfscope/support/macros.hpp>
 
@@ -11,7 +10,7 @@ PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::finding {
 
 struct WasteWording {
-  std::uint64_t Waste::*bytes;
+  Waste::Cause bytes;
   const char* evidence;
   const char* advice;
 };
