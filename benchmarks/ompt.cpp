@@ -11,9 +11,10 @@ namespace {
 /// Runs in the child, before the runtime starts.
 Workload constructs(const char* tool, void (*configure)() = nullptr) {
   return [=] {
-    setenv("OMP_TOOL_LIBRARIES", tool, 1);  // NOLINT(concurrency-mt-unsafe)
-    setenv("KMP_BLOCKTIME", "1",
-           1);  // NOLINT(concurrency-mt-unsafe): the other sides' workers sleep.
+    // NOLINTBEGIN(concurrency-mt-unsafe)
+    setenv("OMP_TOOL_LIBRARIES", tool, 1);
+    setenv("KMP_BLOCKTIME", "1", 1);  // The other sides' workers must sleep.
+    // NOLINTEND(concurrency-mt-unsafe)
     if (configure != nullptr) configure();
     return [] {
       return time_block([] {

@@ -125,6 +125,11 @@ class Counting final : public Extension {
     }
   }
 
+  /// Its thread clears it. One that `forget` has already moved on to the next epoch stays.
+  void forget_attachment(Attachment& attachment) noexcept override {
+    static_cast<NodeCounts&>(attachment).epoch.replace(registry_.epoch.get(), ~std::uint64_t{0});
+  }
+
   /// The caller's open calls start afresh. Other threads' go uncounted.
   PERFSCOPE_COLD void forget() noexcept override {
     Reading now;

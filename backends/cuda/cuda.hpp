@@ -100,7 +100,11 @@ inline namespace PERFSCOPE_GPU_VARIANT(PERFSCOPE_CUDA_STREAMS) {
       return cudaEventRecord(own(event), static_cast<Stream>(stream));
     }
     Code elapsed(Event start, Event stop, float& milliseconds) const noexcept override {
-      return cudaEventElapsedTime(&milliseconds, own(start), own(stop));
+      const Code code = cudaEventElapsedTime(&milliseconds, own(start), own(stop));
+      if (code != not_ready) return code;
+      // Only a query is sure to report that the work has failed, and so will never be ready.
+      const Code failure = cudaEventQuery(own(stop));
+      return failure != success ? failure : not_ready;
     }
 
     Code pin(void* memory, std::size_t bytes) const noexcept override {

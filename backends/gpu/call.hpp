@@ -61,6 +61,7 @@ struct Call {
   Record* record = nullptr;
   Sample* sample = nullptr;  // Null when it is not timed on the device.
   Configuration* configuration = nullptr;
+  std::uint32_t stride = 1;  // How many calls it stands for.
   Cause untimed_because = nullptr;
   Enclosing enclosing{};
 };

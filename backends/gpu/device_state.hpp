@@ -221,12 +221,12 @@ class DeviceState {
   /// reset.
   static bool settle(const Sample& sample) noexcept {
     if (sample.use != Sample::Use::call || sample.resets != sample.record->resets) return false;
-    --sample.record->counts.pending;
+    sample.record->counts.pending -= sample.stride;
     return true;
   }
 
   static void count_untimed(const Sample& sample, Cause cause) noexcept {
-    if (settle(sample)) ++(sample.record->counts.*cause);
+    if (settle(sample)) sample.record->counts.*cause += sample.stride;
   }
 
   void count(Access& access, Sample& sample, const void* stream, std::int64_t duration) noexcept {

@@ -70,7 +70,7 @@ class Runtime {
   virtual Code create_event(Event& event) const noexcept = 0;
   virtual Code destroy_event(Event event) const noexcept = 0;
   virtual Code record(Event event, Queue stream) const noexcept = 0;
-  /// Also the only way that events are polled. HIP's query can break another thread's capture, and
+  /// Also how events are polled. HIP's query can break another thread's capture, and
   /// reads the event's stream even if that was destroyed.
   virtual Code elapsed(Event start, Event stop, float& milliseconds) const noexcept = 0;
 

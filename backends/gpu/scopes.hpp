@@ -163,14 +163,14 @@ inline Cause stop_timing(const Call& call, Timer& timer) noexcept {
 inline void submit(const Call& call) noexcept {
   Record& record = *call.record;
   const Series& on_host = call.node->calls;
-  const std::uint32_t stride = stride_of(on_host);
+  const std::uint32_t stride = call.stride;
   const Lock lock(record.device->mutex);
   if (call.sample != nullptr && call.untimed_because == nullptr &&
       !record.device->has_events_of(*call.sample)) {
-    ++record.counts.lost;
+    record.counts.lost += stride;
   } else {
-    ++(record.counts.*
-       (call.untimed_because != nullptr ? call.untimed_because : &GpuCalls::pending));
+    record.counts.*(call.untimed_because != nullptr ? call.untimed_because : &GpuCalls::pending) +=
+        stride;
   }
   if (call.host_memory) {
     (*call.host_memory == Memory::pinned ? record.counts.pinned_bytes
@@ -187,7 +187,8 @@ inline void submit(const Call& call) noexcept {
   sample.configuration = call.configuration;
   sample.bytes = call.bytes;
   sample.stride = stride;
-  sample.traced = thread_cache.thread->filter->tracing && log_size(on_host) >= 2;
+  sample.traced = thread_cache.thread->filter->tracing && measurement_of(*call.node) == nullptr &&
+                  log_size(on_host) >= 2;
   if (sample.traced) sample.launched = last_call(on_host).begin;
   const Enclosing& outer = call.enclosing;
   const bool nested = outer.record != nullptr && outer.stream == call.stream &&
@@ -208,9 +209,11 @@ PERFSCOPE_DEFINE void begin(Call& call, const Name& name, const Geometry& geomet
   if (Timer* const timer = node->will_skip() ? nullptr : timer_of(*call.runtime))
     start_timing(call, *timer, *thread, *node, geometry);
   call.node = begin_call(*thread, node);
+  call.stride = stride_of(node->calls);
 }
 
 PERFSCOPE_DEFINE void end(Call& call) noexcept {
+  if (call.node == nullptr) return;
   leave(*call.node);
   if (call.sample != nullptr) {
     innermost_timed = call.enclosing;
@@ -219,7 +222,8 @@ PERFSCOPE_DEFINE void end(Call& call) noexcept {
   if (call.record != nullptr) submit(call);
   if (call.node->sort.kind == Kind::transfer)
     add_amount(*call.node, Amount::bytes, static_cast<double>(call.bytes));
-  if (call.copied_to != nullptr) offer_content(call);
+  // Of a call that sampling skipped, it is not known whether it was only captured.
+  if (call.copied_to != nullptr && call.record != nullptr) offer_content(call);
 }
 
 PERFSCOPE_DEFINE void begin_kernel(Call& call, std::string_view name,

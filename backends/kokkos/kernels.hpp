@@ -26,6 +26,8 @@ inline constexpr std::uint64_t timing_bits = 3;
 
 struct ThreadState {
   bool in_own_fence;
+  Node* copy;  // The deep copy in progress. They do not nest.
+  std::uint64_t copy_bytes;
   bool fenced;     // Since the last deep copy began.
   gpu::Call call;  // Kokkos does not launch a kernel from inside a device kernel's launch.
 };
@@ -125,7 +127,7 @@ PERFSCOPE_PER_MODULE inline void end_kernel(std::uint64_t id) noexcept {
   if (timing == Timing::fenced) fence_everything();
   if (timing != Timing::events) return leave(*static_cast<Node*>(address));
   gpu::Call& call = *static_cast<gpu::Call*>(address);
-  if (call.node != nullptr) gpu::end(call);
+  gpu::end(call);
   call.node = nullptr;
 }
 

@@ -11,6 +11,7 @@
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/text_view.hpp>
 #include <string_view>
+#include <utility>
 
 #include "content.hpp"
 #include "kernels.hpp"
@@ -20,8 +21,16 @@ namespace detail {
 
 namespace kokkos {
 
-PERFSCOPE_PER_MODULE inline void push_region(const char* label) noexcept {
+/// The calling thread, with no deep copy left open. Kokkos does not end one that throws.
+PERFSCOPE_PER_MODULE inline Thread* thread_outside_copies() noexcept {
   Thread* const thread = this_thread();
+  const Node* const failed = std::exchange(thread_state.copy, nullptr);
+  if (thread != nullptr && thread->current.own() == failed) end_innermost(*thread);
+  return thread;
+}
+
+PERFSCOPE_PER_MODULE inline void push_region(const char* label) noexcept {
+  Thread* const thread = thread_outside_copies();
   if (thread == nullptr) return;
   Node* const node = thread->filter->enable
                          ? find_child(*thread, make_name(TextView(label).text, Kind::host))
@@ -29,32 +38,26 @@ PERFSCOPE_PER_MODULE inline void push_region(const char* label) noexcept {
   begin_unscoped(*thread, node, Opener::plugin);
 }
 
-/// Ends only the innermost call, and only if Kokkos began it. Returns its node.
-PERFSCOPE_PER_MODULE inline Node* end_own(Thread& thread) noexcept {
-  const Match match = match_end(thread, Opener::plugin, [](const Node&) { return true; });
-  if (match.node == thread.current.own()) {
-    end_innermost(thread);
-    return match.node;
-  }
-  if (match.unrecorded || !thread.filter->enable) return nullptr;
+/// Ends only the innermost call, and only if it was pushed.
+PERFSCOPE_PER_MODULE inline void pop_region() noexcept {
+  Thread* const thread = thread_outside_copies();
+  if (thread == nullptr) return;
+  const Node& innermost = *thread->current.own();
+  const Match match = match_end(*thread, Opener::plugin, [](const Node&) { return true; });
+  if (match.node == &innermost) return end_innermost(*thread);
+  if (match.unrecorded || !thread->filter->enable) return;
   shielded([&] {
-    const Node& innermost = *thread.current.own();
     const std::string where =
         innermost.is_root() ? "" : concatenate(" in ", quoted(shown_name(innermost)));
-    thread.registry->notes.add(
+    thread->registry->notes.add(
         "popRegion",
         concatenate("A Kokkos popRegion", where, " has no pushRegion there; it is ignored."));
   });
-  return nullptr;
-}
-
-PERFSCOPE_PER_MODULE inline void pop_region() noexcept {
-  if (Thread* const thread = this_thread()) end_own(*thread);
 }
 
 /// The program's own scopes stay open, and so do the regions around them.
 PERFSCOPE_COLD void end_regions_left_open() noexcept {
-  Thread* const thread = this_thread();
+  Thread* const thread = thread_outside_copies();
   while (thread != nullptr && thread->current.own()->opener == Opener::plugin) {
     const Node& node = *thread->current.own();
     end_innermost(*thread);
@@ -85,7 +88,7 @@ inline Direction direction_of(const CopySide& to, const CopySide& from) noexcept
 
 PERFSCOPE_PER_MODULE inline void begin_copy(const CopySide& to, CopySide from,
                                             std::uint64_t bytes) noexcept {
-  Thread* const thread = this_thread();
+  Thread* const thread = thread_outside_copies();
   if (thread == nullptr) return;
   if (from.label.text == "Scalar") from.space = to.space;  // A fill: the bytes cross no link.
 
@@ -102,19 +105,20 @@ PERFSCOPE_PER_MODULE inline void begin_copy(const CopySide& to, CopySide from,
     add_tag(*thread, *node, "to", to.space);
     add_tag(*thread, *node, "from", from.space);
   }
-  if (node != nullptr && !node->filtered_out)
-    add_amount(*node, Amount::bytes, static_cast<double>(bytes));
+  thread_state.copy_bytes = bytes;
   thread_state.fenced = false;
   copy_under_way = {to.data, from.label.text == "Scalar" ? nullptr : from.data, bytes};
-  begin_unscoped(*thread, node, Opener::plugin);
+  thread_state.copy = begin_call(*thread, node);
 }
 
 PERFSCOPE_PER_MODULE inline void end_copy() noexcept {
-  Thread* const thread = this_thread();
-  Node* const node = thread != nullptr ? end_own(*thread) : nullptr;
-  if (node != nullptr) offer_content(*thread, *node);
-  if (node == nullptr || node->sort.direction() == Direction::host_to_host || thread_state.fenced)
-    return;
+  Node* const node = std::exchange(thread_state.copy, nullptr);
+  Thread* const thread = node != nullptr ? this_thread() : nullptr;
+  if (thread == nullptr) return;
+  leave(*node);
+  add_amount(*node, Amount::bytes, static_cast<double>(thread_state.copy_bytes));
+  offer_content(*thread, *node);
+  if (node->sort.direction() == Direction::host_to_host || thread_state.fenced) return;
   // With no fence in it, the copy may still be under way.
   const Extras* const extras = node->extras.own();
   const Tag* const newest = extras != nullptr ? extras->tags.own() : nullptr;

@@ -12,7 +12,7 @@ PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
 // Defined in session/measure.hpp.
-PERFSCOPE_API Node* begin_measurement(bool own_node) noexcept;
+PERFSCOPE_API Node* begin_measurement(bool afresh) noexcept;
 PERFSCOPE_API Profile read_measurement(Node* top) noexcept;
 /// Waits until the work of every GPU scope so far is done, and has been read.
 PERFSCOPE_API void wait_for_devices() noexcept;
@@ -20,7 +20,7 @@ PERFSCOPE_API void wait_for_devices() noexcept;
 /// What is recorded under one of these stays out of the process's profile.
 class Measurement {
  public:
-  /// One that will not be read takes no new memory each time.
+  /// One that will not be read need not forget the one before.
   explicit Measurement(bool to_be_read) noexcept
       : top_(begin_measurement(to_be_read)), open_(top_) {}
   Measurement(const Measurement&) = delete;

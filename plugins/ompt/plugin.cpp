@@ -27,6 +27,7 @@ struct Suspended {
 /// stacks start at a frame that stands for nothing, and keep the frames that they have had.
 struct ThreadState : Attachment {
   Member* member = nullptr;
+  Tick asked_for_lock = 0;
   Fork no_fork;
   Fork* fork = &no_fork;
   Suspended no_task;
@@ -34,6 +35,9 @@ struct ThreadState : Attachment {
 };
 
 Teams* teams = nullptr;
+
+/// Null for a thread that has not been in a team that is followed.
+Thread* known_thread() noexcept { return thread_cache.thread != nullptr ? this_thread() : nullptr; }
 
 ThreadState* state_of(Thread* thread) noexcept {
   if (thread == nullptr) return nullptr;
@@ -99,19 +103,17 @@ void end_parallel(ompt_data_t* parallel, ompt_data_t*, int, const void*) {
 
 /// Its end is not used: a worker hears of that only at the next fork.
 void implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* parallel, ompt_data_t*,
-                   unsigned size, unsigned number, int flags) {
-  if (endpoint != ompt_scope_begin || (static_cast<unsigned>(flags) & ompt_task_initial) != 0)
-    return;
+                   unsigned size, unsigned number, int) {
+  if (endpoint != ompt_scope_begin || parallel == nullptr) return;
   auto* const fork = static_cast<Fork*>(parallel->ptr);
-  // A thread that has never recorded has nothing to undo.
-  Thread* const thread =
-      fork != nullptr || thread_cache.thread != nullptr ? this_thread() : nullptr;
+  Thread* const thread = fork != nullptr ? this_thread() : known_thread();
   ThreadState* const state = state_of(thread);
   if (state == nullptr || (fork == nullptr && number == 0)) return;
 
   if (number > 0)
     adopt(*thread, fork != nullptr ? Adoption{&thread->root, fork->parent} : Adoption{});
-  state->member = fork != nullptr && size <= fork->capacity ? &fork->members[number] : nullptr;
+  state->member =
+      fork != nullptr && size <= fork->capacity && number < size ? &fork->members[number] : nullptr;
   if (state->member == nullptr) return;
   state->member->join(now(*thread));
   if (number == 0) fork->size = size;
@@ -127,6 +129,19 @@ void wait(ompt_sync_region_t, ompt_scope_endpoint_t endpoint, ompt_data_t* paral
     state->member->set_waiting(endpoint == ompt_scope_begin, now(*thread));
 }
 
+void ask_for_lock(ompt_mutex_t, unsigned, unsigned, ompt_wait_id_t, const void*) {
+  Thread* const thread = known_thread();
+  if (ThreadState* const state = state_of(thread)) state->asked_for_lock = now(*thread);
+}
+
+/// Only now is it known that it was a wait: nothing follows an attempt that fails.
+void get_lock(ompt_mutex_t, ompt_wait_id_t, const void*) {
+  Thread* const thread = known_thread();
+  const ThreadState* const state = state_of(thread);
+  if (state == nullptr || state->member == nullptr) return;
+  state->member->set_waiting(state->member->set_waiting(true, state->asked_for_lock), now(*thread));
+}
+
 void create_task(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags, int,
                  const void*) {
   task->ptr =
@@ -137,8 +152,7 @@ void create_task(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags
 
 /// A thread that runs a task inside a barrier is not waiting.
 void switch_task(ompt_data_t* prior, ompt_task_status_t, ompt_data_t* next) {
-  Thread* const thread =
-      next != nullptr && thread_cache.thread != nullptr ? this_thread() : nullptr;
+  Thread* const thread = next != nullptr ? known_thread() : nullptr;
   ThreadState* const state = state_of(thread);
   if (state == nullptr) return;
   const auto set_waiting = [&](bool waiting) {
@@ -169,6 +183,8 @@ int initialize(ompt_function_lookup_t look_up, int, ompt_data_t*) {
   on(ompt_callback_parallel_end, &end_parallel);
   on(ompt_callback_implicit_task, &implicit_task);
   on(ompt_callback_sync_region_wait, &wait);
+  on(ompt_callback_mutex_acquire, &ask_for_lock);
+  on(ompt_callback_mutex_acquired, &get_lock);
   on(ompt_callback_task_create, &create_task);
   on(ompt_callback_task_schedule, &switch_task);
   return 1;

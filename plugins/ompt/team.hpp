@@ -62,12 +62,16 @@ struct Fork {
 struct TeamSums : Attachment {
   /// A wait that has not ended ends `now`: a worker hears of that only at the next fork.
   void add(const Fork& fork, Tick now, Thread& thread) noexcept {
-    if (!make_ready(fork.size, thread)) return;
+    const std::size_t size = fork.size;
+    // Of a call that a reset cut in two, the threads' times are not known.
+    if (size == 0 || fork.members[0].joined.get() < thread.registry->epoch_start.get() ||
+        !make_ready(size, thread))
+      return;
     Shared<Tick>* const sums = by_number.own();
     Tick all = 0;
     Tick most = 0;
     Tick present = 0;
-    for (std::size_t i = 0; i < fork.size; ++i) {
+    for (std::size_t i = 0; i < size; ++i) {
       const Tick busy = fork.members[i].busy_until(now);
       sums[i].set(sums[i].own() + busy);
       all += busy;
@@ -75,10 +79,10 @@ struct TeamSums : Attachment {
       present += Interval{fork.members[i].joined.get(), now}.length();
     }
     waiting.set(waiting.own() + Interval{all, present}.length());
-    imbalance.set(imbalance.own() + (most - all / fork.size));
+    imbalance.set(imbalance.own() + (most - all / size));
   }
 
-  Shared<std::uint64_t> epoch;
+  Shared<bool> is_stale;  // Since a reset.
   Shared<std::size_t> threads;
   Shared<Shared<Tick>*> by_number;  // Busy time.
   Shared<Tick> waiting;
@@ -86,12 +90,12 @@ struct TeamSums : Attachment {
 
  private:
   bool make_ready(std::size_t size, Thread& thread) noexcept {
-    if (epoch.own() != thread.epoch.own()) {
+    if (is_stale.get()) {
       for (std::size_t i = 0; i < threads.own(); ++i) by_number.own()[i].set(0);
       threads.set(0);
       waiting.set(0);
       imbalance.set(0);
-      epoch.set(thread.epoch.own());
+      is_stale.set(false);
     }
     if (size > capacity_) {
       auto* const larger = create_array<Shared<Tick>>(thread.arena, 2 * size);
@@ -101,7 +105,7 @@ struct TeamSums : Attachment {
       capacity_ = 2 * size;
     }
     if (size > threads.own()) threads.set(size);
-    return size > 0;
+    return true;
   }
 
   std::size_t capacity_ = 0;
@@ -113,13 +117,17 @@ class Teams final : public Extension {
 
   Teams() noexcept : Extension(id) {}
 
+  void forget_attachment(Attachment& attachment) noexcept override {
+    static_cast<TeamSums&>(attachment).is_stale.set(true);
+  }
+
   void add_to_region(Region& region, const Array<Attachment*>& attachments) override {
     const TickRate in_nanoseconds = process_registry()->snapshot_rate;
     Array<Tick> by_number;
     Team team;
     for (const Attachment* each : attachments) {
       const auto& sums = *static_cast<const TeamSums*>(each);
-      if (sums.epoch.get() != process_registry()->epoch.get()) continue;
+      if (sums.is_stale.get()) continue;
       const std::size_t threads = sums.threads.get();
       if (threads > by_number.size()) by_number.add(threads - by_number.size());
       for (std::size_t i = 0; i < threads; ++i) by_number[i] += sums.by_number.get()[i].get();

@@ -44,6 +44,21 @@ TEST_P(Capture, SkipsScopesInsideAndTimesTheGraphAsAWhole) {
   EXPECT_THAT(notes(), testing::ElementsAre(testing::HasSubstr("captured into a graph")));
 }
 
+TEST_P(Capture, SamplingDoesNotTakeCapturedCallsForRealOnes) {
+  set_clock([] { return now += 10; });
+  perfscope::Config config;
+  config.sampling = true;
+  configure(config);
+  const gpu::Stream stream = new_stream();
+  for (int i = 0; i < 15'000; ++i) {
+    if (i == 5000) capturing(stream);
+    run("k", 10us, stream);
+    sim::drain();
+  }
+  end(stream);
+  EXPECT_NEAR(static_cast<double>(timed_calls(finished({"k"}))), 5000, 200);
+}
+
 TEST_P(Capture, ReadsEarlierEventsOfAStreamThatNowCaptures) {
   const gpu::Stream stream = new_stream();
   run("before", 1ms, stream);

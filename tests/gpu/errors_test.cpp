@@ -99,6 +99,17 @@ TEST_P(Errors, AStickyOneEndsTimingAndStaysVisible) {
   EXPECT_THAT(notes(), testing::ElementsAre(testing::HasSubstr("IllegalAddress")));
 }
 
+TEST_P(Errors, FinishEndsAlsoIfOnlyAQueryReportsTheFault) {
+  if (!sim::api::is_cuda) GTEST_SKIP() << "HIP is not queried";
+  sim::Options wanted = options();
+  wanted.some_calls_miss_faults = true;
+  restart(wanted);
+  run("k", 1ms);
+  sim::fail_device(700);
+  gpu::finish();
+  EXPECT_EQ(region_at({"k"}).gpu->invalid, 1U);
+}
+
 TEST_P(Errors, WithNoDriverRegionsKeepTheirCallsAndHostTime) {
   sim::Options wanted = options();
   wanted.devices.clear();

@@ -102,8 +102,8 @@ inline auto each_runtime() {
       std::vector{sim::Rules::hip_5_2, sim::Rules::hip_6_2, sim::Rules::hip_7});
 }
 
-#define GPU_SUITE(Name) \
-  using Name = OnGpu;   \
+#define GPU_SUITE(Name)                                        \
+  using Name /* NOLINT(bugprone-macro-parentheses) */ = OnGpu; \
   INSTANTIATE_TEST_SUITE_P(, Name, each_runtime())
 
 /// A float of milliseconds holds 24 bits.

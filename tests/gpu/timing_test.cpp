@@ -257,9 +257,11 @@ TEST_P(Timing, CreatesNoEventsInSteadyState) {
     }
     return sim::calls("EventCreate");
   };
+  // Earlier tests in this process may have left a large pool, whose events are made on first use.
+  for (int i = 0; i < 5; ++i) steps();
   const std::size_t created = steps();
   EXPECT_EQ(steps(), created);
-  EXPECT_LT(sim::calls("EventElapsedTime"), 2200U * 2);
+  EXPECT_LT(sim::calls("EventElapsedTime"), 7 * 2200U);
 }
 
 TEST_P(Timing, ResetForgetsWhatWasPending) {

@@ -92,6 +92,15 @@ void extra_pop() {
   profiling::popRegion();
 }
 
+void failed_copies() {
+  for (int i = 0; i < 3; ++i) {
+    profiling::pushRegion("try");
+    const auto host = profiling::make_space_handle("Host");
+    profiling::beginDeepCopy(host, "to", nullptr, host, "from", nullptr, 100);  // And it throws.
+    profiling::popRegion();
+  }
+}
+
 void missing_pop() {
   in_own_scope("own", [] { profiling::pushRegion("forgotten"); });
   nothing();
@@ -149,9 +158,10 @@ void copies() {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)()> scenarios{
-      {"everything", everything}, {"unlabelled", unlabelled}, {"sections", sections},
-      {"workers", workers},       {"extra_pop", extra_pop},   {"missing_pop", missing_pop},
-      {"devices", devices},       {"copies", copies},         {"special", special_scenario}};
+      {"everything", everything},       {"unlabelled", unlabelled}, {"sections", sections},
+      {"failed_copies", failed_copies}, {"workers", workers},       {"extra_pop", extra_pop},
+      {"missing_pop", missing_pop},     {"devices", devices},       {"copies", copies},
+      {"special", special_scenario}};
   in_own_scope("main", [&] {
     const Kokkos::ScopeGuard kokkos(argc, argv);
     scenarios.at(argv[1])();

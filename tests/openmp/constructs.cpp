@@ -71,11 +71,18 @@ void tasks() {
   }
 }
 
+void turns() {
+#pragma omp parallel num_threads(3)
+#pragma omp critical
+  sleep_ms(20);
+}
+
 }  // namespace physics
 
 int main(int, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)()> scenarios{{"uneven", [] { physics::uneven(3); }},
                                                     {"nested", physics::nested},
+                                                    {"turns", physics::turns},
                                                     {"two_forkers", physics::two_forkers},
                                                     {"tasks", physics::tasks}};
   PERFSCOPE_FUNCTION();

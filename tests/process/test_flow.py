@@ -9,7 +9,7 @@ from conftest import SOURCE
 PARTS = {
     "support": r"support/|session/at_exit\.hpp",
     "readings": r"backends/cpu/(?!papi)",
-    "profile": r"profile/|(profile|value|occupancy|status)\.hpp",
+    "profile": r"profile/|(profile|value|occupancy|findings|status)\.hpp",
     "config": r"config(/|\.hpp)",
     "recorder": r"recorder/",
     "analysis": r"analysis/",
@@ -39,7 +39,7 @@ MAY_INCLUDE = {
     "backends": RECORDING | {"annotations", "entry points"},
     "testing": BASICS | {"annotations", "analysis", "exporters", "entry points"},
     "entry points": set(PARTS) - {"command", "libraries"},
-    "command": BASICS | {"config", "analysis", "exporters", "output"},
+    "command": BASICS | {"readings", "config", "analysis", "exporters", "output"},
     "libraries": set(PARTS) - {"command"},
 }
 FOLDERS = ["include", "backends", "exporters", "plugins", "src", "compat", "tools"]

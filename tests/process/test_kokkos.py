@@ -121,6 +121,12 @@ def test_a_missing_pop_gets_one_warning(way):
     assert not any("open_calls" in each for each in regions().values())
 
 
+def test_a_copy_that_throws_moves_no_bytes_and_leaves_the_tree_alone():
+    assert scenario("plain", "failed_copies").warnings == []
+    assert counts() == {"try": 3, "try/to <- from": 3}
+    assert regions()["try/to <- from"]["bytes"] is None
+
+
 def test_excluded_regions_are_popped_without_harm():
     assert scenario("both", "everything", PERFSCOPE_EXCLUDE="solve,Kokkos::*,y <-*").warnings == []
     assert counts() == {"main": 1, "fill": 3, "sum": 3, "prefix": 3, "stepped": 3}

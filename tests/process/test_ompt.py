@@ -78,3 +78,11 @@ def test_recording_off():
     variables = {"OMP_TOOL_LIBRARIES": str(BUILD / "plugins/ompt/libperfscope_ompt.so")}
     variables["LD_PRELOAD"] = os.environ.get("OPENMP_PRELOAD", "")
     assert run(ANNOTATED, "tasks", PERFSCOPE_ENABLE="0", **variables).stderr == ""
+
+
+def test_waiting_for_a_lock_is_not_work():
+    [construct] = profile(PLAIN, "turns").values()
+    # One thread at a time is in the section, however the others are held up.
+    assert construct["team"]["busy_ns"] >= 59 * MS
+    assert construct["team"]["least_busy_ns"] >= 19 * MS
+    assert construct["team"]["waiting_ns"] > 0

@@ -152,3 +152,13 @@ def test_a_run_of_microseconds():
     survive("one_call")
     took = time.monotonic_ns() - start
     assert 0 <= load()["regions"][0]["host"]["total_ns"] < load()["elapsed_ns"] < took
+
+
+def test_nothing_is_flushed_while_recording_is_off():
+    survive("takes_signals", PERFSCOPE_FLUSH_EVERY="1ms", PERFSCOPE_ENABLE="0")
+    assert files() == []
+
+
+def test_threads_that_come_and_go_bring_no_flush_forward():
+    report = survive("many_threads", PERFSCOPE_FLUSH_EVERY="1h", PERFSCOPE_OUTPUT="stderr").stderr
+    assert report.count("elapsed") == 1

@@ -35,6 +35,31 @@ TEST_F(Measure, HasItsWorkersButNoOtherThread) {
   EXPECT_EQ(calls_by_path(), (CallCounts{{"unrelated", 1}}));
 }
 
+TEST_F(Measure, UsesTheSameMemoryAgainAndShowsNothingOfTheLastTime) {
+  const auto nodes = [] {
+    std::size_t count = 0;
+    perfscope::detail::process_registry()->for_each_thread(
+        [&](const auto& thread) { count += thread.node_count.get(); });
+    return count;
+  };
+  std::size_t after_first = 0;
+  for (std::uint64_t run = 0; run < 20; ++run) {
+    const perfscope::Profile profile = perfscope::measure([run] {
+      for (std::uint64_t i = 0; i <= run; ++i) perfscope::Scope("own").add_items(1);
+      if (run % 2 == 0)
+        std::thread([parent = perfscope::current()] {
+          const perfscope::Scope scope("worker", parent);
+        }).join();
+    });
+    CallCounts expected{{"own", run + 1}};
+    if (run % 2 == 0) expected["worker"] = 1;
+    EXPECT_EQ(calls_by_path(profile), expected);
+    EXPECT_EQ(profile.find({"own"})->items, run + 1);
+    if (run == 0) after_first = nodes();
+  }
+  EXPECT_EQ(nodes(), after_first);
+}
+
 TEST_F(Measure, CountsDepthFromTheCallable) {
   perfscope::Config config;
   config.max_depth = 1;

@@ -100,6 +100,34 @@ TEST_F(Sampling, ARegionThatBecomesLongIsTimedAgain) {
   EXPECT_EQ(reads, 200U);
 }
 
+TEST_F(Sampling, AChangeToLongCallsIsSeenAtTheNextTimedOne) {
+  for (const std::uint64_t before : {20'000U, 20'017U, 20'040U}) {
+    perfscope::reset();
+    call_often(before, [](std::uint64_t) { return 20U; });
+    const double truth = call_often(200, [](std::uint64_t) { return 50'000'000U; });
+    EXPECT_NEAR(total_of(region_at({"hot"})), truth, 0.2 * truth);
+    EXPECT_EQ(region_at({"hot"}).calls, before + 200);
+  }
+}
+
+TEST_F(Sampling, ARareSlowChildIsInItsParentAndSparesItsSibling) {
+  for (int i = 1; i <= 100'000; ++i) {
+    PERFSCOPE_SCOPE("insert");
+    call("hash", 40);
+    if (i % 19'001 == 0) call("rehash", 100'000'000);
+  }
+  EXPECT_GE(region_at({"insert"}).host.total, 500ms);
+  EXPECT_NEAR(total_of(region_at({"insert", "hash"})), 4e6, 2e5);
+}
+
+TEST_F(Sampling, AnUntimedCallIsOpenToo) {
+  call_often(20'000, [](std::uint64_t) { return 20U; });
+  for (int i = 0; i < 10; ++i) {
+    PERFSCOPE_SCOPE("hot");
+    EXPECT_EQ(region_at({"hot"}).open_calls, 1U);
+  }
+}
+
 TEST_F(Sampling, ChildrenOfSkippedCallsKeepTheirPlaceAndFitTheirParent) {
   std::mt19937 random(2);
   {

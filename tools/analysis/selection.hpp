@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/config/filter.hpp>
 #include <perfscope/profile.hpp>
+#include <perfscope/support/pattern.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

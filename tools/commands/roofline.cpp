@@ -1,7 +1,7 @@
 #include "formats/roofline.hpp"
 
 #include <chrono>
-#include <perfscope/session/metadata.hpp>
+#include <perfscope/backends/cpu/machine.hpp>
 
 #include "command.hpp"
 #include "formats/markdown.hpp"

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <perfscope/config/filter.hpp>
+#include <perfscope/support/pattern.hpp>
 #include <string>
 #include <string_view>
 

@@ -19,7 +19,7 @@ namespace papi {
 struct NodeCounts : Attachment {
   /// Carries out a reset, if there was one since the last call.
   void catch_up(std::uint64_t current_epoch) noexcept {
-    if (epoch.own() == current_epoch) return;
+    if (epoch.get() == current_epoch) return;
     calls.set(0);
     for (std::size_t i = 0; i < most_events; ++i) {
       total[i].set(0);

@@ -10,9 +10,9 @@
 #include <perfscope/analysis/findings/thread_imbalance.hpp>
 #include <perfscope/analysis/what_if/device.hpp>
 #include <perfscope/analysis/what_if/host.hpp>
-#include <perfscope/config/filter.hpp>
 #include <perfscope/profile.hpp>
 #include <perfscope/support/macros.hpp>
+#include <perfscope/support/pattern.hpp>
 #include <string>
 #include <vector>
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <perfscope/recorder/registry.hpp>
 #include <perfscope/support/macros.hpp>
 #include <perfscope/support/modules.hpp>
 #include <perfscope/support/shared.hpp>
@@ -38,7 +39,6 @@ __asm__(".ifndef " PERFSCOPE_NOTE "\n"
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
-struct Registry;
 using Anchor = Shared<Registry*>;
 
 extern "C" {
@@ -69,7 +69,12 @@ PERFSCOPE_COLD Rendezvous find_anchor() noexcept {
         }
         std::memcpy(&distance, note.content.data(), sizeof distance);
         void* const anchor = const_cast<char*>(note.content.data()) + distance;
-        result.anchor = static_cast<Anchor*>(anchor);
+        const Registry* const registry = static_cast<Anchor*>(anchor)->get();
+        if (registry == nullptr || registry->layout == Registry::own_layout()) {
+          result.anchor = static_cast<Anchor*>(anchor);
+        } else {
+          result.earlier_abi = "other sources";
+        }
       },
       &found);
   if (found.anchor == nullptr) found.anchor = &PERFSCOPE_ANCHOR;

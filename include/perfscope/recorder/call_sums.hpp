@@ -38,6 +38,7 @@ class CallSums {
       finished_.coverage.push_back(call);
       total += call.length();
     }
+    open_untimed_ += series.in_untimed_call ? 1 : 0;
     if (total > 0) ++busy_series_;
     if (total > longest_series_) longest_series_ = total;
     return total;
@@ -46,11 +47,17 @@ class CallSums {
   [[nodiscard]] std::uint64_t calls() const noexcept {
     return finished_.moments.count + open_.count;
   }
-  [[nodiscard]] std::uint64_t open_calls() const noexcept { return open_.count; }
+  [[nodiscard]] std::uint64_t open_calls() const noexcept { return open_.count + open_untimed_; }
   [[nodiscard]] Tick total() const noexcept { return finished_.moments.total + open_.total; }
   [[nodiscard]] Tick first_begin() const noexcept { return finished_.first.begin; }
 
   [[nodiscard]] bool is_estimate() const noexcept { return finished_.variance.has_value(); }
+
+  /// For an estimate that is known to be too small by at least this.
+  PERFSCOPE_COLD void grow(Tick missing) noexcept {
+    finished_.moments.total += missing;
+    *finished_.variance += to_double(missing) * to_double(missing) / 4;
+  }
 
   /// For an estimate that is known to be too large.
   PERFSCOPE_COLD void shrink(double factor) noexcept {
@@ -122,6 +129,7 @@ class CallSums {
 
   Calls finished_;  // Its `first` and `coverage` take in the open calls too.
   Moments open_;
+  std::uint32_t open_untimed_ = 0;  // Counted among the finished, at the sample's mean.
   Tick longest_series_ = 0;
   std::uint32_t busy_series_ = 0;
   bool first_is_finished_ = false;

@@ -55,6 +55,7 @@ PERFSCOPE_COLD void apply_config(Registry& registry, const Config* config,
                                  arguments != nullptr ? *arguments : old.arguments);
   } while (!registry.settings.replace(previous, settings));
   registry.alert_threads();
+  registry.see_to_flusher();
   announce_problems(*settings, previous);
 }
 

@@ -30,7 +30,7 @@ struct Tag {
 /// A Thread is reused when its thread ends. This sums up the threads that are done with a node.
 struct PastThreads {
   void add(std::uint64_t all_calls, Tick all_time) noexcept {
-    const Tick own = all_time - time.own();
+    const Tick own = Interval{time.own(), all_time}.length();  // An estimate can fall.
     if (count.own() == 0 || own < least.own()) least.set(own);
     if (count.own() == 0 || own > most.own()) most.set(own);
     count.set(count.own() + 1);
@@ -71,6 +71,9 @@ struct Extras {
   Shared<Attachment*> attachments;
   Shared<SystemSums*> system;
   Shared<Track*> track;
+  Shared<std::uint64_t> path;             // See tree.hpp.
+  Shared<const Node*> measurement;        // The top of the one that it is in.
+  Shared<std::uint64_t> run;              // Which use of that measurement its calls are from.
   std::uint32_t cost_in_clock_reads = 0;  // What an extension adds to a timed call.
 };
 
@@ -80,6 +83,17 @@ inline Extras* extras_of(Node& node, Thread& thread) noexcept {
     node.extras.replace(nullptr, create<Extras>(thread.arena));
   }
   return node.extras.get();
+}
+
+inline const Node* measurement_of(const Node& node) noexcept {
+  const Extras* const extras = node.extras.get();
+  return extras != nullptr ? extras->measurement.get() : nullptr;
+}
+
+/// A measurement's nodes are used again by the next one from the same place.
+inline bool is_of_earlier_measurement(const Node& node) noexcept {
+  const Node* const top = measurement_of(node);
+  return top != nullptr && node.extras.get()->run.get() != top->extras.get()->run.get();
 }
 
 inline std::string_view shown_name(const Node& node) noexcept {

@@ -23,10 +23,16 @@ PERFSCOPE_COLD double time_clock_read(const Timebase& timebase) noexcept {
   return to_double(least) / reads;
 }
 
+/// Most of the time of these is in a few calls.
+inline bool may_block(Kind kind) noexcept {
+  return kind == Kind::wait || kind == Kind::mpi || kind == Kind::parallel;
+}
+
 /// The log is full.
 inline std::uint32_t next_stride(const Thread& thread, const Node& node,
                                  const Tally& tally) noexcept {
-  if (!thread.filter->sampling || tally.count.own() < Sampling::calls_before || node.depth == 0)
+  if (!thread.filter->sampling || tally.count.own() < Sampling::calls_before || node.depth == 0 ||
+      may_block(node.sort.kind))
     return 1;
   const Extras* const extras = node.extras.own();
   const double reads = 2 + (extras != nullptr ? extras->cost_in_clock_reads : 0);
@@ -42,7 +48,7 @@ inline void empty_log(Thread& thread, Node& node, bool may_skip) noexcept {
   Series& series = node.calls;
   const bool is_long = last_call(series).length() >= thread.long_call;
   drain(series, thread.arena, [&](Tally& tally) {
-    if (thread.filter->tracing) {
+    if (thread.filter->tracing && measurement_of(node) == nullptr) {
       thread.kept_logs->keep(series.log.own(), tally.kept, thread.registry->kept_logs_left,
                              thread.arena);
     }
@@ -52,6 +58,36 @@ inline void empty_log(Thread& thread, Node& node, bool may_skip) noexcept {
   node.handling.set(stride_of(series) > 1 ? Handling::sampled
                     : is_long             ? Handling::watched
                                           : Handling::plain);
+}
+
+/// After a timed call that was far too long for sampling. It stands for the untimed calls before it
+/// only as far as there was time for them: none if it was an outlier, all if the region has
+/// changed.
+PERFSCOPE_COLD void stop_sampling(Thread& thread, Node& node) noexcept {
+  Series& series = node.calls;
+  Tally& tally = *series.tally.own();
+  Sampling& sampling = tally.sampling;
+  const Rearranging rearranging(series.version);
+  const Interval call = last_call(series);
+  Shared<Tick>* const log = series.log.own();
+  if (log_size(series) > 2) fold(log, log_size(series) - 2, tally, thread.arena);
+
+  const Tick gap = Interval{sampling.folded_until, call.begin}.length();
+  const Tick at_most = (sampling.stride.own() - 1) * call.length();
+  const Tick untimed = sampling.stride.own() == 1 || gap < call.length() / 2 ? 0
+                       : gap < at_most                                       ? gap
+                                                                             : at_most;
+  tally.total.set(tally.total.own() + untimed);
+  tally.squares.set(tally.squares.own() + to_double(untimed) * to_double(call.length()));
+  sampling.variance.set(sampling.variance.own() + to_double(untimed) * to_double(untimed) / 4);
+
+  sampling.skipped.set(sampling.skipped.own() - series.skips_left.own());
+  series.skips_left.set(0);
+  sampling.stride.set(1);
+  log[0].set(call.begin);
+  log[1].set(call.end);
+  series.cursor.set(log + 2);
+  node.handling.set(Handling::plain);
 }
 
 /// At the begin of a call of a sampled node that is timed.

@@ -19,7 +19,7 @@ PERFSCOPE_API Node* add_child(Thread& thread, const Name& name) noexcept;
 PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const Name& name) noexcept;
 PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const ConstantName& name) noexcept;
 PERFSCOPE_API void prepare_call(Thread& thread, Node& node) noexcept;
-PERFSCOPE_API void watch_end(Thread& thread, Node& node) noexcept;
+PERFSCOPE_API void review_call(Thread& thread, Node& node) noexcept;
 PERFSCOPE_API void mark_step(Node& node) noexcept;
 PERFSCOPE_API void leave_slowly(Node& node) noexcept;
 PERFSCOPE_API Node* enter_under(Node* parent, std::string_view text) noexcept;
@@ -90,7 +90,7 @@ PERFSCOPE_HOT void end_call(Thread& thread, Node& node) noexcept {
     node.handling.set(Handling::sampled);
   } else {
     node.calls.append(stamp(thread));
-    if (PERFSCOPE_UNLIKELY(handling == Handling::watched)) watch_end(thread, node);
+    if (PERFSCOPE_UNLIKELY(handling != Handling::plain)) review_call(thread, node);
   }
   thread.current.set(node.outer);
 }

@@ -83,7 +83,7 @@ PERFSCOPE_COLD void add_mark(Loop& loop, std::uint64_t epoch) noexcept {
 
 /// At the begin of a step of `node`, the thread's current one, when its countdown has run out.
 PERFSCOPE_COLD void pass_steps(Thread& thread, Node& node) noexcept {
-  if (!node.iteration.own() && track_of(node) == nullptr) {
+  if (!node.iteration.own() && track_of(node) == nullptr && measurement_of(node) == nullptr) {
     if (auto* const loop = create<Loop>(thread.arena)) add_track(thread, node, *loop);
   }
   node.iteration.set(true);

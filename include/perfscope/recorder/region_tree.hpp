@@ -29,6 +29,7 @@ struct RegionSums {
   CallSums host;
   Tick in_children = 0;            // On the same thread.
   Tick estimated_in_children = 0;  // The part of that which was sampled.
+  bool counts_in_parent = false;
   std::uint32_t nodes = 0;
   ThreadTotals threads;
   Array<const Extras*> extras;
@@ -73,8 +74,18 @@ class RegionTree {
     return region;
   }
 
-  /// Sampled children cannot have taken longer than their parent has left for them.
+  /// A sample can miss the calls in which a rare child took long, and so be less than that child.
+  /// And sampled children cannot have taken longer than their parent has left for them.
   PERFSCOPE_COLD void fit_estimates() noexcept {
+    for (std::size_t i = size() - 1; i > 0; --i) {
+      RegionSums& region = regions_[i];
+      const Tick missing = Interval{region.host.total(), region.in_children}.length();
+      if (!region.host.is_estimate() || missing == 0) continue;
+      region.host.grow(missing);
+      if (!region.counts_in_parent) continue;
+      regions_[region.parent].in_children += missing;
+      regions_[region.parent].estimated_in_children += missing;
+    }
     for (RegionSums& region : regions_) {
       const RegionSums& parent = regions_[region.parent];
       const Tick excess = Interval{parent.host.total(), parent.in_children}.length();

@@ -30,6 +30,11 @@ namespace detail {
 struct Origin {
   Origin() noexcept {
     if (getcwd(directory, sizeof directory) == nullptr) directory[0] = '\0';
+    // Now, since gmtime_r takes a lock that a forked child may find held for ever.
+    const std::time_t now = std::time(nullptr);
+    std::tm fields{};
+    if (gmtime_r(&now, &fields) != nullptr)
+      std::strftime(time, sizeof time, "%Y-%m-%dT%H:%M:%SZ", &fields);
   }
 
   [[nodiscard]] PERFSCOPE_COLD Rank rank() const noexcept {
@@ -37,7 +42,7 @@ struct Origin {
     return count > 0 ? Rank{mpi_rank.get(), count} : launcher_rank().value_or(Rank{0, 1});
   }
 
-  std::time_t time = std::time(nullptr);
+  char time[32]{};
   pid_t pid = getpid();
   bool is_second_build = false;  // An incompatible perfscope was there first.
   char directory[4096]{};
@@ -77,6 +82,12 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
     for_each_thread([](Thread& thread) { thread.ticket.add(2); });
   }
 
+  /// Needs settings to be in force.
+  PERFSCOPE_COLD void see_to_flusher() noexcept {
+    const auto start = start_flusher.get();
+    if (start != nullptr && settings.get()->config.flush_every.count() > 0) start(*this);
+  }
+
   [[nodiscard]] OpenMp openmp() const noexcept {
     return {openmp_level.get(), openmp_ancestor_thread_num.get()};
   }
@@ -91,6 +102,10 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
       notes.add(name, (message << '.').take());
     });
   }
+
+  /// First, so that a build from other sources under the same ABI name can read it.
+  const std::uint64_t layout = own_layout();
+  static constexpr std::uint64_t own_layout() noexcept;
 
   Timebase timebase = Timebase::best();
   Origin origin;
@@ -119,6 +134,7 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
   /// Held by snapshots and resets, and for `metadata`. Recording never takes it.
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   Shared<std::uint64_t> epoch;  // Counts resets.
+  Shared<std::uint64_t> measurements;
   Shared<Tick> epoch_start{timebase.now()};
   std::vector<Metadatum> metadata;
   TickRate snapshot_rate;  // One for all of a snapshot, so that its times fit together.
@@ -131,6 +147,11 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
   pthread_mutex_t delivery = PTHREAD_MUTEX_INITIALIZER;
   bool exit_report_begun = false;
 };
+
+constexpr std::uint64_t Registry::own_layout() noexcept {
+  return mix(mix(mix(sizeof(Registry), sizeof(Thread)), mix(sizeof(Node), sizeof(Settings))),
+             mix(sizeof(Region), sizeof(Profile)));
+}
 
 }  // namespace detail
 PERFSCOPE_END_NAMESPACE

@@ -72,6 +72,7 @@ struct Sampling {
   Shared<std::uint64_t> skipped;    // Or about to be: see Series::skips_left.
   Shared<std::uint64_t> stood_for;  // How many of the tally's calls are stand-ins.
   Shared<double> variance;
+  Tick folded_until = 0;
 
  private:
   std::uint32_t rest_of_block_ = 0;

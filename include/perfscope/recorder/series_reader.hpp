@@ -52,6 +52,7 @@ struct SeriesCopy {
 
   Calls finished;
   std::optional<Tick> open_since;
+  bool in_untimed_call = false;
   std::uint64_t lost = 0;
 
   // The single calls that are still known.

@@ -54,6 +54,7 @@ inline void fold(const Shared<Tick>* log, std::size_t size, Tally& tally, Arena&
   }
   batch.add(tally.moments());
   tally.set_moments(batch);
+  sampling.folded_until = log[size - 1].own();
   if (tally.coverage.has_grid_point_in({log[0].own(), log[size - 1].own()})) {
     for (i = 0; i < size; i += 2) tally.coverage.add(call_at(i).stretched(stride));
   }

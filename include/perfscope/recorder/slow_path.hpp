@@ -39,8 +39,10 @@ PERFSCOPE_DEFINE void prepare_call(Thread& thread, Node& node) noexcept {
   if (node.handling.own() == Handling::watched) thread.watch->begin(thread, node);
 }
 
-PERFSCOPE_DEFINE void watch_end(Thread& thread, Node& node) noexcept {
-  thread.watch->end(thread, node, last_call(node.calls));
+PERFSCOPE_DEFINE void review_call(Thread& thread, Node& node) noexcept {
+  const Interval call = last_call(node.calls);
+  if (node.handling.own() == Handling::watched) return thread.watch->end(thread, node, call);
+  if (call.length() >= thread.long_call / 10) stop_sampling(thread, node);
 }
 
 PERFSCOPE_DEFINE void mark_step(Node& node) noexcept {

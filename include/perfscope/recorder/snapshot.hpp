@@ -68,12 +68,15 @@ class Snapshot {
   PERFSCOPE_COLD void read(const Thread& thread) {
     const bool awaits_reset = thread.epoch.get() != registry_.epoch.get();
     for (Node* node = thread.newest.get(); node != nullptr; node = node->older) {
+      const bool is_stale = awaits_reset || is_of_earlier_measurement(*node);
       const Tick now = registry_.timebase.now();
       if (!copy_series(node->calls, copy_)) {
         ++unread_;
         continue;
       }
-      if (awaits_reset) {
+      copy_.in_untimed_call =
+          node->handling.get() == Handling::skipping && !copy_.open_since && !is_stale;
+      if (is_stale) {
         copy_.forget_finished();
         const Tick start = registry_.epoch_start.get();
         if (copy_.open_since && *copy_.open_since < start) copy_.open_since = start;
@@ -84,17 +87,17 @@ class Snapshot {
         elapsed_ = copy_.finished.moments.total;
         return;  // No older node can be under it.
       }
-      if (copy_.calls() > 0) add(thread, *node, awaits_reset, now);
+      if (copy_.calls() > 0) add(thread, *node, is_stale, now);
     }
   }
 
-  PERFSCOPE_COLD void add(const Thread& thread, Node& node, bool awaits_reset, Tick now) {
+  PERFSCOPE_COLD void add(const Thread& thread, Node& node, bool is_stale, Tick now) {
     const std::uint32_t index = tree_.region_of(node);
     if (index == RegionTree::elsewhere) return;
     RegionSums& region = tree_[index];
     RegionSums& parent = tree_[region.parent];
     const Extras* const extras = node.extras.get();
-    const PastThreads* const past = extras != nullptr && !awaits_reset ? &extras->past : nullptr;
+    const PastThreads* const past = extras != nullptr && !is_stale ? &extras->past : nullptr;
 
     const Tick total = region.host.add(copy_, now);
     region.threads.add(thread, past, copy_.calls(), total);
@@ -104,6 +107,7 @@ class Snapshot {
     }
     if (parent.is_group || node.parent == node.outer) {
       parent.in_children += total;
+      region.counts_in_parent = true;
       if (copy_.finished.variance) parent.estimated_in_children += total;
     }
     ++region.nodes;

@@ -70,7 +70,8 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   alignas(cache_line) Arena arena;
   Shared<Node*> newest;
   Shared<std::size_t> node_count;
-  Shared<std::uint64_t> epoch;  // How many resets it has carried out.
+  Shared<std::uint64_t> epoch;     // How many resets it has carried out.
+  std::uint64_t measurements = 0;  // How many it has made ready for.
   std::uint32_t undecided_nodes = 0;
   bool in_observer = false;
   std::uint32_t number = 0;  // In order of creation.

@@ -48,6 +48,15 @@ PERFSCOPE_COLD Thread* take_thread(Registry& registry) noexcept {
   return thread;
 }
 
+PERFSCOPE_COLD void forget_calls(Thread& thread, Node& node) noexcept {
+  restart(node.calls, thread.registry->epoch_start.get(), *thread.kept_logs);
+  node.steps_to_mark = 1;
+  Extras* const extras = node.extras.get();
+  if (extras == nullptr) return;
+  extras->past.clear();
+  if (const Node* const top = measurement_of(node)) extras->run.set(top->extras.get()->run.get());
+}
+
 /// Carries out what changed since the thread last looked. Only the owner may touch its nodes.
 PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
   Registry& registry = *thread.registry;
@@ -64,12 +73,15 @@ PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
   }
 
   const std::uint64_t epoch = registry.epoch.get();
-  if (thread.epoch.own() != epoch) {
+  const std::uint64_t measurements = registry.measurements.get();
+  const bool was_reset = thread.epoch.own() != epoch;
+  if (was_reset || thread.measurements != measurements) {
     for (Node* node = thread.newest.own(); node != nullptr; node = node->older) {
-      restart(node->calls, registry.epoch_start.get(), *thread.kept_logs);
-      node->steps_to_mark = 1;
-      if (Extras* const extras = node->extras.get()) extras->past.clear();
+      if (was_reset || is_of_earlier_measurement(*node)) forget_calls(thread, *node);
     }
+    thread.measurements = measurements;
+  }
+  if (was_reset) {
     thread.watch->start_afresh(registry.timebase.now());
     thread.epoch.set(epoch);
   }
@@ -78,9 +90,7 @@ PERFSCOPE_COLD void catch_up(Thread& thread) noexcept {
       [&](Extension& each) { each.thread_catches_up(thread, *registry.settings.get()); });
   thread.probe = choose_probe(registry);
 
-  const auto start_flusher = registry.start_flusher.get();
-  if (start_flusher != nullptr && registry.settings.get()->config.flush_every.count() > 0)
-    start_flusher(registry);
+  registry.see_to_flusher();
 }
 
 /// Ends the innermost call, whatever opened it.

@@ -72,9 +72,16 @@ PERFSCOPE_COLD Node* create_node(Thread& thread, const Place& place, const Name&
   if (!place.is_top) node->handling.set(Handling::watched);
   node->older = thread.newest.own();
 
-  if (const Track* const track =
-          node->depth > 0 && place.outer != nullptr ? track_of(*place.parent) : nullptr)
+  const Node* const measurement = place.is_top ? node : measurement_of(*place.parent);
+  if (measurement != nullptr) {
+    Extras* const extras = extras_of(*node, thread);
+    if (extras == nullptr) return nullptr;
+    extras->run.set(measurement->extras.get()->run.get());
+    extras->measurement.set(measurement);
+  } else if (const Track* const track =
+                 place.outer != nullptr ? track_of(*place.parent) : nullptr) {
     add_track(thread, *node, *track->loop);
+  }
   grow_table(thread);  // If that fails, the old table still works.
   insert(thread.nodes, *node);
   thread.newest.set(node);
@@ -82,16 +89,35 @@ PERFSCOPE_COLD Node* create_node(Thread& thread, const Place& place, const Name&
   return node;
 }
 
+/// Equal for the nodes of one region on any thread. Were parents told apart by address, tasks that
+/// move between threads would copy subtrees without end.
+PERFSCOPE_COLD std::uint64_t work_out_path(Thread& thread, Node& wanted) noexcept {
+  std::uint64_t path = 0;
+  const Node* node = &wanted;
+  for (; !node->is_root() && !node->is_measurement() && !node->is_undecided();
+       node = node->parent) {
+    path = mix(path, hash(shown_name(*node)) + node->sort.code());
+  }
+  path = mix(path, node->is_root() ? 0 : reinterpret_cast<std::uintptr_t>(node)) | 1U;
+  if (Extras* const extras = extras_of(wanted, thread)) extras->path.set(path);
+  return path;
+}
+
 /// An unusual place goes into the key, so that the hot path never finds such a node by mistake.
-PERFSCOPE_HOT std::uint64_t key_at(const Place& place, std::uint64_t key) noexcept {
+PERFSCOPE_HOT std::uint64_t key_at(Thread& thread, const Place& place, std::uint64_t key) noexcept {
   if (place.parent == place.outer && place.team_level == place.outer->team_level) return key;
-  return key ^ mix(reinterpret_cast<std::uintptr_t>(place.parent),
-                   static_cast<std::uint64_t>(place.team_level));
+  std::uint64_t path = 0;
+  if (place.parent != place.outer) {
+    const Extras* const extras = place.parent->extras.get();
+    if (extras == nullptr || (path = extras->path.get()) == 0)
+      path = work_out_path(thread, *place.parent);
+  }
+  return key ^ mix(path, static_cast<std::uint64_t>(place.team_level));
 }
 
 PERFSCOPE_COLD Node* overflow_node(Thread& thread, const Place& place, Sort sort) noexcept {
   Name name = make_name("(other regions)", sort);
-  name.key = key_at(place, ~name.key);
+  name.key = key_at(thread, place, ~name.key);
   if (Node* const known = thread.nodes.find(place.outer, name.key, name)) return known;
   Node* const node = create_node(thread, place, name);
   if (node != nullptr) node->is_overflow = true;
@@ -120,7 +146,7 @@ PERFSCOPE_COLD Node* add_node(Thread& thread, const Place& place, const Name& na
 
 template <class AnyName>
 PERFSCOPE_HOT Node* find_or_add(Thread& thread, const Place& place, const AnyName& name) noexcept {
-  const std::uint64_t key = key_at(place, name.key);
+  const std::uint64_t key = key_at(thread, place, name.key);
   Node* const node = thread.nodes.find(place.outer, key, name);
   return node != nullptr ? node : add_node(thread, Place(place), {name.text, key, name.sort});
 }

@@ -23,6 +23,7 @@ PERFSCOPE_COLD void write_partial_profile(Registry& registry) {
   if (registry.exit_report_begun) return;
   Profile profile;
   const std::size_t notes_said = take_profile(registry, profile);
+  if (registry.threads_seen.get() == 0 || was_off(registry, profile)) return;
   metadatum(profile.metadata, "partial").set(true);
   profile.notes.push_back(concatenate("This profile is partial: the program was still running."));
 
@@ -37,15 +38,22 @@ PERFSCOPE_COLD void write_partial_profile(Registry& registry) {
   }
 }
 
-/// It ends once no recording thread is left, or it would keep the process alive after
-/// `pthread_exit` in `main`.
+/// By `pthread_exit`, after which Linux shows the process as a zombie.
+PERFSCOPE_COLD bool main_thread_has_ended() noexcept {
+  const FileStart status("/proc/self/stat");
+  const std::size_t name_end = status.text().rfind(')');
+  return name_end == std::string_view::npos || status.text().substr(name_end, 3) == ") Z";
+}
+
+/// It ends with the last of the main and the recording threads, or it would keep the process alive.
 PERFSCOPE_COLD void* flush_periodically(void* state) noexcept {
   Registry& registry = *static_cast<Registry*>(state);
   const auto is_wanted = [&registry] {
     bool any_thread = false;
     registry.for_each_thread(
         [&any_thread](const Thread& thread) { any_thread = any_thread || thread.in_use.get(); });
-    return any_thread && registry.settings.get()->config.flush_every.count() > 0;
+    return (any_thread || !main_thread_has_ended()) &&
+           registry.settings.get()->config.flush_every.count() > 0;
   };
   do {
     for (Tick last = monotonic_nanoseconds(); is_wanted();) {
@@ -58,7 +66,6 @@ PERFSCOPE_COLD void* flush_periodically(void* state) noexcept {
       shielded([&registry] { write_partial_profile(registry); });
       last = monotonic_nanoseconds();
     }
-    shielded([&registry] { write_partial_profile(registry); });
     registry.flusher_runs.set(false);
   } while (is_wanted() && registry.flusher_runs.replace(false, true));
   return nullptr;

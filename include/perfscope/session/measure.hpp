@@ -11,12 +11,16 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
 
-PERFSCOPE_DEFINE Node* begin_measurement(bool own_node) noexcept {
+PERFSCOPE_DEFINE Node* begin_measurement(bool afresh) noexcept {
   Thread* const thread = recording_thread();
   if (thread == nullptr) return nullptr;
-  // The key is one that no name has.
-  const Name name{"(measurement)", own_node ? mix(1, thread->node_count.own()) : 0, Kind::host};
-  return begin_call(*thread, find_or_add(*thread, place_of_next_scope(*thread).at_top(), name));
+  const Name name{"(measurement)", 0, Kind::host};  // No name has that key.
+  Node* const top = find_or_add(*thread, place_of_next_scope(*thread).at_top(), name);
+  if (top != nullptr && afresh) {
+    start_run(*thread, *top);
+    this_thread();  // Catches up now, so that the measurement does not hold that time.
+  }
+  return begin_call(*thread, top);
 }
 
 PERFSCOPE_DEFINE Profile read_measurement(Node* top) noexcept {

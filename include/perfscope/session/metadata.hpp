@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
+#include <perfscope/backends/cpu/machine.hpp>
 #include <perfscope/config/launcher.hpp>
 #include <perfscope/profile.hpp>
 #include <perfscope/profile/labels.hpp>
@@ -24,12 +25,6 @@
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail {
-
-PERFSCOPE_COLD std::string host_name() {
-  char name[256]{};
-  gethostname(name, sizeof name - 1);
-  return name;
-}
 
 inline const char* program_name() noexcept {
 #ifdef __linux__
@@ -52,27 +47,6 @@ PERFSCOPE_COLD std::string build_id() {
   return Text().hex(id).take();
 }
 
-PERFSCOPE_COLD std::string cpu_name() {
-  const FileStart cpuinfo("/proc/cpuinfo");
-  Text arm_ids;  // AArch64 gives numbers in place of a name.
-  for (std::string_view rest = cpuinfo.text(); !rest.empty();) {
-    std::string_view line = take_item(rest, '\n');
-    if (line.empty()) break;
-    const std::string_view key = take_item(line, ':');
-    if (key == "model name") return concatenate(trim(line));
-    if (key == "CPU implementer" || key == "CPU part") arm_ids << key << line << ' ';
-  }
-  return concatenate(trim(arm_ids.view()));
-}
-
-PERFSCOPE_COLD std::string utc_time(std::time_t time) {
-  std::tm fields{};
-  char text[32]{};
-  if (gmtime_r(&time, &fields) != nullptr)
-    std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &fields);
-  return text;
-}
-
 PERFSCOPE_COLD void add_count(std::vector<Metadatum>& metadata, const char* key,
                               std::uint64_t count) {
   metadatum(metadata, key).set(count);
@@ -81,7 +55,7 @@ PERFSCOPE_COLD void add_count(std::vector<Metadatum>& metadata, const char* key,
 PERFSCOPE_COLD void describe_run(const Registry& registry, std::vector<Metadatum>& metadata) {
   add_default(metadata, "program", program_name());
   add_default(metadata, "build_id", build_id());
-  add_default(metadata, "start_time", utc_time(registry.origin.time));
+  add_default(metadata, "start_time", registry.origin.time);
   add_default(metadata, "host", host_name());
   add_default(metadata, "cpu", cpu_name());
 #ifdef __clang__

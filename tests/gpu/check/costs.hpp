@@ -39,12 +39,18 @@ inline void check_costs() {
   cudaStreamCaptureStatus status{};
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
   cudaPointerAttributes attributes{};
+  void* pinned = nullptr;
+  must(cudaMallocHost(&pinned, 4096));
   print_cost("record", [&](int i) { cudaEventRecord(events[i], stream); });
   print_cost("query", [&](int i) { cudaEventQuery(events[i]); });
   print_cost("elapsed", [&](int i) { cudaEventElapsedTime(&milliseconds, events[0], events[i]); });
   print_cost("is capturing", [&](int) { cudaStreamIsCapturing(stream, &status); });
   print_cost("exchange capture mode", [&](int) { cudaThreadExchangeStreamCaptureMode(&mode); });
-  print_cost("pointer attributes", [&](int) { cudaPointerGetAttributes(&attributes, &status); });
+  print_cost("pointer attributes", [&](int) { cudaPointerGetAttributes(&attributes, pinned); });
+#if CUDART_VERSION >= 12080
+  int device = 0;
+  print_cost("stream's device", [&](int) { cudaStreamGetDevice(stream, &device); });
+#endif
   print_cost("peek at error", [&](int) { cudaPeekAtLastError(); });
 
   // Reads the pair from the block before, and records it again.
@@ -57,6 +63,8 @@ inline void check_costs() {
   const auto scope = [&](int) { const gpu::KernelScope empty("empty pair", stream); };
   print_cost("hand-written timer", by_hand);
   print_cost("KernelScope", scope);
+  print_cost("a bare launch", [&](int) { spin<><<<1, 1, 0, stream>>>(0); });
+  print_cost("gpu::launch", [&](int) { must(gpu::launch("costed", spin<>, 1, 1, 0, stream, 0)); });
   const double ratio =
       median_of([&] { return nanoseconds_each(scope) / nanoseconds_each(by_hand); });
   expect(ratio <= 1.2,

@@ -7,6 +7,7 @@
 #include "occupancy.hpp"
 
 int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // What a check has printed survives its crash.
   int devices = 0;
   if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {
     std::fputs("There is no GPU with a working driver here.\n", stderr);

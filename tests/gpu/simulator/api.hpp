@@ -48,6 +48,7 @@ inline Error instantiate(GraphExec* executable, Graph graph) {
 
 /// The vendors' macros for this are C-style casts.
 // NOLINTNEXTLINE(performance-no-int-to-ptr)
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
 inline Stream per_thread_stream() { return reinterpret_cast<Stream>(std::size_t{2}); }
 
 }  // namespace sim::api

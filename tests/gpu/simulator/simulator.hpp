@@ -78,6 +78,8 @@ struct Options {
   double device_bandwidth = 1000;
   /// CUDA does not say whether NotReady from EventElapsedTime becomes the last error.
   bool elapsed_stores_not_ready = false;
+  /// CUDA does not promise that EventElapsedTime or PointerGetAttributes report a sticky error.
+  bool some_calls_miss_faults = false;
   /// Host time that passes in each poll that is answered with NotReady, so that a loop of them
   /// ends.
   Time not_ready_cost{0};

@@ -57,7 +57,7 @@ inline model::Handle handle(const void* opaque) { return reinterpret_cast<model:
 
 template <class Opaque>
 void give(Opaque& opaque, model::Handle value) {
-  opaque = reinterpret_cast<Opaque>(value);
+  opaque = reinterpret_cast<Opaque>(value);  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// What a stream means in a unit built for per-thread default streams.

@@ -29,7 +29,7 @@ Device sim::default_device() {
 }
 
 Capability entry::capability(const Device& device) {
-  const int number = std::atoi(device.architecture.substr(std::strlen("sm_")).c_str());
+  const int number = std::stoi(device.architecture.substr(std::strlen("sm_")));
   return {number / 10, number % 10};
 }
 

@@ -30,7 +30,7 @@ Capability entry::capability(const Device& device) {
   // "gfx", the major version, and one digit each for the minor version and the stepping.
   const std::string target = device.architecture.substr(0, device.architecture.find(':'));
   const std::string digits = target.substr(std::strlen("gfx"));
-  const int number = std::atoi(digits.substr(0, digits.size() - 1).c_str());
+  const int number = std::stoi(digits.substr(0, digits.size() - 1));
   return {number / 10, number % 10};
 }
 
@@ -50,7 +50,7 @@ void entry::add_vendor_properties(DeviceProp& properties, int index) {
 void entry::set_memory_type(PointerAttributes& attributes, model::Memory memory) {
   // Pageable memory gets 0, which is Unregistered from 6.0 on but Host in these headers.
   attributes.memoryType = memory == model::Memory::device ? hipMemoryTypeDevice : hipMemoryTypeHost;
-  attributes.isManaged = memory == model::Memory::managed;
+  attributes.isManaged = memory == model::Memory::managed ? 1 : 0;
 }
 
 namespace {

@@ -22,6 +22,9 @@ Code obstacle(std::size_t call, Needs needs) {
   }
   if (needs != Needs::nothing && s.contexts.empty()) return missing_driver_error();
   if (needs != Needs::context || s.fault == success) return success;
+  if (s.options.some_calls_miss_faults &&
+      (s.current_api == "EventElapsedTime" || s.current_api == "PointerGetAttributes"))
+    return success;
   s.fault_reported = true;
   return s.fault;
 }

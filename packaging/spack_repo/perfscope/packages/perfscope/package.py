@@ -11,6 +11,7 @@ COMPONENTS = {
     "mpi": ("mpi", "Times of MPI calls, and one profile for a job"),
     "nvtx": ("nvtx~python", "Scopes as NVTX ranges"),
     "papi": ("papi", "Hardware counters"),
+    "values": ("xxhash", "Finding wasted transfers"),
 }
 
 
@@ -25,7 +26,7 @@ class Perfscope(CMakePackage):
     depends_on("cmake@3.21:", type="build")
 
     variant("command", default=True, description="The perfscope command")
-    for library in ("cli11@2.1:", "fmt@8:", "simdjson"):
+    for library in ("cli11@2.1:", "fmt@8:", "simdjson", "highway", "hwloc"):
         depends_on(library, when="+command")
 
     for component, (dependency, gives) in COMPONENTS.items():
