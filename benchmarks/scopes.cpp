@@ -113,13 +113,7 @@ void with_config(benchmark::State& state, void (*change)(perfscope::Config&)) {
   perfscope::Config config{"none", true, "", {}};
   change(config);
   perfscope::configure(config);
-  compare_blocks(
-      state,
-      [&config] {
-        if (config.output != "none") perfscope::reset();  // A timeline that is full costs nothing.
-        return time_block(literal_scope);
-      },
-      [] { return time_block(two_clock_reads); });
+  compare_with_floor(state, literal_scope);
   perfscope::configure({"none", true, "", {}});
 }
 BENCHMARK_CAPTURE(with_config, recording_off,
@@ -127,8 +121,9 @@ BENCHMARK_CAPTURE(with_config, recording_off,
 BENCHMARK_CAPTURE(with_config, excluded,
                   [](perfscope::Config& config) { config.exclude = "a lit*"; });
 BENCHMARK_CAPTURE(with_config, sampled, [](perfscope::Config& config) { config.sampling = true; });
-BENCHMARK_CAPTURE(with_config, traced,
-                  [](perfscope::Config& config) { config.output = "unwritten.trace.json"; });
+BENCHMARK_CAPTURE(with_config, traced, [](perfscope::Config& config) {
+  config.output = "unwritten.trace.json";
+})->Iterations(100);  // A full timeline costs nothing.
 
 /// The estimate of steady work, over what the same calls take with no scope.
 void sampled_total(benchmark::State& state) {

@@ -44,36 +44,36 @@ struct Metric {
   std::optional<double> (*of)(const Region&);
 };
 
-inline std::optional<double> in_seconds(const std::optional<Duration>& duration) noexcept {
+PERFSCOPE_COLD std::optional<double> in_seconds(const std::optional<Duration>& duration) noexcept {
   return duration ? std::optional(seconds(*duration)) : std::nullopt;
 }
 
 template <Duration Times::*Member>
-std::optional<double> per_call(const Region& region) noexcept {
+PERFSCOPE_COLD std::optional<double> per_call(const Region& region) noexcept {
   return region.calls > 0 ? in_seconds(region.host.*Member) : std::nullopt;
 }
 
 template <auto Member>
-std::optional<double> host_time(const Region& region) noexcept {
+PERFSCOPE_COLD std::optional<double> host_time(const Region& region) noexcept {
   return in_seconds(region.host.*Member);
 }
 
 template <auto Member>
-std::optional<double> amount(const Region& region) noexcept {
+PERFSCOPE_COLD std::optional<double> amount(const Region& region) noexcept {
   return std::optional<double>(region.*Member);
 }
 
 template <auto Member>
-std::optional<double> device_time(const Region& region) noexcept {
+PERFSCOPE_COLD std::optional<double> device_time(const Region& region) noexcept {
   return region.device ? in_seconds(*region.device.*Member) : std::nullopt;
 }
 
-inline std::optional<double> occupancy_of(const Region& region) noexcept {
+PERFSCOPE_COLD std::optional<double> occupancy_of(const Region& region) noexcept {
   return region.occupancy ? std::optional(region.occupancy->fraction) : std::nullopt;
 }
 
 template <auto Member>
-std::optional<double> per_rank(const Region& region) noexcept {
+PERFSCOPE_COLD std::optional<double> per_rank(const Region& region) noexcept {
   if (!region.per_rank || region.per_rank->ranks == 0) return std::nullopt;
   const auto& value = *region.per_rank.*Member;
   if constexpr (std::is_same_v<decltype(value), const Duration&>) {
@@ -84,7 +84,7 @@ std::optional<double> per_rank(const Region& region) noexcept {
 }
 
 template <auto Sum>
-std::optional<double> rank_mean(const Region& region) noexcept {
+PERFSCOPE_COLD std::optional<double> rank_mean(const Region& region) noexcept {
   const std::optional<double> ranks = per_rank<&RankSpread::ranks>(region);
   return ranks ? std::optional(Sum(region).value_or(0) / *ranks) : std::nullopt;
 }

@@ -54,7 +54,7 @@ class JsonProfile {
 
  private:
   template <class T>
-  static bool is_set(const T& member) noexcept {
+  PERFSCOPE_HOT static bool is_set(const T& member) noexcept {
     if constexpr (std::is_constructible_v<bool, T>) {
       return static_cast<bool>(member);
     } else {
@@ -62,7 +62,7 @@ class JsonProfile {
     }
   }
   template <class T>
-  static bool is_set(const std::vector<T>& list) noexcept {
+  PERFSCOPE_HOT static bool is_set(const std::vector<T>& list) noexcept {
     return !list.empty();
   }
 
@@ -84,7 +84,7 @@ class JsonProfile {
   }
 
   template <class T>
-  PERFSCOPE_COLD void value(const std::optional<T>& maybe) {
+  PERFSCOPE_HOT void value(const std::optional<T>& maybe) {
     maybe ? value(*maybe) : json_.null();
   }
 

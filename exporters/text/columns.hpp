@@ -49,14 +49,14 @@ PERFSCOPE_COLD void wall(Text& out, const Row& row, const Profile&) {
 }
 
 template <auto Member>
-void count(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void count(Text& out, const Row& row, const Profile&) {
   const std::optional<std::uint64_t> value = row.region->*Member;
   if (value && row.region->calls > 0) write_count(out, *value);
 }
 
 /// Says nothing new about a single call.
 template <auto Member>
-void across_calls(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void across_calls(Text& out, const Row& row, const Profile&) {
   const std::optional<Duration> time = row.region->host.*Member;
   if (time && row.region->calls > 1) write_duration(out, *time);
 }
@@ -66,12 +66,12 @@ PERFSCOPE_COLD void quantity(Text& out, const std::optional<double>& value, cons
 }
 
 template <auto Member, const char* Unit>
-void amount(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void amount(Text& out, const Row& row, const Profile&) {
   quantity(out, std::optional<double>(row.region->*Member), Unit);
 }
 
 template <auto Member, const char* Unit>
-void rate(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void rate(Text& out, const Row& row, const Profile&) {
   quantity(out, per_second(row.region->*Member, *row.region), Unit);
   if (!out.view().empty()) out << "/s";
 }

@@ -23,7 +23,7 @@ PERFSCOPE_COLD void on_device(Text& out, const Row& row, const Profile&) {
 }
 
 template <auto Member>
-void across_timed_calls(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void across_timed_calls(Text& out, const Row& row, const Profile&) {
   if (!row.region->device || row.region->device->calls < 2) return;
   const std::optional<Duration> time = *row.region->device.*Member;
   if (time) write_duration(out, *time);

@@ -21,12 +21,12 @@ PERFSCOPE_COLD const RankSpread* rank_spread(const Region& region) noexcept {
 namespace column {
 
 template <Duration Spread::*Member>
-void per_rank(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void per_rank(Text& out, const Row& row, const Profile&) {
   write_duration(out, rank_spread(*row.region)->*Member);
 }
 
 template <auto Member>
-void rank_number(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void rank_number(Text& out, const Row& row, const Profile&) {
   const std::optional<std::uint64_t> number = rank_spread(*row.region)->*Member;
   if (number) out << *number;
 }

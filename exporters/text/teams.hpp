@@ -18,7 +18,7 @@ PERFSCOPE_COLD void team_size(Text& out, const Row& row, const Profile&) {
 }
 
 template <Duration Team::*Member>
-void team_time(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void team_time(Text& out, const Row& row, const Profile&) {
   if (Member == &Team::busy || Member == &Team::waiting) out << sum_mark;
   write_duration(out, *row.region->team.*Member);
 }

@@ -20,7 +20,7 @@ PERFSCOPE_COLD void busy_threads(Text& out, const Row& row, const Profile&) {
 }
 
 template <Duration Spread::*Member>
-void per_thread(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void per_thread(Text& out, const Row& row, const Profile&) {
   if (row.region->per_thread) write_duration(out, *row.region->per_thread.*Member);
 }
 

@@ -38,7 +38,7 @@ PERFSCOPE_COLD void margin(Text& out, const Row& row, const Profile&) {
 }
 
 template <std::optional<Duration> Beneath::*Member>
-void beneath(Text& out, const Row& row, const Profile&) {
+PERFSCOPE_COLD void beneath(Text& out, const Row& row, const Profile&) {
   if (row.beneath != nullptr && row.beneath->*Member) write_duration(out, *(row.beneath->*Member));
 }
 

@@ -102,10 +102,16 @@ class Text {
 };
 
 template <class... Parts>
-std::string concatenate(const Parts&... parts) {
+PERFSCOPE_COLD std::string join_parts(const Parts&... parts) {
   Text text;
   (text << ... << parts);
   return text.take();
+}
+
+/// Literals of every length go in as pointers, so that they share one function.
+template <class... Parts>
+PERFSCOPE_HOT std::string concatenate(const Parts&... parts) {
+  return join_parts<std::decay_t<const Parts&>...>(parts...);
 }
 
 }  // namespace detail
