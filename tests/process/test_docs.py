@@ -1,6 +1,7 @@
 """The docs' examples compile, and their links lead somewhere."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,23 @@ def test_example_builds_and_runs(language, code):
     libraries += ["-lbenchmark"] if "<perfscope/benchmark.hpp>" in code else []
     run(*COMPILERS[language], *flags, f"-I{SOURCE}/include", f"-I{SOURCE}/compat", *libraries)
     run("./a.out")
+
+
+def test_the_python_examples_run():
+    run(BUILD / "examples/quickstart", PERFSCOPE_OUTPUT="run.json,run.cali")
+    text = "".join(page.read_text() for page in PAGES)
+    examples = re.findall("```python\n(.*?)```", text, re.DOTALL)
+    assert len(examples) >= 2
+    for code in examples:
+        assert "solve" in run(sys.executable, "-c", code).stdout
+
+
+def test_the_guide_lists_every_variable():
+    options = (SOURCE / "include/perfscope/config/options.hpp").read_text()
+    guide = (SOURCE / "docs/guide.md").read_text()
+    variables = re.findall(r'\{"(PERFSCOPE_\w+)"', options)
+    assert len(variables) > 5
+    assert [name for name in variables if f"| `{name}` |" not in guide] == []
 
 
 def test_the_readme_shows_the_quickstart():

@@ -121,10 +121,11 @@ def test_limits():
 
     profile = make({"f": 1})
     top = profile["regions"][0]
-    profile["regions"] += [top | {"id": id, "parent": id - 1} for id in range(1, 10_000)]
+    profile["regions"] += [top | {"id": id, "parent": id - 1} for id in range(1, 30_000)]
     assert "1.00 ms" in perfscope("report", save("deep.json", profile), "--flat").stdout
-    profile["regions"].append(top | {"id": 10_000, "parent": 9_999})
-    assert "limit of 10000 levels" in refusal("report", save("deep.json", profile))
+    perfscope("report", "deep.json", "-o", "deep.html")
+    perfscope("diff", "deep.json", "deep.json")
+    assert "limit of 10000 levels" in refusal("report", "deep.json", "-o", "deep.csv")
 
 
 def test_rank_files_make_one_run_and_forked_children_none():

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "formats/plain_text.hpp"
+#include "support/error.hpp"
 
 namespace perfscope::tool {
 
@@ -18,6 +19,14 @@ template <class Frame, class Visit>
 void walk_paths(const Profile& profile, std::string_view separator, Frame frame, Visit visit) {
   std::string path;
   Ids lengths;
+  Ids depths;
+  // Each row repeats its whole path, so the output grows with the square of the depth.
+  constexpr std::size_t deepest = 10'000;
+  for (const Region& region : profile.regions) {
+    depths.push_back(region.parent ? depths[*region.parent] + 1 : 1);
+    if (depths.back() > deepest)
+      fail("This format has a limit of {} levels of regions. Use --depth.", deepest);
+  }
   for (const Region& region : profile.regions) {
     path.resize(region.parent ? lengths[*region.parent] : 0);
     path.append(region.parent ? separator : "") += frame(region);

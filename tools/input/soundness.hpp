@@ -14,8 +14,6 @@
 
 namespace perfscope::tool {
 
-inline constexpr std::size_t deepest_tree = 10'000;
-
 /// Null if there is none.
 inline const char* flaw_of(const Region& region, std::size_t index) {
   if (region.id != index) return "id must be its index";
@@ -36,9 +34,6 @@ inline void make_sound(Profile& profile, const std::string& path) {
     if (const char* flaw = flaw_of(region, id))
       reject_file(path, fmt::format("regions[{}].{}", id, flaw));
     if (region.parent) depths[id] += depths[*region.parent];
-    if (depths[id] > deepest_tree)
-      reject_file(path,
-                  fmt::format("its regions are nested past the limit of {} levels", deepest_tree));
     while (!open.empty() && open.back() != region.parent) open.pop_back();
     is_depth_first = is_depth_first && open.size() + 1 == depths[id];
     open.push_back(id);
