@@ -29,7 +29,7 @@ namespace gpu {
 /// Hold `mutex` to use it, or any of its records. Nothing here waits for the device.
 class DeviceState {
  public:
-  static constexpr std::size_t most_samples = 4096;
+  PERFSCOPE_PER_MODULE static constexpr std::size_t most_samples = 4096;
   static constexpr int unknown_index = -1;
 
   DeviceState(int number, const Timebase& timebase) noexcept : index(number), timebase_(timebase) {}

@@ -53,7 +53,7 @@ struct TracedSample {
 
 /// Durations are in nanoseconds.
 struct Record : Attachment {
-  static constexpr std::size_t most_configurations = 32;
+  PERFSCOPE_PER_MODULE static constexpr std::size_t most_configurations = 32;
 
   /// `submitted` is by the host's clock. Streams finish in any order, so the first call may be
   /// read late.

@@ -6,6 +6,10 @@ endif()
 
 find_package(Threads REQUIRED)
 
+if(CMAKE_CXX_CLANG_TIDY)  # The vendors' headers name the parameters in their own way.
+  list(APPEND CMAKE_CXX_CLANG_TIDY --checks=-readability-inconsistent-declaration-parameter-name)
+endif()
+
 add_library(simulated_gpu_model OBJECT
   model/capture.cpp model/control.cpp model/devices.cpp model/errors.cpp model/events.cpp
   model/kernels.cpp model/memory.cpp model/state.cpp model/streams.cpp)
