@@ -134,16 +134,22 @@ void recurse(int depth) {
   if (depth > 1) recurse(depth - 1);
 }
 
+void run_on_stack(std::size_t bytes, void* (*work)(void*)) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
+  pthread_t thread{};
+  pthread_create(&thread, &attributes, work, nullptr);
+  pthread_join(thread, nullptr);
+}
+
 /// The outputs are written on a stack too small for anything that recurses with the tree.
 void deep() {
-  recurse(30'000);
-  pthread_attr_t small;
-  pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, std::size_t{256} << 10U);
-  pthread_t thread{};
-  pthread_create(
-      &thread, &small, [](void*) -> void* { _exit(perfscope::flush() ? 0 : 1); }, nullptr);
-  pthread_join(thread, nullptr);
+  run_on_stack(std::size_t{64} << 20U, [](void*) -> void* {
+    recurse(30'000);
+    return nullptr;
+  });
+  run_on_stack(std::size_t{256} << 10U, [](void*) -> void* { _exit(perfscope::flush() ? 0 : 1); });
 }
 
 void many_threads() {

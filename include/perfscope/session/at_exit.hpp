@@ -14,7 +14,8 @@ namespace detail {
 
 /// Like atexit, but the handler belongs to no module, so that unloading one does not run it.
 PERFSCOPE_COLD bool at_exit(void (*handler)(void*), void* argument) noexcept {
-  return &perfscope_cxa_atexit != nullptr && perfscope_cxa_atexit(handler, argument, nullptr) == 0;
+  // The argument stands in for the module too, as ThreadSanitizer drops it when there is none.
+  return &perfscope_cxa_atexit != nullptr && perfscope_cxa_atexit(handler, argument, argument) == 0;
 }
 
 }  // namespace detail
