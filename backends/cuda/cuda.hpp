@@ -12,141 +12,141 @@
 
 // In per-thread mode the runtime's names stand for other functions, so ours must too.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-#define PERFSCOPE_CUDA_STREAMS per_thread_streams
+#define PERFSCOPE_CUDA_STREAMS PERFSCOPE_GPU_VARIANT(per_thread_streams)
 #else
-#define PERFSCOPE_CUDA_STREAMS legacy_streams
+#define PERFSCOPE_CUDA_STREAMS PERFSCOPE_GPU_VARIANT(legacy_streams)
 #endif
 
 PERFSCOPE_BEGIN_NAMESPACE
 
 namespace cuda {
-inline namespace PERFSCOPE_GPU_VARIANT(PERFSCOPE_CUDA_STREAMS) {
+inline namespace PERFSCOPE_CUDA_STREAMS {
 
-  using Stream = cudaStream_t;
-  using Error = cudaError_t;
+using Stream = cudaStream_t;
+using Error = cudaError_t;
 
-  namespace vendor_detail {
+namespace vendor_detail {
 
-  using namespace detail::gpu;
+using namespace detail::gpu;
 
-  class PERFSCOPE_PER_MODULE CudaRuntime final : public Runtime {
-   public:
-    constexpr CudaRuntime() noexcept : Runtime("CUDA") {}
+class PERFSCOPE_PER_MODULE CudaRuntime final : public Runtime {
+ public:
+  constexpr CudaRuntime() noexcept : Runtime("CUDA") {}
 
-    [[nodiscard]] const char* error_name(Code error) const noexcept override {
-      return cudaGetErrorName(static_cast<Error>(error));
-    }
-    [[nodiscard]] Code peek_at_error() const noexcept override { return cudaPeekAtLastError(); }
-    [[nodiscard]] Code take_error() const noexcept override { return cudaGetLastError(); }
+  [[nodiscard]] const char* error_name(Code error) const noexcept override {
+    return cudaGetErrorName(static_cast<Error>(error));
+  }
+  [[nodiscard]] Code peek_at_error() const noexcept override { return cudaPeekAtLastError(); }
+  [[nodiscard]] Code take_error() const noexcept override { return cudaGetLastError(); }
 
-    Code exchange_capture_mode(int& mode) const noexcept override {
-      auto exchanged = static_cast<cudaStreamCaptureMode>(mode);
-      const Code code = cudaThreadExchangeStreamCaptureMode(&exchanged);
-      mode = static_cast<int>(exchanged);
-      return code;
-    }
+  Code exchange_capture_mode(int& mode) const noexcept override {
+    auto exchanged = static_cast<cudaStreamCaptureMode>(mode);
+    const Code code = cudaThreadExchangeStreamCaptureMode(&exchanged);
+    mode = static_cast<int>(exchanged);
+    return code;
+  }
 
-    Code is_capturing(Queue stream, bool& capturing) const noexcept override {
-      cudaStreamCaptureStatus status{};
-      const Code code = cudaStreamIsCapturing(static_cast<Stream>(stream), &status);
-      capturing = status != cudaStreamCaptureStatusNone;
-      return code;
-    }
+  Code is_capturing(Queue stream, bool& capturing) const noexcept override {
+    cudaStreamCaptureStatus status{};
+    const Code code = cudaStreamIsCapturing(static_cast<Stream>(stream), &status);
+    capturing = status != cudaStreamCaptureStatusNone;
+    return code;
+  }
 
-    Code current_device(int& device) const noexcept override { return cudaGetDevice(&device); }
-    [[nodiscard]] Code select_device(int device) const noexcept override {
-      return cudaSetDevice(device);
-    }
+  Code current_device(int& device) const noexcept override { return cudaGetDevice(&device); }
+  [[nodiscard]] Code select_device(int device) const noexcept override {
+    return cudaSetDevice(device);
+  }
 
-    Code device_of([[maybe_unused]] Queue stream, int& device) const noexcept override {
+  Code device_of([[maybe_unused]] Queue stream, int& device) const noexcept override {
 #if CUDART_VERSION >= 12080
-      return cudaStreamGetDevice(static_cast<Stream>(stream), &device);
+    return cudaStreamGetDevice(static_cast<Stream>(stream), &device);
 #else
-      return current_device(device);  // If that is wrong, the record fails and is counted.
+    return current_device(device);  // If that is wrong, the record fails and is counted.
 #endif
-    }
+  }
 
-    Code describe_device(int device, DeviceFacts& facts) const noexcept override {
-      cudaDeviceProp properties{};
-      if (const Code code = cudaGetDeviceProperties(&properties, device)) return code;
-      std::memcpy(facts.name, properties.name, sizeof facts.name - 1);
-      std::memcpy(facts.uuid, properties.uuid.bytes, sizeof facts.uuid);
-      std::snprintf(facts.architecture, sizeof facts.architecture, "sm_%d%d", properties.major,
-                    properties.minor);
-      facts.units = properties.multiProcessorCount;
-      facts.wave_size = properties.warpSize;
-      facts.memory_bus_bits = properties.memoryBusWidth;
-      // CUDA 13 took the clocks out of the properties.
-      if (const Code code = cudaDeviceGetAttribute(&facts.clock_khz, cudaDevAttrClockRate, device))
-        return code;
-      return cudaDeviceGetAttribute(&facts.memory_clock_khz, cudaDevAttrMemoryClockRate, device);
-    }
-
-    Code describe_kernel(const void* kernel, KernelFacts& facts) const noexcept override {
-      cudaFuncAttributes attributes{};
-      const Code code = cudaFuncGetAttributes(&attributes, kernel);
-      facts = facts_of(attributes);
+  Code describe_device(int device, DeviceFacts& facts) const noexcept override {
+    cudaDeviceProp properties{};
+    if (const Code code = cudaGetDeviceProperties(&properties, device)) return code;
+    std::memcpy(facts.name, properties.name, sizeof facts.name - 1);
+    std::memcpy(facts.uuid, properties.uuid.bytes, sizeof facts.uuid);
+    std::snprintf(facts.architecture, sizeof facts.architecture, "sm_%d%d", properties.major,
+                  properties.minor);
+    facts.units = properties.multiProcessorCount;
+    facts.wave_size = properties.warpSize;
+    facts.memory_bus_bits = properties.memoryBusWidth;
+    // CUDA 13 took the clocks out of the properties.
+    if (const Code code = cudaDeviceGetAttribute(&facts.clock_khz, cudaDevAttrClockRate, device))
       return code;
-    }
+    return cudaDeviceGetAttribute(&facts.memory_clock_khz, cudaDevAttrMemoryClockRate, device);
+  }
 
-    Code create_event(Event& event) const noexcept override {
-      cudaEvent_t created = nullptr;
-      const Code code = cudaEventCreate(&created);
-      if (code == success) event = created;
-      return code;
-    }
-    Code destroy_event(Event event) const noexcept override { return cudaEventDestroy(own(event)); }
-    Code record(Event event, Queue stream) const noexcept override {
-      return cudaEventRecord(own(event), static_cast<Stream>(stream));
-    }
-    Code elapsed(Event start, Event stop, float& milliseconds) const noexcept override {
-      const Code code = cudaEventElapsedTime(&milliseconds, own(start), own(stop));
-      if (code != not_ready) return code;
-      // Only a query is sure to report that the work has failed, and so will never be ready.
-      const Code failure = cudaEventQuery(own(stop));
-      return failure != success ? failure : not_ready;
-    }
+  Code describe_kernel(const void* kernel, KernelFacts& facts) const noexcept override {
+    cudaFuncAttributes attributes{};
+    const Code code = cudaFuncGetAttributes(&attributes, kernel);
+    facts = facts_of(attributes);
+    return code;
+  }
 
-    Code pin(void* memory, std::size_t bytes) const noexcept override {
-      return cudaHostRegister(memory, bytes, cudaHostRegisterPortable);
-    }
-    Code unpin(void* memory) const noexcept override { return cudaHostUnregister(memory); }
+  Code create_event(Event& event) const noexcept override {
+    cudaEvent_t created = nullptr;
+    const Code code = cudaEventCreate(&created);
+    if (code == success) event = created;
+    return code;
+  }
+  Code destroy_event(Event event) const noexcept override { return cudaEventDestroy(own(event)); }
+  Code record(Event event, Queue stream) const noexcept override {
+    return cudaEventRecord(own(event), static_cast<Stream>(stream));
+  }
+  Code elapsed(Event start, Event stop, float& milliseconds) const noexcept override {
+    const Code code = cudaEventElapsedTime(&milliseconds, own(start), own(stop));
+    if (code != not_ready) return code;
+    // Only a query is sure to report that the work has failed, and so will never be ready.
+    const Code failure = cudaEventQuery(own(stop));
+    return failure != success ? failure : not_ready;
+  }
 
-    Code locate(const void* pointer, Memory& memory) const noexcept override {
-      cudaPointerAttributes attributes{};
-      const Code code = cudaPointerGetAttributes(&attributes, pointer);
-      memory = attributes.type == cudaMemoryTypeUnregistered ? Memory::pageable
-               : attributes.type == cudaMemoryTypeHost       ? Memory::pinned
-                                                             : Memory::device;
-      return code;
-    }
+  Code pin(void* memory, std::size_t bytes) const noexcept override {
+    return cudaHostRegister(memory, bytes, cudaHostRegisterPortable);
+  }
+  Code unpin(void* memory) const noexcept override { return cudaHostUnregister(memory); }
 
-   private:
-    static cudaEvent_t own(Event event) noexcept { return static_cast<cudaEvent_t>(event); }
-  };
+  Code locate(const void* pointer, Memory& memory) const noexcept override {
+    cudaPointerAttributes attributes{};
+    const Code code = cudaPointerGetAttributes(&attributes, pointer);
+    memory = attributes.type == cudaMemoryTypeUnregistered ? Memory::pageable
+             : attributes.type == cudaMemoryTypeHost       ? Memory::pinned
+                                                           : Memory::device;
+    return code;
+  }
 
-  PERFSCOPE_PER_MODULE inline CudaRuntime runtime;
+ private:
+  static cudaEvent_t own(Event event) noexcept { return static_cast<cudaEvent_t>(event); }
+};
+
+PERFSCOPE_PER_MODULE inline CudaRuntime runtime;
 
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-  inline constexpr std::uintptr_t default_stream = per_thread_stream;
+inline constexpr std::uintptr_t default_stream = per_thread_stream;
 #else
-  inline constexpr std::uintptr_t default_stream = 0;
+inline constexpr std::uintptr_t default_stream = 0;
 #endif
 
-  PERFSCOPE_HOT Error launch_kernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                    std::size_t shared_bytes, Stream stream) noexcept {
-    return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
-  }
+PERFSCOPE_HOT Error launch_kernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                  std::size_t shared_bytes, Stream stream) noexcept {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
 
-  PERFSCOPE_HOT Error copy(void* to, const void* from, std::size_t bytes, Stream stream) noexcept {
-    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
-  }
+PERFSCOPE_HOT Error copy(void* to, const void* from, std::size_t bytes, Stream stream) noexcept {
+  return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
+}
 
-  }  // namespace vendor_detail
+}  // namespace vendor_detail
 
 #include "../gpu/interface.inc"
 
-}  // namespace )
+}  // namespace PERFSCOPE_CUDA_STREAMS
 }  // namespace cuda
 
 PERFSCOPE_END_NAMESPACE

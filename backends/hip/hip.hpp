@@ -11,143 +11,143 @@
 
 // In per-thread mode the runtime's names stand for other functions, so ours must too.
 #ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
-#define PERFSCOPE_HIP_STREAMS per_thread_streams
+#define PERFSCOPE_HIP_STREAMS PERFSCOPE_GPU_VARIANT(per_thread_streams)
 #else
-#define PERFSCOPE_HIP_STREAMS legacy_streams
+#define PERFSCOPE_HIP_STREAMS PERFSCOPE_GPU_VARIANT(legacy_streams)
 #endif
 
 PERFSCOPE_BEGIN_NAMESPACE
 
 namespace hip {
-inline namespace PERFSCOPE_GPU_VARIANT(PERFSCOPE_HIP_STREAMS) {
+inline namespace PERFSCOPE_HIP_STREAMS {
 
-  using Stream = hipStream_t;
-  using Error = hipError_t;
+using Stream = hipStream_t;
+using Error = hipError_t;
 
-  namespace vendor_detail {
+namespace vendor_detail {
 
-  using namespace detail::gpu;
+using namespace detail::gpu;
 
-  class PERFSCOPE_PER_MODULE HipRuntime final : public Runtime {
-   public:
-    constexpr HipRuntime() noexcept : Runtime("HIP") {}
+class PERFSCOPE_PER_MODULE HipRuntime final : public Runtime {
+ public:
+  constexpr HipRuntime() noexcept : Runtime("HIP") {}
 
-    [[nodiscard]] const char* error_name(Code error) const noexcept override {
-      return hipGetErrorName(static_cast<Error>(error));
-    }
-    [[nodiscard]] Code peek_at_error() const noexcept override { return hipPeekAtLastError(); }
-    [[nodiscard]] Code take_error() const noexcept override { return hipGetLastError(); }
+  [[nodiscard]] const char* error_name(Code error) const noexcept override {
+    return hipGetErrorName(static_cast<Error>(error));
+  }
+  [[nodiscard]] Code peek_at_error() const noexcept override { return hipPeekAtLastError(); }
+  [[nodiscard]] Code take_error() const noexcept override { return hipGetLastError(); }
 
-    Code exchange_capture_mode(int& mode) const noexcept override {
-      auto exchanged = static_cast<hipStreamCaptureMode>(mode);
-      const Code code = hipThreadExchangeStreamCaptureMode(&exchanged);
-      mode = static_cast<int>(exchanged);
-      return code;
-    }
+  Code exchange_capture_mode(int& mode) const noexcept override {
+    auto exchanged = static_cast<hipStreamCaptureMode>(mode);
+    const Code code = hipThreadExchangeStreamCaptureMode(&exchanged);
+    mode = static_cast<int>(exchanged);
+    return code;
+  }
 
-    Code is_capturing(Queue stream, bool& capturing) const noexcept override {
-      hipStreamCaptureStatus status{};
-      const Code code = hipStreamIsCapturing(static_cast<Stream>(stream), &status);
-      capturing = status != hipStreamCaptureStatusNone;
-      return code;
-    }
+  Code is_capturing(Queue stream, bool& capturing) const noexcept override {
+    hipStreamCaptureStatus status{};
+    const Code code = hipStreamIsCapturing(static_cast<Stream>(stream), &status);
+    capturing = status != hipStreamCaptureStatusNone;
+    return code;
+  }
 
-    Code current_device(int& device) const noexcept override { return hipGetDevice(&device); }
-    [[nodiscard]] Code select_device(int device) const noexcept override {
-      return hipSetDevice(device);
-    }
+  Code current_device(int& device) const noexcept override { return hipGetDevice(&device); }
+  [[nodiscard]] Code select_device(int device) const noexcept override {
+    return hipSetDevice(device);
+  }
 
-    /// hipStreamGetDevice came only with 5.6.
-    Code device_of(Queue stream, int& device) const noexcept override {
-      device = hipGetStreamDeviceId(static_cast<Stream>(stream));
-      return device >= 0 ? hipSuccess : hipErrorInvalidHandle;
-    }
+  /// hipStreamGetDevice came only with 5.6.
+  Code device_of(Queue stream, int& device) const noexcept override {
+    device = hipGetStreamDeviceId(static_cast<Stream>(stream));
+    return device >= 0 ? hipSuccess : hipErrorInvalidHandle;
+  }
 
-    Code describe_device(int device, DeviceFacts& facts) const noexcept override {
-      hipDeviceProp_t properties{};
-      if (const Code code = hipGetDeviceProperties(&properties, device)) return code;
-      std::memcpy(facts.name, properties.name, sizeof facts.name - 1);
-      std::memcpy(facts.architecture, properties.gcnArchName, sizeof facts.architecture - 1);
-      facts.units = properties.multiProcessorCount;
-      facts.wave_size = properties.warpSize;
-      facts.clock_khz = properties.clockRate;
-      facts.memory_clock_khz = properties.memoryClockRate;
-      facts.memory_bus_bits = properties.memoryBusWidth;
-      hipUUID uuid{};
-      const Code code = hipDeviceGetUuid(&uuid, device);
-      std::memcpy(facts.uuid, uuid.bytes, sizeof facts.uuid);
-      return code;
-    }
+  Code describe_device(int device, DeviceFacts& facts) const noexcept override {
+    hipDeviceProp_t properties{};
+    if (const Code code = hipGetDeviceProperties(&properties, device)) return code;
+    std::memcpy(facts.name, properties.name, sizeof facts.name - 1);
+    std::memcpy(facts.architecture, properties.gcnArchName, sizeof facts.architecture - 1);
+    facts.units = properties.multiProcessorCount;
+    facts.wave_size = properties.warpSize;
+    facts.clock_khz = properties.clockRate;
+    facts.memory_clock_khz = properties.memoryClockRate;
+    facts.memory_bus_bits = properties.memoryBusWidth;
+    hipUUID uuid{};
+    const Code code = hipDeviceGetUuid(&uuid, device);
+    std::memcpy(facts.uuid, uuid.bytes, sizeof facts.uuid);
+    return code;
+  }
 
-    Code describe_kernel(const void* kernel, KernelFacts& facts) const noexcept override {
-      hipFuncAttributes attributes{};
-      const Code code = hipFuncGetAttributes(&attributes, kernel);
-      facts = facts_of(attributes);
-      return code;
-    }
+  Code describe_kernel(const void* kernel, KernelFacts& facts) const noexcept override {
+    hipFuncAttributes attributes{};
+    const Code code = hipFuncGetAttributes(&attributes, kernel);
+    facts = facts_of(attributes);
+    return code;
+  }
 
-    Code create_event(Event& event) const noexcept override {
-      hipEvent_t created = nullptr;
-      const Code code = hipEventCreate(&created);
-      if (code == success) event = created;
-      return code;
-    }
-    Code destroy_event(Event event) const noexcept override { return hipEventDestroy(own(event)); }
-    Code record(Event event, Queue stream) const noexcept override {
-      return hipEventRecord(own(event), static_cast<Stream>(stream));
-    }
-    Code elapsed(Event start, Event stop, float& milliseconds) const noexcept override {
-      return hipEventElapsedTime(&milliseconds, own(start), own(stop));
-    }
+  Code create_event(Event& event) const noexcept override {
+    hipEvent_t created = nullptr;
+    const Code code = hipEventCreate(&created);
+    if (code == success) event = created;
+    return code;
+  }
+  Code destroy_event(Event event) const noexcept override { return hipEventDestroy(own(event)); }
+  Code record(Event event, Queue stream) const noexcept override {
+    return hipEventRecord(own(event), static_cast<Stream>(stream));
+  }
+  Code elapsed(Event start, Event stop, float& milliseconds) const noexcept override {
+    return hipEventElapsedTime(&milliseconds, own(start), own(stop));
+  }
 
-    Code pin(void* memory, std::size_t bytes) const noexcept override {
-      return hipHostRegister(memory, bytes, hipHostRegisterPortable);
-    }
-    Code unpin(void* memory) const noexcept override { return hipHostUnregister(memory); }
+  Code pin(void* memory, std::size_t bytes) const noexcept override {
+    return hipHostRegister(memory, bytes, hipHostRegisterPortable);
+  }
+  Code unpin(void* memory) const noexcept override { return hipHostUnregister(memory); }
 
-    Code locate(const void* pointer, Memory& memory) const noexcept override {
-      hipPointerAttribute_t attributes{};
-      const Code code = hipPointerGetAttributes(&attributes, pointer);
+  Code locate(const void* pointer, Memory& memory) const noexcept override {
+    hipPointerAttribute_t attributes{};
+    const Code code = hipPointerGetAttributes(&attributes, pointer);
 #if HIP_VERSION_MAJOR >= 6
-      const bool pageable = attributes.type == hipMemoryTypeUnregistered;
-      const bool on_host = attributes.type == hipMemoryTypeHost;
+    const bool pageable = attributes.type == hipMemoryTypeUnregistered;
+    const bool on_host = attributes.type == hipMemoryTypeHost;
 #else
-      const bool on_host = attributes.memoryType == hipMemoryTypeHost;
-      const bool pageable = on_host && attributes.hostPointer == nullptr;
+    const bool on_host = attributes.memoryType == hipMemoryTypeHost;
+    const bool pageable = on_host && attributes.hostPointer == nullptr;
 #endif
-      memory = pageable                               ? Memory::pageable
-               : on_host && attributes.isManaged == 0 ? Memory::pinned
-                                                      : Memory::device;
-      return code;
-    }
+    memory = pageable                               ? Memory::pageable
+             : on_host && attributes.isManaged == 0 ? Memory::pinned
+                                                    : Memory::device;
+    return code;
+  }
 
-   private:
-    static hipEvent_t own(Event event) noexcept { return static_cast<hipEvent_t>(event); }
-  };
+ private:
+  static hipEvent_t own(Event event) noexcept { return static_cast<hipEvent_t>(event); }
+};
 
-  PERFSCOPE_PER_MODULE inline HipRuntime runtime;
+PERFSCOPE_PER_MODULE inline HipRuntime runtime;
 
 // Before 5.3, hipStreamIsCapturing has no per-thread form, so stream 0 must be spelt out.
 #ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
-  inline constexpr std::uintptr_t default_stream = per_thread_stream;
+inline constexpr std::uintptr_t default_stream = per_thread_stream;
 #else
-  inline constexpr std::uintptr_t default_stream = 0;
+inline constexpr std::uintptr_t default_stream = 0;
 #endif
 
-  PERFSCOPE_HOT Error launch_kernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                    std::size_t shared_bytes, Stream stream) noexcept {
-    return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
-  }
+PERFSCOPE_HOT Error launch_kernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                  std::size_t shared_bytes, Stream stream) noexcept {
+  return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
 
-  PERFSCOPE_HOT Error copy(void* to, const void* from, std::size_t bytes, Stream stream) noexcept {
-    return hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream);
-  }
+PERFSCOPE_HOT Error copy(void* to, const void* from, std::size_t bytes, Stream stream) noexcept {
+  return hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream);
+}
 
-  }  // namespace vendor_detail
+}  // namespace vendor_detail
 
 #include "../gpu/interface.inc"
 
-}  // namespace )
+}  // namespace PERFSCOPE_HIP_STREAMS
 }  // namespace hip
 
 PERFSCOPE_END_NAMESPACE
