@@ -66,6 +66,7 @@ endfunction()
 
 add_subdirectory(findings)
 add_subdirectory(gpu)
+add_subdirectory(golden)
 add_subdirectory(kokkos)
 add_subdirectory(mpi)
 add_subdirectory(occupancy)

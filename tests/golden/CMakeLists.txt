@@ -1,0 +1,11 @@
+function(add_golden_source target source)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+  target_compile_definitions(${target} PRIVATE GOLDEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+add_golden_source(unit_tests host_test.cpp)
+if(TARGET cuda_tests AND TARGET perfscope::values)
+  add_golden_source(cuda_tests gpu_test.cpp)
+else()
+  add_skipped_test(GoldenGpu "it needs the headers of CUDA and xxHash")
+endif()
