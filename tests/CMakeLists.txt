@@ -56,6 +56,7 @@ add_pytest(flow once)
 add_pytest(install once)
 add_pytest(languages once)
 add_pytest(nvtx once)
+add_pytest(reference once)
 add_pytest(frameworks once)
 
 # Shows in the results that a test could not be built here.

@@ -1,6 +1,32 @@
 // Uses every public name, for the tests that build it in unusual ways.
 #include <perfscope.hpp>
 #include <string>
+#include <vector>
+
+namespace {
+
+/// Empty with PERFSCOPE_DISABLE, and the same calls must still be safe.
+bool reads_a_measurement() {
+  const perfscope::Profile profile = perfscope::measure([] {
+    const perfscope::Scope scope("measured");
+    scope.mark_iteration();
+  });
+  const std::vector<perfscope::Finding> found = perfscope::findings(profile);
+  for (const perfscope::Finding& finding : found) {
+    if (finding.rule.empty()) return false;
+  }
+  if (profile.find_metadata<bool>("grid") != nullptr) return false;
+  const perfscope::Region* const region = profile.find({"measured"}, perfscope::Kind::host);
+  if (region == nullptr) return profile.regions.empty();
+  return region->iteration && !region->counter("PAPI_TOT_INS") && region->tag("space").empty();
+}
+
+bool advises_on_occupancy() {
+  const auto occupancy = perfscope::estimate_occupancy("sm_80", 256, 128, 0);
+  return occupancy && !perfscope::advice(*occupancy).empty();
+}
+
+}  // namespace
 
 int ENTRY() {
   PERFSCOPE_FUNCTION();
@@ -15,9 +41,11 @@ int ENTRY() {
   perfscope::begin_region("io");
   perfscope::end_region("io");
   perfscope::set_metadata("grid", 512);
+  if (!reads_a_measurement() || !advises_on_occupancy()) return 3;
   const perfscope::Profile profile = perfscope::snapshot();
   if (profile.find({"never"}) == nullptr) return 0;
-  perfscope::configure({});
+  perfscope::configure(perfscope::Config{});
   perfscope::reset();
-  return perfscope::write(profile, "stdout") && perfscope::flush() ? 1 : 2;
+  const perfscope::Status status = perfscope::write(profile, "stdout");
+  return status && perfscope::flush() ? 1 : 2;
 }

@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_gtest(testing_tests testing
   benchmark_test.cpp comparisons_test.cpp gtest_test.cpp rounds_test.cpp statistics_test.cpp
-  stopwatch_test.cpp subject_test.cpp)
+  stopwatch_test.cpp subject_test.cpp whole_api_test.cpp)
 target_link_libraries(testing_tests PRIVATE benchmark::benchmark)
 if(TARGET simulated_hip)
   target_sources(testing_tests PRIVATE backend_test.cpp)
