@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(perfscope VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "In-source measurement for HPC programs")
+project(perfscope VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "In-source measurement for HPC programs")
 
 option(PERFSCOPE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PERFSCOPE_BUILD_PLUGINS "Build the loadable plugins" ${PROJECT_IS_TOP_LEVEL})

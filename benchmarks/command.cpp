@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <perfscope.hpp>
-#include <perfscope/session/output.hpp>
+#include <perfscope/exporters/formats.hpp>
 #include <string>
 #include <vector>
 
@@ -59,8 +59,7 @@ void measure(const std::string& title, const std::vector<std::string>& commands)
 
 /// perfscope::write would add the process id to a forked child's file names.
 bool save(const perfscope::Profile& profile, const std::string& path) {
-  return perfscope::detail::write_file(profile, *perfscope::detail::parse_destination(path),
-                                       path) == 0;
+  return static_cast<bool>(save(profile, *perfscope::detail::Formats().of(path), path));
 }
 
 void measure_merge(int ranks, int regions, int calls) {

@@ -56,7 +56,7 @@ class FreeRuntime final : public Runtime {
 
 /// What the inlined constructors and destructors of the vendors' interfaces do.
 template <class Begin>
-void time_scopes(benchmark::State& state, bool sealed, Begin begin) {
+void time_scopes(benchmark::State& state, bool single_call, Begin begin) {
   runtime.backlog = 2 * state.range(0);
   std::vector<char> streams(static_cast<std::size_t>(state.range(1)));
   std::size_t next = 0;
@@ -64,7 +64,7 @@ void time_scopes(benchmark::State& state, bool sealed, Begin begin) {
     Call call;
     call.runtime = &runtime;
     call.stream = &streams[next++ & (streams.size() - 1)];
-    call.sealed = call.accepted = sealed;
+    call.single_call = call.accepted = single_call;
     begin(call);
     end(call);
   };
@@ -89,7 +89,7 @@ void launch(benchmark::State& state) {
 
 void copy_async(benchmark::State& state) {
   time_scopes(state, true, [](Call& call) {
-    begin_transfer(call, "copied", find_route(runtime, &call, &call), 4096);
+    begin_transfer(call, "copied", find_copy_path(runtime, &call, &call), 4096);
   });
 }
 

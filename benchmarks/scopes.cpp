@@ -20,7 +20,7 @@ void literal(benchmark::State& state) { compare_with_floor(state, literal_scope)
 BENCHMARK(literal);
 BENCHMARK(literal)->Threads(2);
 
-PERFSCOPE_HOT void annotated_function() { PERFSCOPE_FUNCTION(); }
+PERFSCOPE_ALWAYS_INLINE void annotated_function() { PERFSCOPE_FUNCTION(); }
 
 void function(benchmark::State& state) {
   compare_with_floor(state, [] { annotated_function(); });

@@ -1,7 +1,7 @@
 // What inspecting a copy costs, against bare xxHash on the same buffer.
 #include <algorithm>
 #include <chrono>
-#include <perfscope/backends/values/inspection.hpp>
+#include <perfscope/backends/gpu/transfer_content/inspection.hpp>
 #include <random>
 #include <vector>
 
@@ -35,7 +35,7 @@ void inspect(benchmark::State& state, Content content) {
   detail::Thread& thread = *detail::recording_thread();
   const detail::Copy copy{device.data(), data.data(), data.size(), data.data()};
   const auto ours = [&] {
-    detail::find_inspector(&thread)->inspect(thread, *thread.current.own(), copy);
+    detail::find_inspector(&thread)->inspect(thread, *thread.current.owner_read(), copy);
   };
   const auto bare = [&] { benchmark::DoNotOptimize(XXH3_64bits(data.data(), data.size())); };
   compare_blocks(

@@ -6,10 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/stream.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,13 +16,13 @@
 #include "caliper/format.hpp"
 #include "caliper/metrics.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 namespace cali {
 
 class Writer {
  public:
-  PERFSCOPE_COLD explicit Writer(Stream& out) : out_(out) {
+  explicit Writer(Stream& out) : out_(out) {
     for (const char* reserved :
          {"cali.attribute.name", "cali.attribute.type", "cali.attribute.prop", "path"}) {
       attribute_names_.add(0, reserved);
@@ -32,7 +31,7 @@ class Writer {
     unit_ = attribute("attribute.unit", string_type, annotation);
   }
 
-  PERFSCOPE_COLD void write_regions(const Profile& profile) {
+  void write_regions(const Profile& profile) {
     const bool is_merged = profile.merged_ranks > 0;
     const std::size_t metric_count = is_merged ? std::size(metrics) : first_rank_metric;
     Text channel;
@@ -71,7 +70,7 @@ class Writer {
     }
   }
 
-  PERFSCOPE_COLD void write_globals(const Profile& profile) {
+  void write_globals(const Profile& profile) {
     add_global("cali.channel", string_type, "perfscope");
     for (const Metadatum& each : profile.metadata) {
       add_global(each.key, each.value);
@@ -88,20 +87,20 @@ class Writer {
 
  private:
   /// The text is not last on the line, where caliper-reader would trim it.
-  PERFSCOPE_OUT_OF_LINE Id node(Id attribute, std::string_view data, Id parent) {
+  Id node(Id attribute, std::string_view data, Id parent) {
     out_ << "__rec=node,id=" << next_id_ << ",data=" << data << ",attr=" << attribute;
     if (parent != no_parent) out_ << ",parent=" << parent;
     out_ << '\n';
     return next_id_++;
   }
 
-  PERFSCOPE_COLD Id attribute(std::string_view name, Id type, const char* properties) {
+  Id attribute(std::string_view name, Id type, const char* properties) {
     const Id parent = node(properties_attribute, properties, type);
     return node(name_attribute, attribute_names_.add(0, name), parent);
   }
 
   /// Two attributes for each event, in the order of the first region's: inclusive, then self.
-  PERFSCOPE_COLD void declare_counters(const std::vector<Region>& regions) {
+  void declare_counters(const std::vector<Region>& regions) {
     if (regions.empty()) return;
     for (const Counter& each : regions[0].counters) {
       const auto declare = [&](const char* prefix, const char* suffix) {
@@ -112,7 +111,7 @@ class Writer {
     }
   }
 
-  PERFSCOPE_COLD void add_counts(const Region& region, Text& values) {
+  void add_counts(const Region& region, Text& values) {
     const auto add = [&](Id id, std::optional<std::int64_t> count) {
       if (!count) return;
       out_ << '=' << id;
@@ -124,11 +123,11 @@ class Writer {
     }
   }
 
-  PERFSCOPE_COLD void add_global(std::string_view key, Id type, std::string_view value) {
+  void add_global(std::string_view key, Id type, std::string_view value) {
     globals_ << '=' << node(attribute(key, type, global), escaped(value), no_parent);
   }
 
-  PERFSCOPE_COLD void add_global(std::string_view key, const Value& value) {
+  void add_global(std::string_view key, const Value& value) {
     if (const auto* flag = value.get_if<bool>()) {
       add_global(key, bool_type, *flag ? "true" : "false");
     } else if (const auto* integer = value.get_if<std::int64_t>()) {
@@ -147,7 +146,7 @@ class Writer {
     Id inclusive, self;
   };
 
-  PERFSCOPE_COLD void add_merged_globals(const Profile& profile) {
+  void add_merged_globals(const Profile& profile) {
     Text names;
     for (std::size_t i = first_rank_metric; i < std::size(metrics); ++i)
       names << (i > first_rank_metric ? "," : "") << metrics[i].name;
@@ -172,13 +171,13 @@ class Writer {
 
 }  // namespace cali
 
-PERFSCOPE_COLD void write_caliper(const Profile& profile, Stream& out) {
+inline void write_caliper(const Profile& profile, Stream& out) {
   cali::Writer writer(out);
   writer.write_regions(profile);
   writer.write_globals(profile);
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

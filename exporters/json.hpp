@@ -6,13 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
 #include <perfscope/profile/beneath.hpp>
 #include <perfscope/profile/counter_figures.hpp>
 #include <perfscope/profile/fields.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/stream.hpp>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -21,7 +20,7 @@
 #include "json/findings.hpp"
 #include "json/writer.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 inline constexpr std::uint64_t json_format_version = 1;
@@ -34,7 +33,7 @@ class JsonProfile {
     sum_beneath(profile, beneath_);
   }
 
-  PERFSCOPE_COLD void write() {
+  void write() {
     json_.open('{').key("format").string("perfscope");
     json_.key("version").value(json_format_version);
     Fields<Profile>::each(profile_, *this);
@@ -44,8 +43,7 @@ class JsonProfile {
   }
 
   template <class T>
-  PERFSCOPE_COLD void operator()(const char* key, const T& member,
-                                 Presence presence = Presence::always) {
+  void operator()(const char* key, const T& member, Presence presence = Presence::always) {
     if (presence == Presence::if_set && !is_set(member)) return;
     if (depth_ == 0) json_.new_line();
     json_.key(key);
@@ -54,7 +52,7 @@ class JsonProfile {
 
  private:
   template <class T>
-  PERFSCOPE_HOT static bool is_set(const T& member) noexcept {
+  static bool is_set(const T& member) noexcept {
     if constexpr (std::is_constructible_v<bool, T>) {
       return static_cast<bool>(member);
     } else {
@@ -62,12 +60,12 @@ class JsonProfile {
     }
   }
   template <class T>
-  PERFSCOPE_HOT static bool is_set(const std::vector<T>& list) noexcept {
+  static bool is_set(const std::vector<T>& list) noexcept {
     return !list.empty();
   }
 
   template <class T>
-  PERFSCOPE_COLD void value(const T& item) {
+  void value(const T& item) {
     if constexpr (std::is_enum_v<T>) {
       json_.string(to_string(item));
     } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Duration> ||
@@ -84,12 +82,12 @@ class JsonProfile {
   }
 
   template <class T>
-  PERFSCOPE_HOT void value(const std::optional<T>& maybe) {
+  void value(const std::optional<T>& maybe) {
     maybe ? value(*maybe) : json_.null();
   }
 
   template <class T>
-  PERFSCOPE_COLD void value(const std::vector<T>& list) {
+  void value(const std::vector<T>& list) {
     constexpr bool has_keys = std::is_same_v<T, Metadatum> || std::is_same_v<T, Counter>;
     json_.open(has_keys ? '{' : '[');
     for (const T& item : list) {
@@ -100,23 +98,23 @@ class JsonProfile {
     json_.close(has_keys ? '}' : ']');
   }
 
-  PERFSCOPE_COLD void value(const Bin& bin) {
+  void value(const Bin& bin) {
     json_.open('[').value(bin.duration);
     json_.value(bin.calls);
     json_.close(']');
   }
 
-  PERFSCOPE_COLD void value(const Metadatum& item) {
+  void value(const Metadatum& item) {
     json_.user_key(item.key);
     item.value.visit([this](const auto& held) { json_.value(held); });
   }
 
-  PERFSCOPE_COLD void value(const Counter& counter) {
+  void value(const Counter& counter) {
     json_.user_key(counter.event);
     value(counter.count);
   }
 
-  PERFSCOPE_COLD void add_derived(const Region& region) {
+  void add_derived(const Region& region) {
     if (!is_utf8(region.name)) json_.key("name_hex").string(Text().hex(region.name).view());
     if (region.flops) (*this)("flops_per_second", per_second(region.flops, region));
     if (region.bytes) (*this)("bytes_per_second", per_second(region.bytes, region));
@@ -138,11 +136,9 @@ class JsonProfile {
   int depth_ = 0;
 };
 
-PERFSCOPE_COLD void write_json(const Profile& profile, Stream& out) {
-  JsonProfile(profile, out).write();
-}
+inline void write_json(const Profile& profile, Stream& out) { JsonProfile(profile, out).write(); }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,11 +5,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/labels.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 
 #include "text/counters.hpp"
@@ -26,10 +25,10 @@
 #include "text/waste.hpp"
 #include "text/work.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-PERFSCOPE_COLD void write_title(Page& page) {
+inline void write_title(Page& page) {
   const Profile& profile = page.profile;
   page.out << "perfscope: ";
   if (const auto* program = profile.find_metadata<std::string>("program")) {
@@ -44,7 +43,7 @@ PERFSCOPE_COLD void write_title(Page& page) {
   page.out << (profile.regions.empty() ? " elapsed, no regions recorded\n" : " elapsed\n");
 }
 
-PERFSCOPE_COLD void write_footnotes(Page& page) {
+inline void write_footnotes(Page& page) {
   const Profile& profile = page.profile;
   Text notes;
   const auto explain = [&](char mark, const char* meaning) {
@@ -55,9 +54,9 @@ PERFSCOPE_COLD void write_footnotes(Page& page) {
           profile.merged_ranks > 1 ? " summed over ranks and threads\n" : " summed over threads\n");
   explain(column::floor_mark,
           " too short for events to time well: an upper bound, with no rates\n");
-  if (profile.regions.size() > page.layout.most_regions) {
-    notes << "Folded to the " << page.layout.most_regions << " longest of "
-          << profile.regions.size() << " regions. JSON output holds them all.\n";
+  if (profile.regions.size() > page.layout.max_regions) {
+    notes << "Folded to the " << page.layout.max_regions << " longest of " << profile.regions.size()
+          << " regions. JSON output holds them all.\n";
   }
   for (std::size_t i = page.layout.first_note; i < profile.notes.size(); ++i) {
     notes << "note: " << printable(profile.notes[i]) << '\n';
@@ -65,7 +64,7 @@ PERFSCOPE_COLD void write_footnotes(Page& page) {
   if (!notes.view().empty()) page.out << '\n' << notes.view();
 }
 
-PERFSCOPE_COLD void write_text(const Profile& profile, const TextLayout& layout, Text& out) {
+inline void write_text(const Profile& profile, const TextLayout& layout, Text& out) {
   Page page(profile, layout, out);
   write_title(page);
   write_tree(page);
@@ -85,6 +84,6 @@ PERFSCOPE_COLD void write_text(const Profile& profile, const TextLayout& layout,
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,17 +5,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
 #include <perfscope/profile/labels.hpp>
-#include <perfscope/support/array.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/stream.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 
 #include "json/writer.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 class TraceWriter {
@@ -28,7 +27,7 @@ class TraceWriter {
                         : metadata_count(profile, "pid").value_or(1);
   }
 
-  PERFSCOPE_COLD void write() {
+  void write() {
     out_ << R"({"displayTimeUnit": "ns", "perfscope_origin_ns": ")" << timeline_.origin.count()
          << R"(", "perfscope_dropped_calls": )" << timeline_.dropped << ",\n\"traceEvents\": [\n";
     write_names();
@@ -55,13 +54,13 @@ class TraceWriter {
     return a->end != b->end ? a->end > b->end : a->region < b->region;
   }
 
-  PERFSCOPE_COLD static std::string in_quotes(std::string_view text) {
+  static std::string in_quotes(std::string_view text) {
     Text quoted_text;
     JsonWriter(quoted_text).string(text);
     return quoted_text.take();
   }
 
-  PERFSCOPE_COLD void write_names() {
+  void write_names() {
     const auto* const program = profile_.find_metadata<std::string>("program");
     const std::string name = concatenate(program != nullptr ? *program : "",
                                          is_rank_ ? concatenate(" rank ", process_ - 1) : "");
@@ -73,7 +72,7 @@ class TraceWriter {
     }
   }
 
-  PERFSCOPE_OUT_OF_LINE void write_call(const TracedCall& call, const std::string& name) {
+  void write_call(const TracedCall& call, const std::string& name) {
     const bool is_moment = profile_.regions[call.region].kind == Kind::event;
     start(is_moment ? 'i' : 'X', call.track) << ',' << name;
     time("ts", call.begin);
@@ -88,13 +87,13 @@ class TraceWriter {
     time("ts", call.begin) << '}';
   }
 
-  PERFSCOPE_OUT_OF_LINE Text& start(char phase, std::uint32_t track) {
+  Text& start(char phase, std::uint32_t track) {
     return out_ << ",\n{\"ph\":\"" << phase << R"(","pid":)" << process_
                 << ",\"tid\":" << track + 1;
   }
 
   /// In microseconds.
-  PERFSCOPE_OUT_OF_LINE Text& time(const char* key, Duration value) {
+  Text& time(const char* key, Duration value) {
     const auto rest = value.count() % 1000;
     return out_ << ",\"" << key << "\":" << value.count() / 1000
                 << (rest < 10    ? ".00"
@@ -112,11 +111,9 @@ class TraceWriter {
 };
 
 /// The profile must have a timeline.
-PERFSCOPE_COLD void write_trace(const Profile& profile, Stream& out) {
-  TraceWriter(profile, out).write();
-}
+inline void write_trace(const Profile& profile, Stream& out) { TraceWriter(profile, out).write(); }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -1,3 +1,3 @@
 // The one file of perfscope::compiled.
-#include <perfscope/backends/gpu/scopes.hpp>
-#include <perfscope/implementation.hpp>
+#include <perfscope/backends/gpu/events/scopes.hpp>
+#include <perfscope/runtime.hpp>

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <perfscope.hpp>
-#include <perfscope/recorder/process.hpp>
+#include <perfscope/detail/process/process.hpp>
 #include <string>
 
 using namespace std::chrono_literals;

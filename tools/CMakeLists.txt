@@ -64,7 +64,8 @@ add_custom_command(OUTPUT ${page}
 
 # All but main(), which the fuzzer replaces. The commands share most headers, so they are one unit.
 add_library(command_objects OBJECT command_line.cpp input/json.cpp ${commands} ${page})
-set_target_properties(command_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(command_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  CXX_VISIBILITY_PRESET hidden)
 set_source_files_properties(command_line.cpp input/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Optimising CLI11 would treble its compile time, to parse a few words.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -5,8 +5,8 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <filesystem>
-#include <perfscope/support/stream.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/text/parse.hpp>
 
 #include "command.hpp"
 #include "support/error.hpp"
@@ -26,7 +26,7 @@ void store(const Option& option, const std::string& text, std::optional<std::uin
 
 /// The sign is required, since a bare 0.1 or 1.1 can be read in several ways.
 void store(const Option& option, const std::string& text, std::optional<double>* target) {
-  const bool has_sign = detail::ends_with_word(text, "%");
+  const bool has_sign = detail::iends_with(text, "%");
   const auto percent = parse_real(detail::trim({text.data(), text.size() - (has_sign ? 1 : 0)}));
   if (!percent || *percent < 0 || (!has_sign && *percent != 0))
     fail("{} takes a percentage such as 10% or 2.5%, not {}.", option.names, detail::quoted(text));
@@ -107,11 +107,12 @@ int run_command_line(Words arguments) {
   try {
     return dispatch(arguments);
   } catch (const Error& error) {
-    detail::say(error.what());
+    detail::log_line(error.what());
   } catch (const std::filesystem::filesystem_error& error) {
-    detail::say(detail::printable(error.path1().native()) + ": " + error.code().message() + '.');
+    detail::log_line(detail::printable(error.path1().native()) + ": " + error.code().message() +
+                     '.');
   } catch (const std::bad_alloc&) {
-    detail::say("There is not enough memory.");
+    detail::log_line("There is not enough memory.");
   }
   return bad_input;
 }

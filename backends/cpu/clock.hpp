@@ -3,9 +3,9 @@
 #define PERFSCOPE_BACKENDS_CPU_CLOCK_HPP
 
 #include <cstdint>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 /// A reading of the clock, in the clock's own unit.
@@ -15,7 +15,7 @@ using Tick = std::uint64_t;
 using Clock = Tick (*)();
 
 /// Only for a CPU whose counter is trusted: see timebase.hpp.
-PERFSCOPE_HOT Tick read_cycle_counter() noexcept {
+PERFSCOPE_ALWAYS_INLINE Tick read_cycle_counter() noexcept {
 #if defined(__x86_64__)
   std::uint64_t low = 0;
   std::uint64_t high = 0;
@@ -32,7 +32,7 @@ PERFSCOPE_HOT Tick read_cycle_counter() noexcept {
 
 /// Later instructions wait until the earlier ones are done. Without it, the CPU reads the clock
 /// tens of nanoseconds before the work in front of the read has finished.
-PERFSCOPE_HOT void drain_pipeline() noexcept {
+PERFSCOPE_ALWAYS_INLINE void drain_pipeline() noexcept {
 #if defined(__x86_64__)
   __asm__ volatile("lfence" : : : "memory");
 #elif defined(__aarch64__)
@@ -41,6 +41,6 @@ PERFSCOPE_HOT void drain_pipeline() noexcept {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

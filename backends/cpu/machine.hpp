@@ -1,25 +1,32 @@
+// What the operating system tells of the machine and of the calling thread.
+
 #ifndef PERFSCOPE_BACKENDS_CPU_MACHINE_HPP
 #define PERFSCOPE_BACKENDS_CPU_MACHINE_HPP
 
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/system.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/words.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <perfscope/profile/evidence.hpp>
 #include <string>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-PERFSCOPE_COLD std::string host_name() {
+inline std::string host_name() {
   char name[256]{};
   gethostname(name, sizeof name - 1);
   return name;
 }
 
-PERFSCOPE_COLD std::string cpu_name() {
+inline std::string cpu_name() {
   const FileStart cpuinfo("/proc/cpuinfo");
   Text arm_ids;  // AArch64 gives numbers in place of a name.
   for (std::string_view rest = cpuinfo.text(); !rest.empty();) {
@@ -32,7 +39,61 @@ PERFSCOPE_COLD std::string cpu_name() {
   return concatenate(trim(arm_ids.view()));
 }
 
+// What the operating system has counted for the calling thread.
+
+struct SystemCounts {
+  enum Which : std::uint8_t {
+    user_ns,
+    system_ns,
+    minor,
+    major,
+    voluntary,
+    involuntary,
+    peak_bytes,
+    size
+  };
+
+  /// False where the system does not count for each thread.
+  bool read() noexcept {
+#ifdef RUSAGE_THREAD
+    rusage use{};
+    if (getrusage(RUSAGE_THREAD, &use) != 0) return false;
+    const auto in_ns = [](const timeval& time) {
+      return time.tv_sec * 1'000'000'000 + time.tv_usec * 1000;
+    };
+    *this = {{in_ns(use.ru_utime), in_ns(use.ru_stime), use.ru_minflt, use.ru_majflt, use.ru_nvcsw,
+              use.ru_nivcsw, use.ru_maxrss * 1024}};
+    return true;
+#else
+    return false;
+#endif
+  }
+
+  void add_to(SystemUse& use) const noexcept {
+    const auto count = [this](Which which) { return static_cast<std::uint64_t>(values[which]); };
+    use.user_time += Duration(values[user_ns]);
+    use.system_time += Duration(values[system_ns]);
+    use.minor_faults += count(minor);
+    use.major_faults += count(major);
+    use.voluntary_switches += count(voluntary);
+    use.involuntary_switches += count(involuntary);
+    use.peak_growth_bytes += count(peak_bytes);
+  }
+
+  std::int64_t values[size];
+};
+
+/// Of the time that the main thread has been ready to run, the part that it waited for a core.
+inline std::optional<double> main_threads_preempted_share() noexcept {
+  const FileStart file("/proc/self/schedstat");
+  std::string_view figures = file.text();
+  const std::uint64_t running = parse_count(take_item(figures, ' ')).value_or(0);
+  const std::uint64_t waiting = parse_count(take_item(figures, ' ')).value_or(0);
+  if (running == 0) return std::nullopt;
+  return static_cast<double>(waiting) / static_cast<double>(running + waiting);
+}
+
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -3,8 +3,7 @@
 #define PERFSCOPE_BACKENDS_CPU_OPENMP_HPP
 
 #include <cstdint>
-#include <perfscope/support/hash.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/hash.hpp>
 
 // Weak references: null when no runtime is linked, and usable without -fopenmp.
 extern "C" {
@@ -13,7 +12,7 @@ static int perfscope_omp_get_ancestor_thread_num(int)
     __attribute__((weakref("omp_get_ancestor_thread_num")));
 }
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 /// Where a thread sits among nested teams. A team's thread 0 sits where it did before it forked.
@@ -40,11 +39,11 @@ struct OpenMp {
 };
 
 /// The runtime that this module is linked to, if any.
-PERFSCOPE_PER_MODULE inline OpenMp linked_openmp() noexcept {
+inline OpenMp linked_openmp() noexcept {
   return {&perfscope_omp_get_level, &perfscope_omp_get_ancestor_thread_num};
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

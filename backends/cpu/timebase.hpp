@@ -4,11 +4,11 @@
 
 #include <ctime>
 #include <perfscope/backends/cpu/clock.hpp>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/system.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/profile/profile.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 inline Tick monotonic_nanoseconds() noexcept {
@@ -18,7 +18,7 @@ inline Tick monotonic_nanoseconds() noexcept {
 }
 
 /// Linux lists the TSC as a clock source only while it finds it steady and in step across cores.
-PERFSCOPE_COLD bool cycle_counter_is_trusted() noexcept {
+PERFSCOPE_OUT_OF_LINE inline bool cycle_counter_is_trusted() noexcept {
 #if defined(__x86_64__)
   const FileStart sources("/sys/devices/system/clocksource/clocksource0/available_clocksource");
   return sources.text().find("tsc ") != std::string_view::npos;
@@ -90,7 +90,7 @@ class Timebase {
   };
 
   /// Keeps the tightest of a few tries, since an interrupt can fall between the two clocks.
-  PERFSCOPE_COLD static Instant read_both() noexcept {
+  PERFSCOPE_OUT_OF_LINE static Instant read_both() noexcept {
     Instant best;
     Tick tightest = ~Tick{0};
     for (int attempt = 0; attempt < 5; ++attempt) {
@@ -110,6 +110,6 @@ class Timebase {
 };
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

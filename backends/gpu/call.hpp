@@ -6,13 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string_view>
 
 #include "runtime.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 struct Name;
@@ -21,8 +20,8 @@ struct Node;
 namespace gpu {
 
 struct Configuration;
-struct Record;
-struct Sample;
+struct DeviceStats;
+struct EventPair;
 
 /// The count that a call with no device time goes into.
 using Cause = std::uint64_t GpuCalls::*;
@@ -34,7 +33,7 @@ struct Geometry {
   std::size_t shared_bytes = 0;
 };
 
-struct Route {
+struct CopyPath {
   std::optional<Direction> direction;
   std::optional<Memory> host_memory;
 };
@@ -43,7 +42,7 @@ struct Call {
   Runtime* runtime = nullptr;
   Queue stream = nullptr;
   /// No code of the program's runs inside, so nothing can reset the device or begin a capture.
-  bool sealed = false;
+  bool single_call = false;
   bool accepted = false;  ///< The one call inside a sealed scope returned no error.
   std::optional<Memory> host_memory{};
   std::uint64_t bytes = 0;
@@ -53,8 +52,8 @@ struct Call {
 
   // Set by `begin`.
   Node* node = nullptr;  // Null when this call is not recorded.
-  Record* record = nullptr;
-  Sample* sample = nullptr;  // Null when it is not timed on the device.
+  DeviceStats* stats = nullptr;
+  EventPair* pair = nullptr;  // Null when it is not timed on the device.
   Configuration* configuration = nullptr;
   std::uint32_t stride = 1;      // How many calls it stands for.
   Code earlier_error = success;  // One that the program had left unread.
@@ -65,15 +64,15 @@ struct Call {
 PERFSCOPE_API void begin(Call& call, const Name& name, const Geometry& geometry) noexcept;
 PERFSCOPE_API void begin_kernel(Call& call, std::string_view name,
                                 const Geometry& geometry) noexcept;
-PERFSCOPE_API void begin_transfer(Call& call, std::string_view name, Route route,
+PERFSCOPE_API void begin_transfer(Call& call, std::string_view name, CopyPath path,
                                   std::uint64_t bytes) noexcept;
 PERFSCOPE_API void end(Call& call) noexcept;
-PERFSCOPE_API Route find_route(Runtime& runtime, const void* to, const void* from) noexcept;
+PERFSCOPE_API CopyPath find_copy_path(Runtime& runtime, const void* to, const void* from) noexcept;
 PERFSCOPE_API void finish(Runtime& runtime) noexcept;
 
 }  // namespace gpu
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

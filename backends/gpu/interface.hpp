@@ -6,21 +6,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <perfscope/core.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text_view.hpp>
+#include <perfscope/detail/base/strings.hpp>
 
 #include "call.hpp"
 #include "runtime.hpp"
 
 // Files that differ in PERFSCOPE_DISABLE get different types, so that they link together.
 #ifdef PERFSCOPE_DISABLE
+#include <perfscope/detail/annotate/disabled.hpp>
 #define PERFSCOPE_GPU_VARIANT(streams) PERFSCOPE_JOIN(streams, _disabled)
 #else
+#include <perfscope/detail/annotate/scopes.hpp>
 #define PERFSCOPE_GPU_VARIANT(streams) streams
-#ifndef PERFSCOPE_COMPILED
-#include "scopes.hpp"
-#endif
 #endif
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -35,7 +32,7 @@ struct AsDeclared {
 };
 
 /// Marks a scope that holds one call of the runtime and nothing else.
-struct Sealed {
+struct SingleCall {
   bool value = false;
 };
 

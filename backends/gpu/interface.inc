@@ -9,47 +9,48 @@ namespace vendor_detail {
 
 class StreamScope : public ::perfscope::disabled::OpenCall {
  protected:
-  StreamScope(Stream, Sealed) noexcept {}
+  StreamScope(Stream, SingleCall) noexcept {}
   void begin_kernel(detail::TextView, const Geometry&) const noexcept {}
-  void begin_transfer(detail::TextView, Route, std::size_t) const noexcept {}
+  void begin_transfer(detail::TextView, CopyPath, std::size_t) const noexcept {}
   void note_copy(const void*, const void*) const noexcept {}
   void note_result(Error) const noexcept {}
 };
 
-inline Route route_between(const void*, const void*) noexcept { return {}; }
+inline CopyPath path_between(const void*, const void*) noexcept { return {}; }
 inline void finish_scopes() noexcept {}
 
 #else
 
 class StreamScope : public detail::OpenCall {
  protected:
-  PERFSCOPE_HOT StreamScope(Stream stream, Sealed sealed) noexcept {
+  PERFSCOPE_ALWAYS_INLINE StreamScope(Stream stream, SingleCall single_call) noexcept {
     call_.runtime = &runtime;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): stream 0 means what it does in the calling file.
     call_.stream = stream != nullptr ? stream : reinterpret_cast<Stream>(default_stream);
-    call_.sealed = sealed.value;
+    call_.single_call = single_call.value;
   }
 
-  PERFSCOPE_HOT ~StreamScope() {
+  PERFSCOPE_ALWAYS_INLINE ~StreamScope() {
     if (call_.node != nullptr) detail::gpu::end(call_);
   }
 
-  PERFSCOPE_HOT void begin_kernel(detail::TextView name, const Geometry& geometry) noexcept {
+  PERFSCOPE_ALWAYS_INLINE void begin_kernel(detail::TextView name,
+                                            const Geometry& geometry) noexcept {
     detail::gpu::begin_kernel(call_, name.text, geometry);
     node_ = call_.node;
   }
 
-  PERFSCOPE_HOT void begin_transfer(detail::TextView name, Route route,
-                                    std::size_t bytes) noexcept {
-    detail::gpu::begin_transfer(call_, name.text, route, bytes);
+  PERFSCOPE_ALWAYS_INLINE void begin_transfer(detail::TextView name, CopyPath path,
+                                              std::size_t bytes) noexcept {
+    detail::gpu::begin_transfer(call_, name.text, path, bytes);
   }
 
-  PERFSCOPE_HOT void note_copy(const void* to, const void* from) noexcept {
+  PERFSCOPE_ALWAYS_INLINE void note_copy(const void* to, const void* from) noexcept {
     call_.copied_to = to;
     call_.copied_from = from;
   }
 
-  PERFSCOPE_HOT void note_result(Error error) noexcept {
+  PERFSCOPE_ALWAYS_INLINE void note_result(Error error) noexcept {
     call_.accepted = static_cast<Code>(error) == success;
   }
 
@@ -57,10 +58,10 @@ class StreamScope : public detail::OpenCall {
   Call call_;
 };
 
-PERFSCOPE_HOT Route route_between(const void* to, const void* from) noexcept {
-  return find_route(runtime, to, from);
+PERFSCOPE_ALWAYS_INLINE CopyPath path_between(const void* to, const void* from) noexcept {
+  return find_copy_path(runtime, to, from);
 }
-PERFSCOPE_HOT void finish_scopes() noexcept { detail::gpu::finish(runtime); }
+PERFSCOPE_ALWAYS_INLINE void finish_scopes() noexcept { detail::gpu::finish(runtime); }
 
 #endif
 
@@ -70,19 +71,19 @@ PERFSCOPE_HOT void finish_scopes() noexcept { detail::gpu::finish(runtime); }
 /// for nothing. The stream must outlive it.
 class [[maybe_unused]] KernelScope : public vendor_detail::StreamScope {
  public:
-  [[nodiscard]] PERFSCOPE_HOT explicit KernelScope(detail::TextView name,
-                                                   Stream stream = nullptr) noexcept
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE explicit KernelScope(detail::TextView name,
+                                                             Stream stream = nullptr) noexcept
       : StreamScope(stream, {}) {
     begin_kernel(name, {});
   }
 
   /// Also records the kernel's resources and occupancy.
   template <class... Parameters>
-  [[nodiscard]] PERFSCOPE_HOT KernelScope(detail::TextView name, void (*kernel)(Parameters...),
-                                          dim3 grid, dim3 block, std::size_t shared_bytes = 0,
-                                          Stream stream = nullptr,
-                                          detail::gpu::Sealed sealed = {}) noexcept
-      : StreamScope(stream, sealed) {
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE KernelScope(
+      detail::TextView name, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+      std::size_t shared_bytes = 0, Stream stream = nullptr,
+      detail::gpu::SingleCall single_call = {}) noexcept
+      : StreamScope(stream, single_call) {
     begin_kernel(name, {reinterpret_cast<const void*>(kernel), detail::gpu::volume(grid),
                         detail::gpu::volume(block), shared_bytes});
   }
@@ -95,24 +96,25 @@ struct LaunchScope : KernelScope {
 };
 }  // namespace vendor_detail
 
-PERFSCOPE_HOT Error copy_async(detail::TextView name, void* to, const void* from, std::size_t bytes,
-                               Stream stream = nullptr) noexcept;
+PERFSCOPE_ALWAYS_INLINE Error copy_async(detail::TextView name, void* to, const void* from,
+                                         std::size_t bytes, Stream stream = nullptr) noexcept;
 
 /// Times the copies that are put on `stream` during its lifetime, as one call of a transfer.
 class [[maybe_unused]] TransferScope : vendor_detail::StreamScope {
  public:
-  [[nodiscard]] PERFSCOPE_HOT TransferScope(detail::TextView name, Direction direction,
-                                            std::size_t bytes, Stream stream = nullptr) noexcept
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE TransferScope(detail::TextView name, Direction direction,
+                                                      std::size_t bytes,
+                                                      Stream stream = nullptr) noexcept
       : StreamScope(stream, {}) {
     begin_transfer(name, {direction, {}}, bytes);
   }
 
   /// Finds the direction, and whether the host's memory is pinned, from the pointers.
-  [[nodiscard]] PERFSCOPE_HOT TransferScope(detail::TextView name, const void* to, const void* from,
-                                            std::size_t bytes, Stream stream = nullptr,
-                                            detail::gpu::Sealed sealed = {}) noexcept
-      : StreamScope(stream, sealed) {
-    begin_transfer(name, vendor_detail::route_between(to, from), bytes);
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE TransferScope(
+      detail::TextView name, const void* to, const void* from, std::size_t bytes,
+      Stream stream = nullptr, detail::gpu::SingleCall single_call = {}) noexcept
+      : StreamScope(stream, single_call) {
+    begin_transfer(name, vendor_detail::path_between(to, from), bytes);
   }
 
  private:
@@ -121,7 +123,7 @@ class [[maybe_unused]] TransferScope : vendor_detail::StreamScope {
 
 /// `kernel<<<grid, block, shared_bytes, stream>>>(arguments...)` in a KernelScope.
 template <class... Parameters>
-PERFSCOPE_HOT Error
+PERFSCOPE_ALWAYS_INLINE Error
 launch(detail::TextView name, void (*kernel)(Parameters...), dim3 grid, dim3 block,
        std::size_t shared_bytes, Stream stream,
        typename detail::gpu::AsDeclared<Parameters>::Type... arguments) noexcept {
@@ -136,8 +138,8 @@ launch(detail::TextView name, void (*kernel)(Parameters...), dim3 grid, dim3 blo
 }
 
 /// An asynchronous copy in a TransferScope.
-PERFSCOPE_HOT Error copy_async(detail::TextView name, void* to, const void* from, std::size_t bytes,
-                               Stream stream) noexcept {
+PERFSCOPE_ALWAYS_INLINE Error copy_async(detail::TextView name, void* to, const void* from,
+                                         std::size_t bytes, Stream stream) noexcept {
   TransferScope scope(name, to, from, bytes, stream, {true});
   const Error error = vendor_detail::copy(to, from, bytes, stream);
   scope.note_result(error);
@@ -146,4 +148,4 @@ PERFSCOPE_HOT Error copy_async(detail::TextView name, void* to, const void* from
 }
 
 /// Waits for the work of all scopes so far, reads its times and releases the events.
-PERFSCOPE_HOT void finish() noexcept { vendor_detail::finish_scopes(); }
+PERFSCOPE_ALWAYS_INLINE void finish() noexcept { vendor_detail::finish_scopes(); }

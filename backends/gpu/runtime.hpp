@@ -5,16 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/occupancy.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/shared.hpp>
+#include <perfscope/detail/base/single_writer.hpp>
+#include <perfscope/profile/occupancy.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 namespace gpu {
 
-class Timer;
+class GpuExtension;
 
 using Event = void*;
 using Queue = void*;  // A stream.
@@ -87,8 +86,8 @@ class Runtime {
   virtual Code locate(const void* pointer, Memory& memory) const noexcept = 0;
 
   const char* const name;
-  const bool keeps_errors;  // A call that succeeds leaves the last error alone.
-  Shared<Timer*> timer;     // The process's, once this module has found it.
+  const bool keeps_errors;                // A call that succeeds leaves the last error alone.
+  SingleWriter<GpuExtension*> extension;  // The process's, once this module has found it.
 
  protected:
   ~Runtime() = default;
@@ -97,6 +96,6 @@ class Runtime {
 }  // namespace gpu
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

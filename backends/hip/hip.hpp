@@ -134,12 +134,14 @@ inline constexpr std::uintptr_t default_stream = per_thread_stream;
 inline constexpr std::uintptr_t default_stream = 0;
 #endif
 
-PERFSCOPE_HOT Error launch_kernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                  std::size_t shared_bytes, Stream stream) noexcept {
+PERFSCOPE_ALWAYS_INLINE Error launch_kernel(const void* kernel, dim3 grid, dim3 block,
+                                            void** arguments, std::size_t shared_bytes,
+                                            Stream stream) noexcept {
   return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
-PERFSCOPE_HOT Error copy(void* to, const void* from, std::size_t bytes, Stream stream) noexcept {
+PERFSCOPE_ALWAYS_INLINE Error copy(void* to, const void* from, std::size_t bytes,
+                                   Stream stream) noexcept {
   return hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream);
 }
 

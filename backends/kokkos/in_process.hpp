@@ -6,7 +6,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <memory>
-#include <perfscope/support/macros.hpp>
 
 #include "hooks.hpp"
 
@@ -19,7 +18,7 @@ namespace tools = Kokkos::Tools::Experimental;
 using Kokkos::Tools::SpaceHandle;
 
 /// Kokkos has one slot for each event, so with the plugin as well nothing is counted twice.
-PERFSCOPE_COLD bool register_hooks() noexcept {
+PERFSCOPE_PER_MODULE inline bool register_hooks() noexcept {
   tools::EventSet events = tools::get_callbacks();
   if (events.begin_parallel_for != nullptr) return false;  // A tool is there already.
   keep_loaded(&module_tool);
@@ -67,13 +66,15 @@ PERFSCOPE_PER_MODULE inline const bool hooks_registered = register_hooks();
 
 #ifdef PERFSCOPE_CUDA_STREAMS
 template <class Space>
-PERFSCOPE_HOT auto pairing_of(const Space& space) -> decltype(space.cuda_stream(), Pairing{}) {
+PERFSCOPE_ALWAYS_INLINE auto pairing_of(const Space& space)
+    -> decltype(space.cuda_stream(), Pairing{}) {
   return {tools::device_id(space), &cuda::vendor_detail::runtime, space.cuda_stream()};
 }
 #endif
 #ifdef PERFSCOPE_HIP_STREAMS
 template <class Space>
-PERFSCOPE_HOT auto pairing_of(const Space& space) -> decltype(space.hip_stream(), Pairing{}) {
+PERFSCOPE_ALWAYS_INLINE auto pairing_of(const Space& space)
+    -> decltype(space.hip_stream(), Pairing{}) {
   return {tools::device_id(space), &hip::vendor_detail::runtime, space.hip_stream()};
 }
 #endif
@@ -93,7 +94,7 @@ namespace kokkos {
 class TimeWithEvents {
  public:
   template <class Space>
-  PERFSCOPE_HOT explicit TimeWithEvents(const Space& space) {
+  PERFSCOPE_ALWAYS_INLINE explicit TimeWithEvents(const Space& space) {
     add(detail::kokkos::pairing_of(space));
   }
   TimeWithEvents(const TimeWithEvents&) = delete;

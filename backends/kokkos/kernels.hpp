@@ -4,16 +4,15 @@
 #define PERFSCOPE_BACKENDS_KOKKOS_KERNELS_HPP
 
 #include <cstdint>
-#include <perfscope/recorder/extras.hpp>
-#include <perfscope/recorder/hot_path.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text_view.hpp>
+#include <perfscope/detail/annotate/hot_path.hpp>
+#include <perfscope/detail/base/strings.hpp>
+#include <perfscope/detail/record/annex.hpp>
 #include <string_view>
 
 #include "names.hpp"
 #include "tool.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 namespace kokkos {
@@ -31,11 +30,11 @@ struct ThreadState {
   bool fenced;     // Since the last deep copy began.
   gpu::Call call;  // Kokkos does not launch a kernel from inside a device kernel's launch.
 };
-PERFSCOPE_PER_MODULE inline thread_local ThreadState thread_state{};
+inline thread_local ThreadState thread_state{};
 
 /// Calls that differ in what they are tagged with get nodes of their own, and so are tagged once.
-PERFSCOPE_HOT Name kernel_name(std::string_view text, std::uint32_t device, Construct construct,
-                               Timing timing) noexcept {
+PERFSCOPE_ALWAYS_INLINE Name kernel_name(std::string_view text, std::uint32_t device,
+                                         Construct construct, Timing timing) noexcept {
   Name name = make_name(text, Kind::kernel);
   name.key += std::uint64_t{device >> space_shift} << 16U |
               static_cast<std::uint64_t>(construct) << 24U |
@@ -43,12 +42,12 @@ PERFSCOPE_HOT Name kernel_name(std::string_view text, std::uint32_t device, Cons
   return name;
 }
 
-PERFSCOPE_COLD void describe_kernel(Thread& thread, Node& node, std::uint32_t device,
-                                    Construct construct, Timing timing) noexcept {
+PERFSCOPE_OUT_OF_LINE inline void describe_kernel(Thread& thread, Node& node, std::uint32_t device,
+                                                  Construct construct, Timing timing) noexcept {
   const char* const constructs[] = {"parallel_for", "parallel_reduce", "parallel_scan"};
   const char* const timings[] = {"host", "fenced", "launch", "events"};
-  shielded([&] {
-    const bool always_mangled = tool() != nullptr && tool()->names_are_mangled.get();
+  run_guarded([&] {
+    const bool always_mangled = tool() != nullptr && tool()->names_are_mangled.load();
     if (const auto readable = demangled(node.name(), always_mangled))
       set_alias(thread, node, *readable);
   });
@@ -59,8 +58,8 @@ PERFSCOPE_COLD void describe_kernel(Thread& thread, Node& node, std::uint32_t de
 }
 
 /// Null if the kernel is not recorded.
-PERFSCOPE_HOT Node* find_kernel(Thread& thread, const Name& name, std::uint32_t device,
-                                Construct construct, Timing timing) noexcept {
+PERFSCOPE_ALWAYS_INLINE Node* find_kernel(Thread& thread, const Name& name, std::uint32_t device,
+                                          Construct construct, Timing timing) noexcept {
   Node* const node = find_child(thread, name);
   if (PERFSCOPE_UNLIKELY(node == nullptr)) return nullptr;
   if (PERFSCOPE_UNLIKELY(is_undescribed(*node)))
@@ -68,14 +67,16 @@ PERFSCOPE_HOT Node* find_kernel(Thread& thread, const Name& name, std::uint32_t 
   return node->filtered_out ? nullptr : node;
 }
 
-PERFSCOPE_PER_MODULE inline void fence_everything() noexcept {
+inline void fence_everything() noexcept {
   thread_state.in_own_fence = true;
-  tool()->fence.get()(0);
+  tool()->fence.load()(0);
   thread_state.in_own_fence = false;
 }
 
-PERFSCOPE_PER_MODULE PERFSCOPE_OUT_OF_LINE inline std::uint64_t begin_device_kernel(
-    Thread& thread, std::string_view text, std::uint32_t device, Construct construct) noexcept {
+PERFSCOPE_OUT_OF_LINE inline std::uint64_t begin_device_kernel(Thread& thread,
+                                                               std::string_view text,
+                                                               std::uint32_t device,
+                                                               Construct construct) noexcept {
   Pairing pairing;
   with_tables([&](const Tool::Tables& tables) {
     for (const Pairing& each : tables.pairings) {
@@ -83,8 +84,8 @@ PERFSCOPE_PER_MODULE PERFSCOPE_OUT_OF_LINE inline std::uint64_t begin_device_ker
     }
   });
   gpu::Call& call = thread_state.call;
-  const bool may_fence = thread.registry->settings.get()->config.kokkos_fence &&
-                         tool() != nullptr && tool()->fence.get() != nullptr;
+  const bool may_fence = thread.registry->settings.load()->config.kokkos_fence &&
+                         tool() != nullptr && tool()->fence.load() != nullptr;
   const Timing timing = pairing.runtime != nullptr && call.node == nullptr ? Timing::events
                         : may_fence                                        ? Timing::fenced
                                                                            : Timing::launch;
@@ -103,8 +104,7 @@ PERFSCOPE_PER_MODULE PERFSCOPE_OUT_OF_LINE inline std::uint64_t begin_device_ker
 }
 
 template <Construct Which>
-PERFSCOPE_PER_MODULE void begin_kernel(const char* label, std::uint32_t device,
-                                       std::uint64_t* id) noexcept {
+void begin_kernel(const char* label, std::uint32_t device, std::uint64_t* id) noexcept {
   Thread* const thread = recording_thread();
   *id = 0;
   if (thread == nullptr) return;
@@ -119,7 +119,7 @@ PERFSCOPE_PER_MODULE void begin_kernel(const char* label, std::uint32_t device,
 }
 
 /// Also ends a fence.
-PERFSCOPE_PER_MODULE inline void end_kernel(std::uint64_t id) noexcept {
+inline void end_kernel(std::uint64_t id) noexcept {
   const auto timing = static_cast<Timing>(id & timing_bits);
   void* const address =
       reinterpret_cast<void*>(id & ~timing_bits);  // NOLINT(performance-no-int-to-ptr)
@@ -131,8 +131,7 @@ PERFSCOPE_PER_MODULE inline void end_kernel(std::uint64_t id) noexcept {
   call.node = nullptr;
 }
 
-PERFSCOPE_PER_MODULE inline void begin_fence(const char* label, std::uint32_t,
-                                             std::uint64_t* id) noexcept {
+inline void begin_fence(const char* label, std::uint32_t, std::uint64_t* id) noexcept {
   const std::string_view text = TextView(label).text;
   const bool for_a_tool = thread_state.in_own_fence || text.substr(0, 15) == "Kokkos::Tools::";
   *id = for_a_tool ? 0 : reinterpret_cast<std::uintptr_t>(enter_by_text(text, Kind::wait));
@@ -142,6 +141,6 @@ PERFSCOPE_PER_MODULE inline void begin_fence(const char* label, std::uint32_t,
 }  // namespace kokkos
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <forward_list>
-#include <perfscope/profile.hpp>
-#include <perfscope/recorder/extras.hpp>
-#include <perfscope/recorder/node.hpp>
-#include <perfscope/support/hash.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/annotate/node.hpp>
+#include <perfscope/detail/base/hash.hpp>
+#include <perfscope/detail/record/annex.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -16,7 +15,7 @@
 
 #include "names.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 namespace kokkos {
@@ -65,7 +64,7 @@ class SpaceLedger {
   }
 
   /// Kokkos frees its own scratch memory only after it has said goodbye to its tool.
-  PERFSCOPE_COLD void describe(MemorySpace& space) const {
+  PERFSCOPE_OUT_OF_LINE void describe(MemorySpace& space) const {
     space.name = name;
     space.allocations = allocations_;
     space.allocated_bytes = allocated_;
@@ -148,6 +147,6 @@ class SpaceLedger {
 }  // namespace kokkos
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

@@ -6,14 +6,13 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
-#include <perfscope/support/demangle.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/os/symbols.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 namespace kokkos {
@@ -26,7 +25,7 @@ inline bool runs_on_device(std::uint32_t device) noexcept {
   return space < 32 && (cuda_hip_target_sycl_openacc >> space & 1U) != 0;
 }
 
-PERFSCOPE_COLD const char* execution_space(std::uint32_t device) noexcept {
+PERFSCOPE_OUT_OF_LINE inline const char* execution_space(std::uint32_t device) noexcept {
   const char* const names[] = {"Serial", "OpenMP",  "Cuda", "HIP",    "OpenMPTarget",
                                "HPX",    "Threads", "SYCL", "OpenACC"};
   return device >> space_shift < std::size(names) ? names[device >> space_shift] : "Unknown";
@@ -47,7 +46,8 @@ inline bool is_internal(std::string_view name) noexcept { return name.substr(0, 
 
 /// A kernel with no label is named after its functor's type, and its tag's after a slash. Before
 /// Kokkos 4.5 these are `always_mangled`. Empty if `name` is a label.
-PERFSCOPE_COLD std::optional<std::string> demangled(std::string_view name, bool always_mangled) {
+PERFSCOPE_OUT_OF_LINE inline std::optional<std::string> demangled(std::string_view name,
+                                                                  bool always_mangled) {
   Text readable;
   while (!name.empty()) {
     std::string_view type = take_item(name, '/');
@@ -66,6 +66,6 @@ PERFSCOPE_COLD std::optional<std::string> demangled(std::string_view name, bool 
 }  // namespace kokkos
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

@@ -5,48 +5,81 @@
 
 #include <cstdint>
 #include <cstring>
-#include <perfscope/recorder/attach.hpp>
-#include <perfscope/recorder/team.hpp>
-#include <perfscope/recorder/unscoped.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text_view.hpp>
+#include <perfscope/backends/gpu/transfer_content/copy.hpp>
+#include <perfscope/detail/base/strings.hpp>
+#include <perfscope/detail/process/attach.hpp>
+#include <perfscope/detail/record/begin_end.hpp>
+#include <perfscope/detail/record/openmp_parent.hpp>
 #include <string_view>
 #include <utility>
 
-#include "content.hpp"
 #include "kernels.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail::kokkos {
+
+// When the host's side of a deep copy may be read.
+
+/// A fill has no `from`.
+inline thread_local Copy copy_under_way;
+
+/// The size that Kokkos reports fits neither side of a strided or converting copy, so it is
+/// trusted only where it is that of the allocation.
+inline bool is_whole_host_view(const void* data, std::uint64_t bytes) noexcept {
+  bool whole = false;
+  with_tables([&](const Tool::Tables& tables) {
+    for (const SpaceLedger& each : tables.ledgers)
+      whole = whole || (is_host_memory(each.name) && each.is_whole_allocation(data, bytes));
+  });
+  return whole;
+}
+
+/// At the end of a deep copy, while its views are still alive.
+inline void offer_content(Thread& thread, Node& node) noexcept {
+  Inspector* const inspector = find_inspector(&thread);
+  Copy copy = std::exchange(copy_under_way, {});
+  if (inspector == nullptr || copy.to == nullptr || copy.to == copy.from) return;
+  const bool fetches = node.type.direction() == Direction::to_host;
+  const void* const side = fetches ? copy.to : copy.from;
+  copy.lands_later = fetches && !thread_state.fenced;
+  if (side != nullptr && !copy.lands_later && is_whole_host_view(side, copy.bytes))
+    copy.content = side;
+  inspector->inspect(thread, node, copy);
+}
+
+}  // namespace detail::kokkos
+// Regions, deep copies and events. Kokkos's ends do not say what they end.
+
 namespace detail {
 
 namespace kokkos {
 
 /// The calling thread, with no deep copy left open. Kokkos does not end one that throws.
-PERFSCOPE_PER_MODULE inline Thread* thread_outside_copies() noexcept {
+inline Thread* thread_outside_copies() noexcept {
   Thread* const thread = this_thread();
   const Node* const failed = std::exchange(thread_state.copy, nullptr);
-  if (thread != nullptr && thread->current.own() == failed) end_innermost(*thread);
+  if (thread != nullptr && thread->current.owner_read() == failed) end_innermost(*thread);
   return thread;
 }
 
-PERFSCOPE_PER_MODULE inline void push_region(const char* label) noexcept {
+inline void push_region(const char* label) noexcept {
   Thread* const thread = thread_outside_copies();
   if (thread == nullptr) return;
   Node* const node = thread->filter->enable
                          ? find_child(*thread, make_name(TextView(label).text, Kind::host))
                          : nullptr;
-  begin_unscoped(*thread, node, Opener::plugin);
+  begin_unscoped(*thread, node, OpenedBy::plugin);
 }
 
 /// Ends only the innermost call, and only if it was pushed.
-PERFSCOPE_PER_MODULE inline void pop_region() noexcept {
+inline void pop_region() noexcept {
   Thread* const thread = thread_outside_copies();
   if (thread == nullptr) return;
-  const Node& innermost = *thread->current.own();
-  const Match match = match_end(*thread, Opener::plugin);
+  const Node& innermost = *thread->current.owner_read();
+  const Match match = match_end(*thread, OpenedBy::plugin);
   if (match.node == &innermost) return end_innermost(*thread);
   if (match.unrecorded || !thread->filter->enable) return;
-  shielded([&] {
+  run_guarded([&] {
     const std::string where =
         innermost.is_root() ? "" : concatenate(" in ", quoted(shown_name(innermost)));
     thread->registry->notes.add(
@@ -56,17 +89,17 @@ PERFSCOPE_PER_MODULE inline void pop_region() noexcept {
 }
 
 /// The program's own scopes stay open, and so do the regions around them.
-PERFSCOPE_COLD void end_regions_left_open() noexcept {
+PERFSCOPE_OUT_OF_LINE inline void end_regions_left_open() noexcept {
   Thread* const thread = thread_outside_copies();
-  while (thread != nullptr && thread->current.own()->opener == Opener::plugin) {
-    const Node& node = *thread->current.own();
+  while (thread != nullptr && thread->current.owner_read()->opened_by == OpenedBy::plugin) {
+    const Node& node = *thread->current.owner_read();
     end_innermost(*thread);
     thread->registry->warn(node.name(),
                            "was pushed but never popped, and ends at Kokkos::finalize");
   }
 }
 
-PERFSCOPE_PER_MODULE inline void mark_event(const char* label) noexcept {
+inline void mark_event(const char* label) noexcept {
   Thread* const thread = recording_thread();
   if (thread == nullptr) return;
   const Tick now = thread->registry->timebase.now();
@@ -86,8 +119,7 @@ inline Direction direction_of(const CopySide& to, const CopySide& from) noexcept
   return is_host_memory(from.space) ? Direction::to_device : Direction::device_to_device;
 }
 
-PERFSCOPE_PER_MODULE inline void begin_copy(const CopySide& to, CopySide from,
-                                            std::uint64_t bytes) noexcept {
+inline void begin_copy(const CopySide& to, CopySide from, std::uint64_t bytes) noexcept {
   Thread* const thread = thread_outside_copies();
   if (thread == nullptr) return;
   if (from.label.text == "Scalar") from.space = to.space;  // A fill: the bytes cross no link.
@@ -95,12 +127,12 @@ PERFSCOPE_PER_MODULE inline void begin_copy(const CopySide& to, CopySide from,
   Node* node = nullptr;
   if (thread->filter->enable) {
     // The key tells the rest, so that no name is put together at every call.
-    Name name = make_name(to.label.text, Sort(direction_of(to, from)));
+    Name name = make_name(to.label.text, RegionType(direction_of(to, from)));
     name.key ^= mix(hash(from.label.text), mix(hash(to.space), hash(from.space)));
     node = find_child(*thread, name);
   }
   if (node != nullptr && is_undescribed(*node)) {
-    shielded(
+    run_guarded(
         [&] { set_alias(*thread, *node, concatenate(to.label.text, " <- ", from.label.text)); });
     add_tag(*thread, *node, "to", to.space);
     add_tag(*thread, *node, "from", from.space);
@@ -112,23 +144,23 @@ PERFSCOPE_PER_MODULE inline void begin_copy(const CopySide& to, CopySide from,
   thread_state.copy = begin_call(*thread, node);
 }
 
-PERFSCOPE_PER_MODULE inline void end_copy() noexcept {
+inline void end_copy() noexcept {
   Node* const node = std::exchange(thread_state.copy, nullptr);
   Thread* const thread = node != nullptr ? this_thread() : nullptr;
   if (thread == nullptr) return;
   leave(*node);
   add_amount(*node, Amount::bytes, static_cast<double>(thread_state.copy_bytes));
   offer_content(*thread, *node);
-  if (node->sort.direction() == Direction::host_to_host || thread_state.fenced) return;
+  if (node->type.direction() == Direction::host_to_host || thread_state.fenced) return;
   // With no fence in it, the copy may still be under way.
-  const Extras* const extras = node->extras.own();
-  const Tag* const newest = extras != nullptr ? extras->tags.own() : nullptr;
+  const NodeAnnex* const annex = node->annex.owner_read();
+  const Tag* const newest = annex != nullptr ? annex->tags.owner_read() : nullptr;
   if (newest != nullptr && newest->key != "timing") add_tag(*thread, *node, "timing", "launch");
 }
 
 }  // namespace kokkos
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

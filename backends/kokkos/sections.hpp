@@ -4,19 +4,18 @@
 #define PERFSCOPE_BACKENDS_KOKKOS_SECTIONS_HPP
 
 #include <cstdint>
-#include <perfscope/recorder/attach.hpp>
-#include <perfscope/recorder/unscoped.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text_view.hpp>
+#include <perfscope/detail/base/strings.hpp>
+#include <perfscope/detail/process/attach.hpp>
+#include <perfscope/detail/record/begin_end.hpp>
 
 #include "tool.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 namespace kokkos {
 
-PERFSCOPE_PER_MODULE inline void create_section(const char* label, std::uint32_t* id) noexcept {
+inline void create_section(const char* label, std::uint32_t* id) noexcept {
   *id = ~std::uint32_t{0};
   with_tables([&](Tool::Tables& tables) {
     if (tables.free_sections.empty()) {
@@ -31,7 +30,7 @@ PERFSCOPE_PER_MODULE inline void create_section(const char* label, std::uint32_t
 
 /// Calls `work(tables, section, thread)` if there is such a section.
 template <class Work>
-PERFSCOPE_PER_MODULE void with_section(std::uint32_t id, Work work) noexcept {
+void with_section(std::uint32_t id, Work work) noexcept {
   Thread* const thread = this_thread();
   with_tables([&](Tool::Tables& tables) {
     if (thread != nullptr && id < tables.sections.size() && tables.sections[id].exists)
@@ -45,10 +44,10 @@ inline void record_section(Thread& thread, Section& section, std::uint32_t id) n
   if (!thread.filter->enable) return;
   Name name = make_name(section.name, Kind::section);
   name.key += std::uint64_t{id} << 16U;  // The calls of one node must not overlap.
-  add_finished_call(thread, find_or_add(thread, Place::inside(thread.root), name), call);
+  add_finished_call(thread, find_or_add(thread, NodePlace::inside(thread.root), name), call);
 }
 
-PERFSCOPE_PER_MODULE inline void start_section(std::uint32_t id) noexcept {
+inline void start_section(std::uint32_t id) noexcept {
   with_section(id, [](Tool::Tables&, Section& section, const Thread& thread) {
     if (section.started)
       return thread.registry->warn(
@@ -57,7 +56,7 @@ PERFSCOPE_PER_MODULE inline void start_section(std::uint32_t id) noexcept {
   });
 }
 
-PERFSCOPE_PER_MODULE inline void stop_section(std::uint32_t id) noexcept {
+inline void stop_section(std::uint32_t id) noexcept {
   with_section(id, [id](Tool::Tables&, Section& section, Thread& thread) {
     if (section.started) return record_section(thread, section, id);
     thread.registry->warn(section.name,
@@ -65,7 +64,7 @@ PERFSCOPE_PER_MODULE inline void stop_section(std::uint32_t id) noexcept {
   });
 }
 
-PERFSCOPE_PER_MODULE inline void destroy_section(std::uint32_t id) noexcept {
+inline void destroy_section(std::uint32_t id) noexcept {
   with_section(id, [id](Tool::Tables& tables, Section& section, Thread& thread) {
     if (section.started) {
       record_section(thread, section, id);
@@ -77,7 +76,7 @@ PERFSCOPE_PER_MODULE inline void destroy_section(std::uint32_t id) noexcept {
   });
 }
 
-PERFSCOPE_COLD void destroy_all_sections() noexcept {
+PERFSCOPE_OUT_OF_LINE inline void destroy_all_sections() noexcept {
   std::size_t count = 0;
   with_tables([&count](const Tool::Tables& tables) { count = tables.sections.size(); });
   for (std::uint32_t id = 0; id < count; ++id) destroy_section(id);
@@ -86,6 +85,6 @@ PERFSCOPE_COLD void destroy_all_sections() noexcept {
 }  // namespace kokkos
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

@@ -10,19 +10,18 @@
 #include <list>
 #include <new>
 #include <optional>
-#include <perfscope/backends/gpu/interface.hpp>
+#include <perfscope/backends/gpu/call.hpp>
+#include <perfscope/detail/base/single_writer.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/process/process.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/recorder/extensions.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/shared.hpp>
-#include <perfscope/support/system.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "memory.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 namespace kokkos {
@@ -61,7 +60,7 @@ class Tool final : public Extension {
     std::list<Pairing> pairings;
   };
 
-  PERFSCOPE_COLD void add_notes(Profile& profile) override {
+  PERFSCOPE_OUT_OF_LINE void add_notes(Profile& profile) override {
     const auto any = [&profile](bool (*is_so)(const Region&)) {
       return std::any_of(profile.regions.begin(), profile.regions.end(), is_so);
     };
@@ -76,7 +75,7 @@ class Tool final : public Extension {
     }
   }
 
-  PERFSCOPE_COLD void add_to_process(Profile& profile) override {
+  PERFSCOPE_OUT_OF_LINE void add_to_process(Profile& profile) override {
     const Lock lock(mutex);
     for (const SpaceLedger& each : tables.ledgers) each.describe(profile.memory.emplace_back());
   }
@@ -92,24 +91,24 @@ class Tool final : public Extension {
     mutex = PTHREAD_MUTEX_INITIALIZER;
   }
 
-  Shared<void (*)(std::uint32_t)> fence;
-  Shared<bool> names_are_mangled{true};
+  SingleWriter<void (*)(std::uint32_t)> fence;
+  SingleWriter<bool> names_are_mangled{true};
 
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   Tables tables;
 };
 
-PERFSCOPE_PER_MODULE inline Shared<Tool*> module_tool;
+inline SingleWriter<Tool*> module_tool;
 
 /// Null when out of memory.
-PERFSCOPE_PER_MODULE inline Tool* tool() noexcept {
-  if (PERFSCOPE_UNLIKELY(module_tool.get() == nullptr)) module_tool.set(find_extension<Tool>());
-  return module_tool.get();
+inline Tool* tool() noexcept {
+  if (PERFSCOPE_UNLIKELY(module_tool.load() == nullptr)) module_tool.store(find_extension<Tool>());
+  return module_tool.load();
 }
 
 /// Running out of memory abandons the work.
 template <class Work>
-PERFSCOPE_PER_MODULE void with_tables(Work work) noexcept {
+void with_tables(Work work) noexcept {
   Tool* const known = tool();
   if (known == nullptr) return;
   without_throwing([&] {
@@ -121,6 +120,6 @@ PERFSCOPE_PER_MODULE void with_tables(Work work) noexcept {
 }  // namespace kokkos
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_PRIVATE
 
 #endif

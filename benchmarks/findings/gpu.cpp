@@ -1,7 +1,7 @@
 // Faults on the simulated GPU. perfscope reads the simulator's clock, so every run is the same.
 #include <cstddef>
 #include <cstring>
-#include <perfscope/recorder/process.hpp>
+#include <perfscope/detail/process/process.hpp>
 #include <vector>
 
 #include "program.hpp"

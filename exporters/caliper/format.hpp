@@ -5,16 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/support/hash.hpp>
-#include <perfscope/support/index.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
+#include <perfscope/detail/base/hash.hpp>
+#include <perfscope/detail/base/index.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace cali {
@@ -27,10 +26,10 @@ inline constexpr Id name_attribute = 8, properties_attribute = 10, first_free_id
 inline constexpr Id no_parent = ~Id{0};
 
 // Properties of attributes, as bit masks.
-PERFSCOPE_TABLE const char* annotation = "64";
-PERFSCOPE_TABLE const char* nested = "276";
-PERFSCOPE_TABLE const char* metric = "2113";
-PERFSCOPE_TABLE const char* global = "1612";
+inline constexpr const char* annotation = "64";
+inline constexpr const char* nested = "276";
+inline constexpr const char* metric = "2113";
+inline constexpr const char* global = "1612";
 
 /// As a double, a count near the limit has been rounded to just past it.
 inline std::uint64_t whole(double count) noexcept {
@@ -38,7 +37,7 @@ inline std::uint64_t whole(double count) noexcept {
 }
 
 /// The format has no escape for a carriage return or a null, which readers take for an end.
-PERFSCOPE_COLD std::string escaped(std::string_view text) {
+inline std::string escaped(std::string_view text) {
   Text out;
   while (!text.empty()) {
     const Character character = take_character(text);
@@ -59,8 +58,7 @@ PERFSCOPE_COLD std::string escaped(std::string_view text) {
 /// Readers merge what has the same name under the same parent, so such names get a suffix.
 class UniqueNames {
  public:
-  PERFSCOPE_COLD const std::string& add(Id parent, std::string_view text,
-                                        std::string_view sort = "host") {
+  const std::string& add(Id parent, std::string_view text, std::string_view sort = "host") {
     const std::string base = escaped(text);
     names_.push_back(concatenate(base));
     for (int attempt = 1; is_taken(parent); ++attempt) {
@@ -84,6 +82,6 @@ class UniqueNames {
 }  // namespace cali
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,15 +5,14 @@
 
 #include <cstddef>
 #include <optional>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/support/macros.hpp>
 #include <string_view>
 #include <type_traits>
 
 #include "format.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace cali {
@@ -26,36 +25,36 @@ struct Metric {
   std::optional<double> (*of)(const Region&);
 };
 
-PERFSCOPE_COLD std::optional<double> in_seconds(const std::optional<Duration>& duration) noexcept {
+inline std::optional<double> in_seconds(const std::optional<Duration>& duration) noexcept {
   return duration ? std::optional(seconds(*duration)) : std::nullopt;
 }
 
 template <Duration Times::*Member>
-PERFSCOPE_COLD std::optional<double> per_call(const Region& region) noexcept {
+std::optional<double> per_call(const Region& region) noexcept {
   return region.calls > 0 ? in_seconds(region.host.*Member) : std::nullopt;
 }
 
 template <auto Member>
-PERFSCOPE_COLD std::optional<double> host_time(const Region& region) noexcept {
+std::optional<double> host_time(const Region& region) noexcept {
   return in_seconds(region.host.*Member);
 }
 
 template <auto Member>
-PERFSCOPE_COLD std::optional<double> amount(const Region& region) noexcept {
+std::optional<double> amount(const Region& region) noexcept {
   return std::optional<double>(region.*Member);
 }
 
 template <auto Member>
-PERFSCOPE_COLD std::optional<double> device_time(const Region& region) noexcept {
+std::optional<double> device_time(const Region& region) noexcept {
   return region.device ? in_seconds(*region.device.*Member) : std::nullopt;
 }
 
-PERFSCOPE_COLD std::optional<double> occupancy_of(const Region& region) noexcept {
+inline std::optional<double> occupancy_of(const Region& region) noexcept {
   return region.occupancy ? std::optional(region.occupancy->fraction) : std::nullopt;
 }
 
 template <auto Member>
-PERFSCOPE_COLD std::optional<double> per_rank(const Region& region) noexcept {
+std::optional<double> per_rank(const Region& region) noexcept {
   if (!region.per_rank || region.per_rank->ranks == 0) return std::nullopt;
   const auto& value = *region.per_rank.*Member;
   if constexpr (std::is_same_v<decltype(value), const Duration&>) {
@@ -66,21 +65,21 @@ PERFSCOPE_COLD std::optional<double> per_rank(const Region& region) noexcept {
 }
 
 template <auto Sum>
-PERFSCOPE_COLD std::optional<double> rank_mean(const Region& region) noexcept {
+std::optional<double> rank_mean(const Region& region) noexcept {
   const std::optional<double> ranks = per_rank<&RankSpread::ranks>(region);
   return ranks ? std::optional(Sum(region).value_or(0) / *ranks) : std::nullopt;
 }
 
-PERFSCOPE_COLD std::optional<double> wasted_bytes(const Region& region) noexcept {
+inline std::optional<double> wasted_bytes(const Region& region) noexcept {
   if (!region.waste) return std::nullopt;
   return static_cast<double>(region.waste->bytes());
 }
 
-PERFSCOPE_COLD std::optional<double> wasted_time(const Region& region) noexcept {
+inline std::optional<double> wasted_time(const Region& region) noexcept {
   return region.waste ? in_seconds(region.waste->time) : std::nullopt;
 }
 
-PERFSCOPE_TABLE Metric metrics[] = {
+inline constexpr Metric metrics[] = {
     {"sum#sum#time.duration", "time", "sec", double_type, &host_time<&Times::self>},
     {"iscale#sum#time.duration.ns", "time (inc)", "sec", double_type, &host_time<&Times::total>},
     {"sum#rc.count", "Calls", "count", uint_type, &amount<&Region::calls>},
@@ -140,6 +139,6 @@ static_assert(std::string_view(metrics[first_rank_metric].alias) == "Min time/ra
 }  // namespace cali
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

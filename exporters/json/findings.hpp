@@ -6,14 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <perfscope/analysis/findings.hpp>
-#include <perfscope/support/macros.hpp>
 
 #include "writer.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-PERFSCOPE_COLD void write_findings(const Profile& profile, JsonWriter& json) {
+inline void write_findings(const Profile& profile, JsonWriter& json) {
   json.new_line().key("findings").open('[');
   for (const finding::Claim& claim : finding::Ranking(profile)) {
     const finding::Evidence evidence(claim.argument);
@@ -35,6 +34,6 @@ PERFSCOPE_COLD void write_findings(const Profile& profile, JsonWriter& json) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -3,14 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/times.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
 #include <string>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// JSON inside a page's <script> element must not hold a literal '<'.
@@ -22,26 +21,26 @@ class JsonWriter {
   explicit JsonWriter(Text& out, JsonIn place = JsonIn::file) noexcept : out_(out), place_(place) {}
 
   /// `key` is one of ours, and needs no escaping.
-  PERFSCOPE_OUT_OF_LINE JsonWriter& key(std::string_view key) {
+  JsonWriter& key(std::string_view key) {
     start_value() << '"' << key << "\": ";
     follows_value_ = false;
     return *this;
   }
 
-  PERFSCOPE_COLD JsonWriter& user_key(std::string_view key) {
+  JsonWriter& user_key(std::string_view key) {
     string(key);
     out_ << ": ";
     follows_value_ = false;
     return *this;
   }
 
-  PERFSCOPE_OUT_OF_LINE JsonWriter& open(char bracket) {
+  JsonWriter& open(char bracket) {
     start_value() << bracket;
     follows_value_ = false;
     return *this;
   }
 
-  PERFSCOPE_OUT_OF_LINE void close(char bracket) {
+  void close(char bracket) {
     out_ << bracket;
     follows_value_ = true;
   }
@@ -52,23 +51,23 @@ class JsonWriter {
     return *this;
   }
 
-  PERFSCOPE_OUT_OF_LINE void null() { start_value() << "null"; }
-  PERFSCOPE_OUT_OF_LINE void value(bool flag) { start_value() << (flag ? "true" : "false"); }
-  PERFSCOPE_OUT_OF_LINE void value(std::uint64_t number) { start_value() << number; }
-  PERFSCOPE_OUT_OF_LINE void value(std::int64_t number) { start_value() << number; }
+  void null() { start_value() << "null"; }
+  void value(bool flag) { start_value() << (flag ? "true" : "false"); }
+  void value(std::uint64_t number) { start_value() << number; }
+  void value(std::int64_t number) { start_value() << number; }
   void value(int number) { value(std::int64_t{number}); }
   void value(Duration duration) { value(std::int64_t{duration.count()}); }
   void value(const std::string& text) { string(text); }
 
   /// Always with a point or an exponent, so that it reads back as a real number.
-  PERFSCOPE_COLD void value(double number) {
+  void value(double number) {
     if (!is_finite(number)) return null();
     const std::size_t start = start_value().view().size();
     if ((out_ << number).view().find_first_of(".e", start) == std::string_view::npos) out_ << ".0";
   }
 
   /// Invalid UTF-8 is replaced.
-  PERFSCOPE_COLD void string(std::string_view text) {
+  void string(std::string_view text) {
     start_value() << '"';
     while (!text.empty()) {
       const Character character = take_character(text);
@@ -86,7 +85,7 @@ class JsonWriter {
   }
 
  private:
-  PERFSCOPE_OUT_OF_LINE Text& start_value() {
+  Text& start_value() {
     if (follows_value_) out_ << (new_line_ ? "," : ", ");
     if (new_line_) out_ << "\n ";
     follows_value_ = true;
@@ -101,6 +100,6 @@ class JsonWriter {
 };
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

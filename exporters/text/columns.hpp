@@ -4,15 +4,14 @@
 
 #include <cstddef>
 #include <optional>
-#include <perfscope/profile.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/rates.hpp>
 #include <perfscope/profile/units.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
 
 #include "rows.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 namespace column {
 
@@ -28,8 +27,7 @@ struct Column {
 struct List {
   template <std::size_t Count>
   // NOLINTNEXTLINE(google-explicit-constructor)
-  PERFSCOPE_HOT constexpr List(const Column (&columns)[Count]) noexcept
-      : first(columns), count(Count) {}
+  constexpr List(const Column (&columns)[Count]) noexcept : first(columns), count(Count) {}
 
   [[nodiscard]] const Column* begin() const noexcept { return first; }
   [[nodiscard]] const Column* end() const noexcept { return first + count; }
@@ -42,7 +40,7 @@ inline constexpr char estimate_mark = '~';
 inline constexpr char sum_mark = '*';
 inline constexpr char floor_mark = '<';
 
-PERFSCOPE_COLD void wall(Text& out, const Row& row, const Profile&) {
+inline void wall(Text& out, const Row& row, const Profile&) {
   const Times& times = row.region->host;
   if (!times.wall) return;
   if (times.wall_is_estimate) out << estimate_mark;
@@ -50,39 +48,39 @@ PERFSCOPE_COLD void wall(Text& out, const Row& row, const Profile&) {
 }
 
 template <auto Member>
-PERFSCOPE_COLD void count(Text& out, const Row& row, const Profile&) {
+void count(Text& out, const Row& row, const Profile&) {
   const std::optional<std::uint64_t> value = row.region->*Member;
   if (value && row.region->calls > 0) write_count(out, *value);
 }
 
 /// Says nothing new about a single call.
 template <auto Member>
-PERFSCOPE_COLD void across_calls(Text& out, const Row& row, const Profile&) {
+void across_calls(Text& out, const Row& row, const Profile&) {
   const std::optional<Duration> time = row.region->host.*Member;
   if (time && row.region->calls > 1) write_duration(out, *time);
 }
 
-PERFSCOPE_COLD void quantity(Text& out, const std::optional<double>& value, const char* unit) {
+inline void quantity(Text& out, const std::optional<double>& value, const char* unit) {
   if (value && is_finite(*value)) write_quantity(out, *value, unit);
 }
 
 template <auto Member, const char* Unit>
-PERFSCOPE_COLD void amount(Text& out, const Row& row, const Profile&) {
+void amount(Text& out, const Row& row, const Profile&) {
   quantity(out, std::optional<double>(row.region->*Member), Unit);
 }
 
 template <auto Member, const char* Unit>
-PERFSCOPE_COLD void rate(Text& out, const Row& row, const Profile&) {
+void rate(Text& out, const Row& row, const Profile&) {
   quantity(out, per_second(row.region->*Member, *row.region), Unit);
   if (!out.view().empty()) out << "/s";
 }
 
-PERFSCOPE_TABLE char flop_unit[] = "FLOP";
-PERFSCOPE_TABLE char byte_unit[] = "B";
-PERFSCOPE_TABLE char item_unit[] = "";
+inline constexpr char flop_unit[] = "FLOP";
+inline constexpr char byte_unit[] = "B";
+inline constexpr char item_unit[] = "";
 
 }  // namespace column
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

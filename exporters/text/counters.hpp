@@ -5,21 +5,20 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
 #include <perfscope/profile/counter_figures.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// `cell(text, region, column)` writes a figure. Rows with none are left out.
 template <class Cell>
-PERFSCOPE_COLD void write_counter_table(Page& page, const char* title,
-                                        const std::vector<std::string>& headings, Cell cell) {
+void write_counter_table(Page& page, const char* title, const std::vector<std::string>& headings,
+                         Cell cell) {
   Table table(headings.size());
   table.add(title);
   for (const std::string& heading : headings) table.add(heading);
@@ -38,9 +37,8 @@ PERFSCOPE_COLD void write_counter_table(Page& page, const char* title,
   page.write(table);
 }
 
-PERFSCOPE_COLD void write_event_count(Text& out, const Profile& profile,
-                                      const std::vector<Counter>& counters,
-                                      std::string_view event) {
+inline void write_event_count(Text& out, const Profile& profile,
+                              const std::vector<Counter>& counters, std::string_view event) {
   const std::optional<std::int64_t> count = find_count(counters, event);
   if (!count) return;
   for (const std::string& estimated : profile.estimated_counters) {
@@ -49,7 +47,7 @@ PERFSCOPE_COLD void write_event_count(Text& out, const Profile& profile,
   write_count(out, static_cast<std::uint64_t>(*count));
 }
 
-PERFSCOPE_COLD void write_counters(Page& page) {
+inline void write_counters(Page& page) {
   const Profile& profile = page.profile;
   if (profile.regions.empty() || profile.regions[0].counters.empty()) return;
 
@@ -86,6 +84,6 @@ PERFSCOPE_COLD void write_counters(Page& page) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

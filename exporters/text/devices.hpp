@@ -3,17 +3,16 @@
 #ifndef PERFSCOPE_EXPORTERS_TEXT_DEVICES_HPP
 #define PERFSCOPE_EXPORTERS_TEXT_DEVICES_HPP
 
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/support/macros.hpp>
 #include <string_view>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-PERFSCOPE_COLD void write_device(Page& page, const Device& device) {
+inline void write_device(Page& page, const Device& device) {
   Table table(5);
   table.add(
       concatenate(printable(device.runtime), ' ', device.index, ": ", page.name(device.name)));
@@ -50,11 +49,11 @@ PERFSCOPE_COLD void write_device(Page& page, const Device& device) {
   page.write(table);
 }
 
-PERFSCOPE_COLD void write_devices(Page& page) {
+inline void write_devices(Page& page) {
   for (const Device& device : page.profile.devices) write_device(page, device);
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,15 +5,14 @@
 
 #include <cstdint>
 #include <perfscope/analysis/findings.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/text/builder.hpp>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-PERFSCOPE_COLD void write_findings(Page& page) {
+inline void write_findings(Page& page) {
   std::uint64_t number = 0;
   for (const finding::Claim& claim : finding::Ranking(page.profile)) {
     if (number == 0) page.out << "\nfindings (gains are estimates)\n";
@@ -36,6 +35,6 @@ PERFSCOPE_COLD void write_findings(Page& page) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,17 +5,16 @@
 
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace column {
 
-PERFSCOPE_COLD void on_device(Text& out, const Row& row, const Profile&) {
+inline void on_device(Text& out, const Row& row, const Profile&) {
   if (!row.region->device) return;
   if (row.region->gpu && row.region->gpu->near_floor) out << floor_mark;
   if (row.region->device->margin) out << estimate_mark;
@@ -23,23 +22,23 @@ PERFSCOPE_COLD void on_device(Text& out, const Row& row, const Profile&) {
 }
 
 template <auto Member>
-PERFSCOPE_COLD void across_timed_calls(Text& out, const Row& row, const Profile&) {
+void across_timed_calls(Text& out, const Row& row, const Profile&) {
   if (!row.region->device || row.region->device->calls < 2) return;
   const std::optional<Duration> time = *row.region->device.*Member;
   if (time) write_duration(out, *time);
 }
 
-PERFSCOPE_COLD void enqueue(Text& out, const Row& row, const Profile&) {
+inline void enqueue(Text& out, const Row& row, const Profile&) {
   if (row.region->gpu) write_duration(out, row.region->host.total);
 }
 
-PERFSCOPE_COLD void untimed(Text& out, const Row& row, const Profile&) {
+inline void untimed(Text& out, const Row& row, const Profile&) {
   const Region& region = *row.region;
   const std::uint64_t timed = region.device ? region.device->calls : 0;
   if (region.gpu && timed < region.calls) write_count(out, region.calls - timed);
 }
 
-PERFSCOPE_COLD void route(Text& out, const Row& row, const Profile&) {
+inline void route(Text& out, const Row& row, const Profile&) {
   const Region& region = *row.region;
   if (!region.tag("from").empty()) {
     out << printable(region.tag("from")) << " to " << printable(region.tag("to"));
@@ -48,14 +47,14 @@ PERFSCOPE_COLD void route(Text& out, const Row& row, const Profile&) {
   }
 }
 
-PERFSCOPE_COLD void host_memory(Text& out, const Row& row, const Profile&) {
+inline void host_memory(Text& out, const Row& row, const Profile&) {
   if (!row.region->gpu) return;
   const bool pinned = row.region->gpu->pinned_bytes > 0;
   const bool pageable = row.region->gpu->pageable_bytes > 0;
   out << (pinned && pageable ? "mixed" : pinned ? "pinned" : pageable ? "pageable" : "");
 }
 
-PERFSCOPE_TABLE Column kernels[] = {
+inline constexpr Column kernels[] = {
     {"device", &on_device},
     {"enqueue", &enqueue},
     {"untimed", &untimed},
@@ -65,7 +64,7 @@ PERFSCOPE_TABLE Column kernels[] = {
     {"max", &across_timed_calls<&Times::max>},
 };
 
-PERFSCOPE_TABLE Column transfers[] = {
+inline constexpr Column transfers[] = {
     {"direction", &route},
     {"bytes", &amount<&Region::bytes, byte_unit>},
     {"bandwidth", &rate<&Region::bytes, byte_unit>},
@@ -79,17 +78,17 @@ PERFSCOPE_TABLE Column transfers[] = {
 
 }  // namespace column
 
-PERFSCOPE_COLD void write_kernels(Page& page) {
+inline void write_kernels(Page& page) {
   page.write_topic("kernels", column::kernels,
                    [](const Region& region) { return region.kind == Kind::kernel && region.gpu; });
 }
 
-PERFSCOPE_COLD void write_transfers(Page& page) {
+inline void write_transfers(Page& page) {
   page.write_topic("transfers", column::transfers,
                    [](const Region& region) { return region.kind == Kind::transfer; });
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

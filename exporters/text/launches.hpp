@@ -5,23 +5,22 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/occupancy.hpp>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/occupancy.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-PERFSCOPE_COLD std::string bytes_if_any(std::uint64_t bytes) {
+inline std::string bytes_if_any(std::uint64_t bytes) {
   Text text;
   if (bytes > 0) write_quantity(text, static_cast<double>(bytes), "B");
   return text.take();
 }
 
-PERFSCOPE_COLD void add_launch(Table& table, const Launch& launch) {
+inline void add_launch(Table& table, const Launch& launch) {
   Text percent;
   if (launch.occupancy) write_percent(percent, launch.occupancy->fraction);
   table.add(percent.view());
@@ -34,8 +33,8 @@ PERFSCOPE_COLD void add_launch(Table& table, const Launch& launch) {
   table.add(concatenate(launch.calls));
 }
 
-PERFSCOPE_COLD void write_launches(Page& page) {
-  constexpr std::size_t most_for_a_kernel = 4;
+inline void write_launches(Page& page) {
+  constexpr std::size_t max_for_a_kernel = 4;
   Table table(8);
   for (const char* heading :
        {"launches", "occupancy", "limiter", "waves", "grid", "regs", "local", "shared", "calls"}) {
@@ -44,7 +43,7 @@ PERFSCOPE_COLD void write_launches(Page& page) {
   for (const Row& row : page.rows) {
     if (row.region == nullptr || !row.region->gpu) continue;
     const std::vector<Launch>& launches = row.region->gpu->launches;
-    for (std::size_t i = 0; i < launches.size() && i < most_for_a_kernel; ++i) {
+    for (std::size_t i = 0; i < launches.size() && i < max_for_a_kernel; ++i) {
       table.add(i == 0 ? page.label(*row.region) : "");
       add_launch(table, launches[i]);
     }
@@ -58,6 +57,6 @@ PERFSCOPE_COLD void write_launches(Page& page) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,18 +5,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-PERFSCOPE_COLD void write_allocations(Page& page, const char* title,
-                                      const std::vector<Allocations>& list) {
+inline void write_allocations(Page& page, const char* title, const std::vector<Allocations>& list) {
   constexpr std::size_t most = 5;
   if (list.empty()) return;
   Text text;
@@ -31,7 +29,7 @@ PERFSCOPE_COLD void write_allocations(Page& page, const char* title,
   page.write_wrapped(2, text.view());
 }
 
-PERFSCOPE_COLD void write_memory(Page& page) {
+inline void write_memory(Page& page) {
   for (const MemorySpace& space : page.profile.memory) {
     Text text;
     write_quantity(text << page.name(space.name) << " memory: peak ",
@@ -49,6 +47,6 @@ PERFSCOPE_COLD void write_memory(Page& page) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

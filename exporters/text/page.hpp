@@ -4,12 +4,11 @@
 #define PERFSCOPE_EXPORTERS_TEXT_PAGE_HPP
 
 #include <cstddef>
-#include <perfscope/profile.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/beneath.hpp>
-#include <perfscope/support/array.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 
@@ -17,28 +16,28 @@
 #include "rows.hpp"
 #include "table.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 struct TextLayout {
   std::size_t width = 80;
-  std::size_t most_regions = 100;
+  std::size_t max_regions = 100;
   std::size_t longest_name = ~std::size_t{0};
   std::size_t first_note = 0;  // The reader has seen those before it.
 };
 
 struct Page {
-  PERFSCOPE_COLD Page(const Profile& source, const TextLayout& wanted, Text& text)
+  Page(const Profile& source, const TextLayout& wanted, Text& text)
       : profile(source), layout(wanted), out(text) {
     sum_beneath(profile, beneath);
-    choose_rows(profile.regions, layout.most_regions, rows);
+    choose_rows(profile.regions, layout.max_regions, rows);
     for (Row& row : rows) {
       if (row.region != nullptr) row.beneath = &beneath[row.region->id];
     }
   }
 
   /// A user's text, made safe and not too long.
-  [[nodiscard]] PERFSCOPE_COLD std::string name(std::string_view text) const {
+  [[nodiscard]] std::string name(std::string_view text) const {
     const std::string whole = printable(text.empty() ? "(unnamed)" : text);
     std::string_view rest = whole;
     const std::string_view start = take_cells(rest, layout.longest_name);
@@ -46,21 +45,20 @@ struct Page {
   }
 
   /// Names a region outside the tree.
-  [[nodiscard]] PERFSCOPE_COLD std::string label(const Region& region) const {
+  [[nodiscard]] std::string label(const Region& region) const {
     Text text;
     if (region.parent) text << name(profile.regions[*region.parent].name) << " > ";
     return (text << name(region.name)).take();
   }
 
-  PERFSCOPE_COLD static Table start_table(const char* title, column::List columns) {
+  static Table start_table(const char* title, column::List columns) {
     Table table(columns.count);
     table.add(title);
     for (const column::Column& each : columns) table.add(each.heading);
     return table;
   }
 
-  PERFSCOPE_COLD void add_row(Table& table, std::string_view heading, const Row& row,
-                              column::List columns) {
+  void add_row(Table& table, std::string_view heading, const Row& row, column::List columns) {
     table.add(heading);
     for (const column::Column& each : columns) {
       Text cell;
@@ -69,20 +67,19 @@ struct Page {
     }
   }
 
-  PERFSCOPE_COLD void add_cell(Table& table, std::string_view cell) {
+  void add_cell(Table& table, std::string_view cell) {
     for (const char c : cell.substr(0, 2)) {
       if (first_characters.find(c) == std::string::npos) first_characters += c;
     }
     table.add(cell);
   }
 
-  PERFSCOPE_COLD void write(const Table& table) {
+  void write(const Table& table) {
     if (table.has_rows()) table.write(out << '\n', layout.width);
   }
 
   /// A table of the regions that it `applies` to, if there are any.
-  PERFSCOPE_COLD void write_topic(const char* title, column::List columns,
-                                  bool (*applies)(const Region&)) {
+  void write_topic(const char* title, column::List columns, bool (*applies)(const Region&)) {
     Table table = start_table(title, columns);
     for (const Row& row : rows) {
       if (row.region != nullptr && applies(*row.region))
@@ -92,7 +89,7 @@ struct Page {
   }
 
   /// Prose, broken at spaces. Lines after the first are indented a little more.
-  PERFSCOPE_COLD void write_wrapped(std::size_t indent, std::string_view text) {
+  void write_wrapped(std::size_t indent, std::string_view text) {
     for (std::size_t margin = indent; !text.empty(); margin = indent + 2) {
       std::string_view rest = text;
       std::string_view line = take_cells(rest, layout.width - margin);
@@ -113,6 +110,6 @@ struct Page {
 };
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

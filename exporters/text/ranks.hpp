@@ -4,16 +4,15 @@
 #define PERFSCOPE_EXPORTERS_TEXT_RANKS_HPP
 
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// For GPU work, that of the device's time. Null unless some rank called the region.
-PERFSCOPE_COLD const RankSpread* rank_spread(const Region& region) noexcept {
+inline const RankSpread* rank_spread(const Region& region) noexcept {
   if (region.device_per_rank && region.device_per_rank->ranks > 0) return &*region.device_per_rank;
   return region.per_rank && region.per_rank->ranks > 0 ? &*region.per_rank : nullptr;
 }
@@ -21,28 +20,28 @@ PERFSCOPE_COLD const RankSpread* rank_spread(const Region& region) noexcept {
 namespace column {
 
 template <Duration Spread::*Member>
-PERFSCOPE_COLD void per_rank(Text& out, const Row& row, const Profile&) {
+void per_rank(Text& out, const Row& row, const Profile&) {
   write_duration(out, rank_spread(*row.region)->*Member);
 }
 
 template <auto Member>
-PERFSCOPE_COLD void rank_number(Text& out, const Row& row, const Profile&) {
+void rank_number(Text& out, const Row& row, const Profile&) {
   const std::optional<std::uint64_t> number = rank_spread(*row.region)->*Member;
   if (number) out << *number;
 }
 
-PERFSCOPE_COLD void mpi_share(Text& out, const Row& row, const Profile&) {
+inline void mpi_share(Text& out, const Row& row, const Profile&) {
   const double all = seconds(row.beneath->host.value_or(Duration{}));
   if (row.region->kind != Kind::mpi && all > 0)
     write_percent(out, seconds(row.beneath->mpi.value_or(Duration{})) / all);
 }
 
-PERFSCOPE_COLD void mpi_time(Text& out, const Row& row, const Profile&) {
+inline void mpi_time(Text& out, const Row& row, const Profile&) {
   if (row.region->threads > 1) out << sum_mark;
   write_duration(out, row.beneath->mpi.value_or(Duration{}));
 }
 
-PERFSCOPE_TABLE Column ranks[] = {
+inline constexpr Column ranks[] = {
     {"min", &per_rank<&Spread::min>},
     {"mean", &per_rank<&Spread::mean>},
     {"max", &per_rank<&Spread::max>},
@@ -50,7 +49,7 @@ PERFSCOPE_TABLE Column ranks[] = {
     {"ranks", &rank_number<&RankSpread::ranks>},
 };
 
-PERFSCOPE_TABLE Column mpi[] = {
+inline constexpr Column mpi[] = {
     {"share", &mpi_share},
     {"time", &mpi_time},
     {"sent", &amount<&Region::bytes_sent, byte_unit>},
@@ -61,7 +60,7 @@ PERFSCOPE_TABLE Column mpi[] = {
 
 /// Names the rank that is furthest above the mean in a region's self time, if that matters. Time in
 /// MPI and other waiting is left out, as there the ranks that are ahead look slow.
-PERFSCOPE_COLD void point_at_slow_rank(Page& page) {
+inline void point_at_slow_rank(Page& page) {
   Text sentence;
   Duration furthest = page.profile.elapsed / 50;
   for (const Region& region : page.profile.regions) {
@@ -85,7 +84,7 @@ PERFSCOPE_COLD void point_at_slow_rank(Page& page) {
   page.write_wrapped(0, (sentence << '.').view());
 }
 
-PERFSCOPE_COLD void write_ranks(Page& page) {
+inline void write_ranks(Page& page) {
   if (page.profile.merged_ranks > 1) {
     page.write_topic("time per rank", column::ranks,
                      [](const Region& region) { return rank_spread(region) != nullptr; });
@@ -100,6 +99,6 @@ PERFSCOPE_COLD void write_ranks(Page& page) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

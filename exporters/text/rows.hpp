@@ -3,13 +3,12 @@
 #define PERFSCOPE_EXPORTERS_TEXT_ROWS_HPP
 
 #include <cstddef>
-#include <perfscope/profile.hpp>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/profile/beneath.hpp>
-#include <perfscope/support/array.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <vector>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// A region, or, with no `region`, the children of one that were folded away.
@@ -35,8 +34,7 @@ struct Ranked {
 };
 
 /// Marks the `most` longest regions. A parent weighs at least as much as any of its children.
-PERFSCOPE_COLD void mark_longest(const std::vector<Region>& regions, std::size_t most,
-                                 Array<bool>& marks) {
+inline void mark_longest(const std::vector<Region>& regions, std::size_t most, Array<bool>& marks) {
   Array<Ranked> ranking(regions.size());
   for (std::size_t id = regions.size(); id-- > 0;) {
     Duration::rep weight = weight_of(regions[id]).count();
@@ -50,8 +48,7 @@ PERFSCOPE_COLD void mark_longest(const std::vector<Region>& regions, std::size_t
   for (std::size_t i = 0; i < most && i < ranking.size(); ++i) marks[ranking[i].id] = true;
 }
 
-PERFSCOPE_COLD void choose_rows(const std::vector<Region>& regions, std::size_t most,
-                                Array<Row>& rows) {
+inline void choose_rows(const std::vector<Region>& regions, std::size_t most, Array<Row>& rows) {
   Array<bool> shown(regions.size());
   mark_longest(regions, most, shown);
   Array<Row> folds(1);  // One for each ancestor of the region at hand, which it points to.
@@ -79,6 +76,6 @@ PERFSCOPE_COLD void choose_rows(const std::vector<Region>& regions, std::size_t 
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

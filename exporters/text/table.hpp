@@ -2,15 +2,14 @@
 #define PERFSCOPE_EXPORTERS_TEXT_TABLE_HPP
 
 #include <cstddef>
-#include <perfscope/support/array.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// Labels on the left and figures on the right, within a width. Empty columns are left out, and so
@@ -21,11 +20,11 @@ class Table {
   explicit Table(std::size_t figures_per_row) : columns_(figures_per_row + 1) {}
 
   /// Cells come row by row, each row's label first.
-  PERFSCOPE_COLD void add(std::string_view cell) { cells_.push_back(concatenate(cell)); }
+  void add(std::string_view cell) { cells_.push_back(concatenate(cell)); }
 
   [[nodiscard]] bool has_rows() const noexcept { return cells_.size() > columns_; }
 
-  PERFSCOPE_COLD void write(Text& out, std::size_t width) const {
+  void write(Text& out, std::size_t width) const {
     Array<std::size_t> widths(columns_);
     fit_columns(widths, width);
     for (std::size_t row = 0; row < cells_.size(); row += columns_) {
@@ -43,7 +42,7 @@ class Table {
 
  private:
   /// With the two spaces before each figure; 0 for a column that is left out.
-  PERFSCOPE_COLD void fit_columns(Array<std::size_t>& widths, std::size_t width) const {
+  void fit_columns(Array<std::size_t>& widths, std::size_t width) const {
     for (std::size_t i = cells_.size(); i-- > 0;) {
       std::size_t& column = widths[i % columns_];
       if (cells_[i].empty() || (i < columns_ && column == 0)) continue;
@@ -62,8 +61,8 @@ class Table {
   }
 
   /// Returns how many cells of the label column are still free.
-  PERFSCOPE_COLD static std::size_t write_label(Text& out, std::string_view label,
-                                                std::size_t column, std::size_t width) {
+  static std::size_t write_label(Text& out, std::string_view label, std::size_t column,
+                                 std::size_t width) {
     const std::size_t needed = display_width(label);
     if (needed <= column) {
       out << label;
@@ -81,6 +80,6 @@ class Table {
 };
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -3,27 +3,26 @@
 #ifndef PERFSCOPE_EXPORTERS_TEXT_TEAMS_HPP
 #define PERFSCOPE_EXPORTERS_TEXT_TEAMS_HPP
 
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace column {
 
-PERFSCOPE_COLD void team_size(Text& out, const Row& row, const Profile&) {
+inline void team_size(Text& out, const Row& row, const Profile&) {
   out << row.region->team->threads;
 }
 
 template <Duration Team::*Member>
-PERFSCOPE_COLD void team_time(Text& out, const Row& row, const Profile&) {
+void team_time(Text& out, const Row& row, const Profile&) {
   if (Member == &Team::busy || Member == &Team::waiting) out << sum_mark;
   write_duration(out, *row.region->team.*Member);
 }
 
-PERFSCOPE_TABLE Column teams[] = {
+inline constexpr Column teams[] = {
     {"threads", &team_size},
     {"busy", &team_time<&Team::busy>},
     {"waiting", &team_time<&Team::waiting>},
@@ -34,12 +33,12 @@ PERFSCOPE_TABLE Column teams[] = {
 
 }  // namespace column
 
-PERFSCOPE_COLD void write_teams(Page& page) {
+inline void write_teams(Page& page) {
   page.write_topic("OpenMP teams", column::teams,
                    [](const Region& region) { return region.team.has_value(); });
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -3,28 +3,27 @@
 #ifndef PERFSCOPE_EXPORTERS_TEXT_THREADS_HPP
 #define PERFSCOPE_EXPORTERS_TEXT_THREADS_HPP
 
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace column {
 
-PERFSCOPE_COLD void busy_threads(Text& out, const Row& row, const Profile&) {
+inline void busy_threads(Text& out, const Row& row, const Profile&) {
   const Times& times = row.region->host;
   if (times.wall && times.wall->count() > 0)
     out << Fixed{seconds(times.total) / seconds(*times.wall), 1};
 }
 
 template <Duration Spread::*Member>
-PERFSCOPE_COLD void per_thread(Text& out, const Row& row, const Profile&) {
+void per_thread(Text& out, const Row& row, const Profile&) {
   if (row.region->per_thread) write_duration(out, *row.region->per_thread.*Member);
 }
 
-PERFSCOPE_TABLE Column threads[] = {
+inline constexpr Column threads[] = {
     {"threads", &count<&Region::threads>},
     {"min", &per_thread<&Spread::min>},
     {"mean", &per_thread<&Spread::mean>},
@@ -35,12 +34,12 @@ PERFSCOPE_TABLE Column threads[] = {
 
 }  // namespace column
 
-PERFSCOPE_COLD void write_threads(Page& page) {
+inline void write_threads(Page& page) {
   page.write_topic("time per thread", column::threads,
                    [](const Region& region) { return region.per_thread.has_value(); });
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

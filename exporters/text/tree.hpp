@@ -5,44 +5,43 @@
 
 #include <cstddef>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace column {
 
-PERFSCOPE_COLD void share(Text& out, const Row& row, const Profile& profile) {
+inline void share(Text& out, const Row& row, const Profile& profile) {
   const std::optional<Duration>& time = row.region->host.wall;
   if (time && profile.elapsed.count() > 0)
     write_percent(out, seconds(*time) / seconds(profile.elapsed));
 }
 
-PERFSCOPE_COLD void self(Text& out, const Row& row, const Profile&) {
+inline void self(Text& out, const Row& row, const Profile&) {
   if (!row.has_children || row.region->calls == 0) return;
   if (row.region->threads > 1) out << sum_mark;
   if (row.beneath->has_estimate) out << estimate_mark;
   write_duration(out, row.region->host.self);
 }
 
-PERFSCOPE_COLD void margin(Text& out, const Row& row, const Profile&) {
+inline void margin(Text& out, const Row& row, const Profile&) {
   const Times& times = row.region->host;
   if (times.margin && times.total.count() > 0)
     write_percent(out << "+-", seconds(*times.margin) / seconds(times.total));
 }
 
 template <std::optional<Duration> Beneath::*Member>
-PERFSCOPE_COLD void beneath(Text& out, const Row& row, const Profile&) {
+void beneath(Text& out, const Row& row, const Profile&) {
   if (row.beneath != nullptr && row.beneath->*Member) write_duration(out, *(row.beneath->*Member));
 }
 
-PERFSCOPE_TABLE Column tree[] = {
+inline constexpr Column tree[] = {
     {"wall", &wall},
     {"sampled", &margin},
     {"share", &share},
@@ -63,7 +62,7 @@ PERFSCOPE_TABLE Column tree[] = {
 }  // namespace column
 
 /// The name, and whatever else tells the region from a plain scope.
-PERFSCOPE_COLD std::string tree_label(const Page& page, const Region& region) {
+inline std::string tree_label(const Page& page, const Region& region) {
   Text text;
   text << page.name(region.name);
   const bool only_launched = is_only_launched(region);
@@ -78,7 +77,7 @@ PERFSCOPE_COLD std::string tree_label(const Page& page, const Region& region) {
   return (text << (region.open_calls > 0 ? " (open)" : "")).take();
 }
 
-PERFSCOPE_COLD void write_tree(Page& page) {
+inline void write_tree(Page& page) {
   const Profile& profile = page.profile;
   if (profile.regions.empty()) return;
   Table table = Page::start_table("region", column::tree);
@@ -109,6 +108,6 @@ PERFSCOPE_COLD void write_tree(Page& page) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -4,35 +4,34 @@
 #define PERFSCOPE_EXPORTERS_TEXT_WASTE_HPP
 
 #include <cstdint>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace column {
 
-PERFSCOPE_COLD void bytes_if_any(Text& out, std::uint64_t bytes) {
+inline void bytes_if_any(Text& out, std::uint64_t bytes) {
   if (bytes > 0) write_quantity(out, static_cast<double>(bytes), byte_unit);
 }
 
 template <std::uint64_t Waste::*Count>
-PERFSCOPE_COLD void waste_bytes(Text& out, const Row& row, const Profile&) {
+void waste_bytes(Text& out, const Row& row, const Profile&) {
   bytes_if_any(out, *row.region->waste.*Count);
 }
 
-PERFSCOPE_COLD void wasted(Text& out, const Row& row, const Profile&) {
+inline void wasted(Text& out, const Row& row, const Profile&) {
   write_quantity(out, static_cast<double>(row.region->waste->bytes()), byte_unit);
 }
 
-PERFSCOPE_COLD void wasted_time(Text& out, const Row& row, const Profile&) {
+inline void wasted_time(Text& out, const Row& row, const Profile&) {
   const Waste& waste = *row.region->waste;
   if (waste.time && waste.bytes() > 0) write_duration(out << estimate_mark, *waste.time);
 }
 
-PERFSCOPE_TABLE Column waste[] = {
+inline constexpr Column waste[] = {
     {"wasted", &wasted},
     {"time", &wasted_time},
     {"resent", &waste_bytes<&Waste::resent_bytes>},
@@ -44,12 +43,12 @@ PERFSCOPE_TABLE Column waste[] = {
 
 }  // namespace column
 
-PERFSCOPE_COLD void write_waste(Page& page) {
+inline void write_waste(Page& page) {
   page.write_topic("content of transfers", column::waste,
                    [](const Region& region) { return region.waste.has_value(); });
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

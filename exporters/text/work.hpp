@@ -3,17 +3,16 @@
 #ifndef PERFSCOPE_EXPORTERS_TEXT_WORK_HPP
 #define PERFSCOPE_EXPORTERS_TEXT_WORK_HPP
 
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 
 #include "page.hpp"
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 namespace column {
 
-PERFSCOPE_TABLE Column work[] = {
+inline constexpr Column work[] = {
     {"flop rate", &rate<&Region::flops, flop_unit>},
     {"bandwidth", &rate<&Region::bytes, byte_unit>},
     {"item rate", &rate<&Region::items, item_unit>},
@@ -24,13 +23,13 @@ PERFSCOPE_TABLE Column work[] = {
 
 }  // namespace column
 
-PERFSCOPE_COLD void write_work(Page& page) {
+inline void write_work(Page& page) {
   page.write_topic("declared work", column::work, [](const Region& region) {
     return region.kind != Kind::transfer && (region.flops || region.bytes || region.items);
   });
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -6,9 +6,9 @@
 
 #include <optional>
 #include <perfscope.hpp>
-#include <perfscope/testing/gpu_readings.hpp>
-#include <perfscope/testing/selection.hpp>
-#include <perfscope/testing/totals.hpp>
+#include <perfscope/detail/testing/gpu_readings.hpp>
+#include <perfscope/detail/testing/selection.hpp>
+#include <perfscope/detail/testing/totals.hpp>
 #include <string>
 #include <utility>
 

@@ -3,25 +3,30 @@
 #ifndef PERFSCOPE_CORE_HPP
 #define PERFSCOPE_CORE_HPP
 
-#include <perfscope/config.hpp>
-#include <perfscope/findings.hpp>
-#include <perfscope/profile.hpp>
-#include <perfscope/status.hpp>
+#include <perfscope/detail/base/status.hpp>
+#include <perfscope/detail/config/config.hpp>
+#include <perfscope/profile/finding.hpp>
+#include <perfscope/profile/profile.hpp>
 
 #ifdef PERFSCOPE_DISABLE
-#include <perfscope/disabled.hpp>
-#else
-#include <perfscope/control.hpp>
-#include <perfscope/measure.hpp>
-#include <perfscope/scope.hpp>
+#include <perfscope/detail/annotate/disabled.hpp>
+#include <perfscope/detail/process/disabled.hpp>
+// The findings and the calculator record nothing, so they stay.
 #ifndef PERFSCOPE_COMPILED
-#include <perfscope/implementation.hpp>
+#include <perfscope/analysis/findings_list.hpp>
+#include <perfscope/analysis/occupancy.hpp>
+#endif
+#else
+#include <perfscope/detail/annotate/scopes.hpp>
+#include <perfscope/detail/process/control.hpp>
+#ifndef PERFSCOPE_COMPILED
+#include <perfscope/runtime.hpp>
 #endif
 #ifdef PERFSCOPE_WITH_PAPI
-#include <perfscope/backends/cpu/papi.hpp>
+#include <perfscope/backends/cpu/papi/counting.hpp>
 #endif
 #ifdef PERFSCOPE_WITH_NVTX
-#include <perfscope/backends/nvtx/nvtx.hpp>
+#include <perfscope/backends/cuda/nvtx.hpp>
 #endif
 #ifndef __OPTIMIZE__
 // One for each file: with perfscope::compiled, only the user's file knows how it was built.
@@ -29,7 +34,7 @@
     perfscope::detail::count_unoptimised_file();
 #endif
 #ifdef PERFSCOPE_WITH_VALUES
-#include <perfscope/backends/values/inspection.hpp>
+#include <perfscope/backends/gpu/transfer_content/inspection.hpp>
 #endif
 #endif
 

@@ -4,5 +4,9 @@
 #define PERFSCOPE_CUDA_HPP
 
 #include <perfscope/backends/cuda/cuda.hpp>
+#include <perfscope/core.hpp>
+#if !defined(PERFSCOPE_DISABLE) && !defined(PERFSCOPE_COMPILED)
+#include <perfscope/backends/gpu/events/scopes.hpp>
+#endif
 
 #endif

@@ -5,11 +5,10 @@
 #include <gtest/gtest.h>
 
 #include <optional>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/stream.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/testing.hpp>
 #include <string_view>
 
@@ -24,7 +23,7 @@ inline bool inconclusive_is_failure() {
   const std::string_view setting = environment("PERFSCOPE_FAIL_INCONCLUSIVE");
   const std::optional<bool> wanted = parse_switch(setting);
   if (!wanted && !setting.empty())
-    say(concatenate("PERFSCOPE_FAIL_INCONCLUSIVE takes 0 or 1, not ", quoted(setting), '.'));
+    log_line(concatenate("PERFSCOPE_FAIL_INCONCLUSIVE takes 0 or 1, not ", quoted(setting), '.'));
   return wanted.value_or(fail_inconclusive);
 }
 

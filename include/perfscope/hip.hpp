@@ -4,5 +4,9 @@
 #define PERFSCOPE_HIP_HPP
 
 #include <perfscope/backends/hip/hip.hpp>
+#include <perfscope/core.hpp>
+#if !defined(PERFSCOPE_DISABLE) && !defined(PERFSCOPE_COMPILED)
+#include <perfscope/backends/gpu/events/scopes.hpp>
+#endif
 
 #endif

@@ -28,6 +28,9 @@ class [[maybe_unused]] TimeWithEvents {
 #else
 
 #include <perfscope/backends/kokkos/in_process.hpp>
+#ifndef PERFSCOPE_COMPILED
+#include <perfscope/backends/gpu/events/scopes.hpp>
+#endif
 
 #endif
 

@@ -3,14 +3,14 @@
 #define PERFSCOPE_TESTING_HPP
 
 #include <perfscope.hpp>
-#include <perfscope/testing/check.hpp>
-#include <perfscope/testing/subject.hpp>
+#include <perfscope/detail/testing/check.hpp>
+#include <perfscope/detail/testing/subject.hpp>
 
 #ifdef PERFSCOPE_DISABLE
-#include <perfscope/testing/disabled.hpp>
+#include <perfscope/detail/testing/disabled.hpp>
 #else
-#include <perfscope/testing/comparisons.hpp>
-#include <perfscope/testing/growth.hpp>
+#include <perfscope/detail/testing/comparisons.hpp>
+#include <perfscope/detail/testing/growth.hpp>
 #endif
 
 #endif

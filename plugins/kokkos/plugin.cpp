@@ -1,6 +1,7 @@
 // The symbols that Kokkos looks up in a tool. Their types are frozen, so no Kokkos header is
 // needed.
 #include <cstdint>
+#include <perfscope.hpp>
 #include <perfscope/backends/kokkos/hooks.hpp>
 
 namespace hooks = perfscope::detail::kokkos;

@@ -1,7 +1,7 @@
 #include "call.hpp"
 
-#include <perfscope/recorder/extensions.hpp>
-#include <perfscope/recorder/extras.hpp>
+#include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/record/annex.hpp>
 #include <string_view>
 
 namespace perfscope::mpi {

@@ -5,7 +5,7 @@
 
 #include <mpi.h>
 
-#include <perfscope/recorder/hot_path.hpp>
+#include <perfscope/detail/annotate/hot_path.hpp>
 
 #include "traffic.hpp"
 

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include <cstddef>
-#include <perfscope/support/stream.hpp>
-#include <perfscope/support/system.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/text/builder.hpp>
 #include <string_view>
 #include <vector>
 
@@ -107,16 +107,16 @@ void redirect_bindings(const dl_phdr_info& library) {
     return module_at(found).dli_fbase == plugin.dli_fbase ? found : nullptr;
   };
   if (scope != nullptr && Imports(library).redirect(wrapper_of)) return;
-  detail::say(detail::concatenate("Cannot time the MPI calls that Fortran makes through ",
-                                  library.dlpi_name, '.'));
+  detail::log_line(detail::concatenate("Cannot time the MPI calls that Fortran makes through ",
+                                       library.dlpi_name, '.'));
 }
 
-[[maybe_unused]] const bool redirected_on_loading = detail::shielded([] {
+[[maybe_unused]] const bool redirected_on_loading = detail::run_guarded([] {
   // Listed first, since dlopen and dlsym are not safe under the lock that the walk holds.
   std::vector<dl_phdr_info> libraries;
   const auto list = [](dl_phdr_info* module, std::size_t, void* found) {
     if (holds_fortran_bindings(module->dlpi_name))
-      detail::shielded([&] { static_cast<decltype(libraries)*>(found)->push_back(*module); });
+      detail::run_guarded([&] { static_cast<decltype(libraries)*>(found)->push_back(*module); });
     return 0;
   };
   dl_iterate_phdr(list, &libraries);

@@ -9,9 +9,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
-#include <perfscope/control.hpp>
-#include <perfscope/recorder/extensions.hpp>
-#include <perfscope/session/report.hpp>
+#include <perfscope/detail/process/control.hpp>
+#include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/process/report.hpp>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -26,27 +26,25 @@
 namespace perfscope::mpi {
 namespace {
 
-using detail::Origin;
 using detail::Registry;
 
 /// Timelines are not merged.
-bool is_per_rank(std::string_view output) noexcept {
-  return detail::tells_ranks_apart(output) ||
-         detail::parse_destination(output) == detail::Destination::trace;
+bool is_per_rank(std::string_view output, const Registry& registry) {
+  return detail::tells_ranks_apart(output) || formats_of(registry).is_timeline(output);
 }
 
-// Where each configured output goes: see detail::Route.
+// Where each configured output goes: see detail::OutputRouter.
 
-std::string if_per_rank(std::string_view output, const Origin& origin) {
-  return is_per_rank(output) ? detail::own_path(output, origin) : "none";
+std::string if_per_rank(std::string_view output, const Registry& registry) {
+  return is_per_rank(output, registry) ? detail::own_path(output, registry) : "none";
 }
 
-std::string if_for_job(std::string_view output, const Origin&) {
-  return std::string(is_per_rank(output) ? "none" : output);
+std::string if_for_job(std::string_view output, const Registry& registry) {
+  return std::string(is_per_rank(output, registry) ? "none" : output);
 }
 
-std::string from_any_rank(std::string_view output, const Origin& origin) {
-  return output == "stderr" ? std::string(output) : detail::as_own(output, origin);
+std::string from_any_rank(std::string_view output, const Registry& registry) {
+  return output == "stderr" ? std::string(output) : detail::as_own(output, registry);
 }
 
 std::uint64_t calls_in(const Profile& profile) noexcept {
@@ -113,8 +111,8 @@ class Job : public detail::Extension {
     if (std::exchange(begun_, true)) return;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks_);
-    registry_.origin.mpi_rank.set(static_cast<std::uint64_t>(rank_));
-    registry_.origin.mpi_ranks.set(static_cast<std::uint64_t>(ranks_));
+    registry_.origin.mpi_rank.store(static_cast<std::uint64_t>(rank_));
+    registry_.origin.mpi_ranks.store(static_cast<std::uint64_t>(ranks_));
     const auto on_delete = [](MPI_Comm, int, void* job, void*) -> int {
       static_cast<Job*>(job)->end();
       return MPI_SUCCESS;
@@ -126,9 +124,9 @@ class Job : public detail::Extension {
   }
 
   void abort(int code) noexcept {
-    aborted_.set(true);
+    aborted_.store(true);
     stop_flushing(registry_);
-    detail::shielded([&] {
+    detail::run_guarded([&] {
       Profile own;
       const std::size_t notes_said = take_profile(registry_, own);
       own.notes.push_back(detail::concatenate("This rank called MPI_Abort with code ", code, '.'));
@@ -138,11 +136,11 @@ class Job : public detail::Extension {
 
   bool replaces_exit_report() noexcept override {
     // The first case is a shell or launcher that merely inherited LD_PRELOAD.
-    if (registry_.threads_seen.get() == 0 || aborted_.get()) return true;
+    if (registry_.threads_seen.load() == 0 || aborted_.load()) return true;
     if (leaves_others_behind()) linger_at_exit();
     if (!calls_reported_) return false;
     if (calls_in(snapshot()) == *calls_reported_) return true;
-    detail::shielded([&] {
+    detail::run_guarded([&] {
       registry_.notes.add(id, detail::concatenate("Rank ", rank_,
                                                   " recorded more after MPI_Finalize. Only its "
                                                   "own profile has that, not the merged one."));
@@ -161,19 +159,19 @@ class Job : public detail::Extension {
     if (!variables.merge) return;
     stop_flushing(registry_);
     Profile own;
-    if (!detail::shielded([&] { take_own(own); })) own = {};
+    if (!detail::run_guarded([&] { take_own(own); })) own = {};
     const std::uint64_t calls = calls_in(own);
 
     std::string spare;
-    detail::shielded([&] { spare = is_off(own) ? "" : spare_output(); });
+    detail::run_guarded([&] { spare = is_off(own) ? "" : spare_output(); });
     const ErrorsReturn errors_return;
-    wait_for_all_ranks(variables.patience, own, spare, registry_.origin);
+    wait_for_all_ranks(variables.patience, own, spare, registry_);
 
     MPI_Comm comm = private_world();
     if (comm == MPI_COMM_NULL) return;
     Profile merged = reduce(std::move(own), comm);
     int reported = 0;
-    if (rank_ == 0) detail::shielded([&] { reported = report(merged) ? 1 : 0; });
+    if (rank_ == 0) detail::run_guarded([&] { reported = report(merged) ? 1 : 0; });
     PMPI_Bcast(&reported, 1, MPI_INT, 0, comm);
     PMPI_Comm_free(&comm);
     if (reported != 0) calls_reported_ = calls;
@@ -206,9 +204,8 @@ class Job : public detail::Extension {
   [[nodiscard]] std::string_view job_output() const {
     std::string_view found;
     for (const std::string& output : current_settings(registry_).outputs) {
-      if (is_per_rank(output) || detail::parse_destination(output) == detail::Destination::none)
-        continue;
-      if (!detail::is_file(found)) found = output;
+      if (is_per_rank(output, registry_) || detail::is_nowhere(output)) continue;
+      if (found.empty() || !detail::is_file(found)) found = output;
     }
     return found;
   }
@@ -236,7 +233,7 @@ class Job : public detail::Extension {
   int ranks_ = 1;
   bool begun_ = false;
   bool ended_ = false;
-  detail::Shared<bool> aborted_;
+  detail::SingleWriter<bool> aborted_;
   std::optional<std::uint64_t> calls_reported_;  // Those of this rank in the merged profile.
 };
 

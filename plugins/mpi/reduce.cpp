@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <perfscope/analysis/merge.hpp>
-#include <perfscope/support/system.hpp>
+#include <perfscope/detail/os/guards.hpp>
 #include <string>
 #include <utility>
 
@@ -17,7 +17,7 @@ constexpr int tag = 0;
 
 void send_to(int parent, const Profile& profile, MPI_Comm comm) noexcept {
   std::string bytes;
-  detail::shielded([&] { bytes = encode(profile); });
+  detail::run_guarded([&] { bytes = encode(profile); });
   const int size = bytes.size() <= INT_MAX ? static_cast<int>(bytes.size()) : 0;
   PMPI_Send(bytes.data(), size, MPI_BYTE, parent, tag, comm);
 }
@@ -29,10 +29,10 @@ std::optional<Profile> receive_from(int child, MPI_Comm comm) noexcept {
   if (PMPI_Probe(child, tag, comm, &status) != MPI_SUCCESS) return std::nullopt;
   PMPI_Get_count(&status, MPI_BYTE, &size);
   std::string bytes;
-  if (!detail::shielded([&] { bytes.resize(static_cast<std::size_t>(size)); })) size = 0;
+  if (!detail::run_guarded([&] { bytes.resize(static_cast<std::size_t>(size)); })) size = 0;
   std::optional<Profile> profile;
   if (PMPI_Recv(bytes.data(), size, MPI_BYTE, child, tag, comm, &status) == MPI_SUCCESS)
-    detail::shielded([&] { profile = decode(bytes); });
+    detail::run_guarded([&] { profile = decode(bytes); });
   return profile;
 }
 
@@ -45,7 +45,7 @@ Profile reduce(Profile own, MPI_Comm comm) noexcept {
   PMPI_Comm_size(comm, &ranks);
   Profile merged;
   const auto add = [&merged](Profile& more) {
-    detail::shielded([&] { merged = merge(std::exchange(merged, {}), std::move(more)); });
+    detail::run_guarded([&] { merged = merge(std::exchange(merged, {}), std::move(more)); });
   };
   add(own);
   for (int distance = 1; distance < ranks; distance *= 2) {

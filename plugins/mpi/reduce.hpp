@@ -5,7 +5,7 @@
 
 #include <mpi.h>
 
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 
 namespace perfscope::mpi {
 

@@ -10,8 +10,8 @@
 #include <cstdlib>
 #include <functional>
 #include <mutex>
-#include <perfscope/support/hash.hpp>
-#include <perfscope/support/system.hpp>
+#include <perfscope/detail/base/hash.hpp>
+#include <perfscope/detail/os/guards.hpp>
 #include <utility>
 
 #include "traffic.hpp"
@@ -85,7 +85,7 @@ class Requests {
     return at;
   }
 
-  PERFSCOPE_COLD bool grow() noexcept {
+  PERFSCOPE_PER_MODULE bool grow() noexcept {
     const detail::KeepErrno keep_errno;
     const std::size_t capacity = capacity_ == 0 ? 256 : 2 * capacity_;
     auto* const larger = static_cast<Slot*>(std::calloc(capacity, sizeof(Slot)));

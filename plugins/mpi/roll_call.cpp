@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <cstdint>
-#include <perfscope/session/output.hpp>
-#include <perfscope/support/system.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/process/output.hpp>
 
 namespace perfscope::mpi {
 namespace {
@@ -40,15 +40,15 @@ double turn_to_speak(std::uint64_t rank, std::uint64_t ranks) noexcept {
 }
 
 /// The path that was written, or nothing.
-std::string save(const Profile& own, const std::string& output, const detail::Origin& origin) {
+std::string save_spare(const Profile& own, const std::string& output, const detail::Registry& registry) {
   if (output.empty()) return {};
-  const Status status = detail::send(own, output, origin, 0);
-  if (!status) detail::say(status.message());
-  return status ? detail::full_path(output, origin) : "";
+  const Status status = detail::send(own, output, registry, 0);
+  if (!status) detail::log_line(status.message());
+  return status ? detail::full_path(output, registry.origin) : "";
 }
 
 void explain_wait(std::uint64_t rank, const std::string& saved) {
-  detail::say(detail::concatenate(
+  detail::log_line(detail::concatenate(
       "Rank ", rank,
       " is waiting in MPI_Finalize for ranks that are still at work, or that have not loaded "
       "libperfscope_mpi.so. In that case the job will never end: load it on every rank, or set "
@@ -59,16 +59,16 @@ void explain_wait(std::uint64_t rank, const std::string& saved) {
 }  // namespace
 
 void wait_for_all_ranks(double patience, const Profile& own, const std::string& spare,
-                        const detail::Origin& origin) noexcept {
-  const std::uint64_t rank = origin.rank().number;
+                        const detail::Registry& registry) noexcept {
+  const std::uint64_t rank = registry.origin.rank().number;
   RollCall roll_call;
   // Spread out, so that a large job does not swamp its file system.
   if (roll_call.ends_within(patience * (1 + static_cast<double>(rank) / 10'000))) return;
   std::string saved;
-  detail::shielded([&] { saved = save(own, spare, origin); });
-  const double turn = turn_to_speak(rank, origin.rank().count.value_or(1));
+  detail::run_guarded([&] { saved = save_spare(own, spare, registry); });
+  const double turn = turn_to_speak(rank, registry.origin.rank().count.value_or(1));
   if (!roll_call.ends_within(patience * (1 + turn / 10)))
-    detail::shielded([&] { explain_wait(rank, saved); });
+    detail::run_guarded([&] { explain_wait(rank, saved); });
   roll_call.wait();
   if (!saved.empty()) unlink(saved.c_str());
 }

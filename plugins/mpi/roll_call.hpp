@@ -3,8 +3,8 @@
 #ifndef PERFSCOPE_PLUGINS_MPI_ROLL_CALL_HPP
 #define PERFSCOPE_PLUGINS_MPI_ROLL_CALL_HPP
 
-#include <perfscope/profile.hpp>
-#include <perfscope/recorder/registry.hpp>
+#include <perfscope/detail/record/registry.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 
 namespace perfscope::mpi {
@@ -15,7 +15,7 @@ namespace perfscope::mpi {
 /// It never gives up. A rank without the plugin is as silent as one that is still at work, and MPI
 /// has no way to withdraw from a collective. Any other message could match one of the program's.
 void wait_for_all_ranks(double patience, const Profile& own, const std::string& spare,
-                        const detail::Origin& origin) noexcept;
+                        const detail::Registry& registry) noexcept;
 
 }  // namespace perfscope::mpi
 

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
-#include <perfscope/recorder/extension.hpp>
+#include <perfscope/detail/record/extension.hpp>
 
 namespace perfscope::mpi {
 

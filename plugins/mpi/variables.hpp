@@ -4,10 +4,10 @@
 #define PERFSCOPE_PLUGINS_MPI_VARIABLES_HPP
 
 #include <optional>
-#include <perfscope/config/settings.hpp>
-#include <perfscope/recorder/notes.hpp>
-#include <perfscope/support/system.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/process/read_settings.hpp>
+#include <perfscope/detail/record/notes.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string_view>
 
 namespace perfscope::mpi {
@@ -19,7 +19,7 @@ struct Variables {
       const auto parsed = parse(text);
       value = parsed.value_or(value);
       if (parsed || text.empty()) return;
-      detail::shielded([&] {
+      detail::run_guarded([&] {
         detail::Settings rejected;
         detail::reject(rejected, name, text, accepted);
         notes.add(name, rejected.problems.front());

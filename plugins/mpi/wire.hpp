@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
-#include <perfscope/profile.hpp>
 #include <perfscope/profile/fields.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 #include <type_traits>

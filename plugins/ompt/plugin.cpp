@@ -4,9 +4,9 @@
 
 #include <cstdint>
 #include <perfscope.hpp>
-#include <perfscope/recorder/attach.hpp>
-#include <perfscope/recorder/extensions.hpp>
-#include <perfscope/recorder/team.hpp>
+#include <perfscope/detail/process/attach.hpp>
+#include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/record/openmp_parent.hpp>
 
 #include "symbols.hpp"
 #include "team.hpp"
@@ -63,7 +63,7 @@ Node* find_construct(Thread& thread, const void* address) noexcept {
   Node* const node = find_child(thread, name);
   if (node == nullptr || !is_undescribed(*node)) return node;
   const Tick start = now(thread);
-  shielded([&] { set_alias(thread, *node, construct_name(address)); });
+  run_guarded([&] { set_alias(thread, *node, construct_name(address)); });
   teams->naming.add(thread, {start, now(thread)}, "(naming constructs)");
   return node;
 }
@@ -170,7 +170,7 @@ void switch_task(ompt_data_t* prior, ompt_task_status_t, ompt_data_t* next) {
     frame->task = prior;
     frame->adoption = thread->adoption;
     frame->was_waiting = set_waiting(false);
-    adopt(*thread, {thread->current.own(), static_cast<Node*>(next->ptr)});
+    adopt(*thread, {thread->current.owner_read(), static_cast<Node*>(next->ptr)});
   }
 }
 

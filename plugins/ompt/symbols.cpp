@@ -7,7 +7,7 @@
 #include <fstream>
 #include <map>
 #include <mutex>
-#include <perfscope/support/demangle.hpp>
+#include <perfscope/detail/os/symbols.hpp>
 #include <sstream>
 #include <utility>
 #include <vector>

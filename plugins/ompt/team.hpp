@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/recorder/extras.hpp>
-#include <perfscope/recorder/left_out.hpp>
-#include <perfscope/recorder/process.hpp>
-#include <perfscope/recorder/registry.hpp>
-#include <perfscope/support/shared.hpp>
+#include <perfscope/detail/base/single_writer.hpp>
+#include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/begin_end.hpp>
+#include <perfscope/detail/record/registry.hpp>
 
 namespace perfscope::ompt {
 
@@ -20,27 +20,27 @@ using namespace detail;
 /// joined.
 struct Member {
   void join(Tick now) noexcept {
-    busy_since.set(now);
-    busy.set(0);
-    joined.set(now);
+    busy_since.store(now);
+    busy.store(0);
+    joined.store(now);
   }
 
   /// Returns whether it was waiting before.
   bool set_waiting(bool waiting, Tick now) noexcept {
-    const bool was_waiting = busy_since.own() == 0;
-    if (waiting && !was_waiting) busy.set(busy_until(now));
-    if (waiting != was_waiting) busy_since.set(waiting ? 0 : now);
+    const bool was_waiting = busy_since.owner_read() == 0;
+    if (waiting && !was_waiting) busy.store(busy_until(now));
+    if (waiting != was_waiting) busy_since.store(waiting ? 0 : now);
     return was_waiting;
   }
 
   [[nodiscard]] Tick busy_until(Tick now) const noexcept {
-    const Tick since = busy_since.get();
-    return busy.get() + (since != 0 ? Interval{since, now}.length() : 0);
+    const Tick since = busy_since.load();
+    return busy.load() + (since != 0 ? Interval{since, now}.length() : 0);
   }
 
-  Shared<Tick> joined;
-  Shared<Tick> busy_since;  // 0 while it waits.
-  Shared<Tick> busy;        // Before `busy_since`.
+  SingleWriter<Tick> joined;
+  SingleWriter<Tick> busy_since;  // 0 while it waits.
+  SingleWriter<Tick> busy;        // Before `busy_since`.
   char rest_of_cache_line[Thread::cache_line - 3 * sizeof(Tick)];
 };
 
@@ -65,47 +65,48 @@ struct TeamSums : Attachment {
   void add(const Fork& fork, Tick now, Thread& thread) noexcept {
     const std::size_t size = fork.size;
     // Of a call that a reset cut in two, the threads' times are not known.
-    if (size == 0 || fork.members[0].joined.get() < thread.registry->epoch_start.get() ||
+    if (size == 0 || fork.members[0].joined.load() < thread.registry->epoch_start.load() ||
         !make_ready(size, thread))
       return;
-    Shared<Tick>* const sums = by_number.own();
+    SingleWriter<Tick>* const sums = by_number.owner_read();
     Tick all = 0;
     Tick most = 0;
     Tick present = 0;
     for (std::size_t i = 0; i < size; ++i) {
       const Tick busy = fork.members[i].busy_until(now);
-      sums[i].set(sums[i].own() + busy);
+      sums[i].store(sums[i].owner_read() + busy);
       all += busy;
       most = std::max(most, busy);
-      present += Interval{fork.members[i].joined.get(), now}.length();
+      present += Interval{fork.members[i].joined.load(), now}.length();
     }
-    waiting.set(waiting.own() + Interval{all, present}.length());
-    imbalance.set(imbalance.own() + (most - all / size));
+    waiting.store(waiting.owner_read() + Interval{all, present}.length());
+    imbalance.store(imbalance.owner_read() + (most - all / size));
   }
 
-  Shared<bool> is_stale;  // Since a reset.
-  Shared<std::size_t> threads;
-  Shared<Shared<Tick>*> by_number;  // Busy time.
-  Shared<Tick> waiting;
-  Shared<Tick> imbalance;
+  SingleWriter<bool> is_stale;  // Since a reset.
+  SingleWriter<std::size_t> threads;
+  SingleWriter<SingleWriter<Tick>*> by_number;  // Busy time.
+  SingleWriter<Tick> waiting;
+  SingleWriter<Tick> imbalance;
 
  private:
   bool make_ready(std::size_t size, Thread& thread) noexcept {
-    if (is_stale.get()) {
-      for (std::size_t i = 0; i < threads.own(); ++i) by_number.own()[i].set(0);
-      threads.set(0);
-      waiting.set(0);
-      imbalance.set(0);
-      is_stale.set(false);
+    if (is_stale.load()) {
+      for (std::size_t i = 0; i < threads.owner_read(); ++i) by_number.owner_read()[i].store(0);
+      threads.store(0);
+      waiting.store(0);
+      imbalance.store(0);
+      is_stale.store(false);
     }
     if (size > capacity_) {
-      auto* const larger = create_array<Shared<Tick>>(thread.arena, 2 * size);
+      auto* const larger = create_array<SingleWriter<Tick>>(thread.arena, 2 * size);
       if (larger == nullptr) return false;
-      for (std::size_t i = 0; i < threads.own(); ++i) larger[i].set(by_number.own()[i].own());
-      by_number.set(larger);
+      for (std::size_t i = 0; i < threads.owner_read(); ++i)
+        larger[i].store(by_number.owner_read()[i].owner_read());
+      by_number.store(larger);
       capacity_ = 2 * size;
     }
-    if (size > threads.own()) threads.set(size);
+    if (size > threads.owner_read()) threads.store(size);
     return true;
   }
 
@@ -119,7 +120,7 @@ class Teams final : public Extension {
   Teams() noexcept : Extension(id) {}
 
   void forget_attachment(Attachment& attachment) noexcept override {
-    static_cast<TeamSums&>(attachment).is_stale.set(true);
+    static_cast<TeamSums&>(attachment).is_stale.store(true);
   }
 
   void add_to_region(Region& region, const Array<Attachment*>& attachments) override {
@@ -128,12 +129,12 @@ class Teams final : public Extension {
     Team team;
     for (const Attachment* each : attachments) {
       const auto& sums = *static_cast<const TeamSums*>(each);
-      if (sums.is_stale.get()) continue;
-      const std::size_t threads = sums.threads.get();
+      if (sums.is_stale.load()) continue;
+      const std::size_t threads = sums.threads.load();
       if (threads > by_number.size()) by_number.add(threads - by_number.size());
-      for (std::size_t i = 0; i < threads; ++i) by_number[i] += sums.by_number.get()[i].get();
-      team.waiting += in_nanoseconds(sums.waiting.get());
-      team.imbalance += in_nanoseconds(sums.imbalance.get());
+      for (std::size_t i = 0; i < threads; ++i) by_number[i] += sums.by_number.load()[i].load();
+      team.waiting += in_nanoseconds(sums.waiting.load());
+      team.imbalance += in_nanoseconds(sums.imbalance.load());
     }
     if (by_number.size() == 0) return;
     team.threads = by_number.size();
@@ -149,7 +150,7 @@ class Teams final : public Extension {
 
   void forget() noexcept override { naming.forget(); }
 
-  LeftOut naming;  // Spent looking up the names of constructs.
+  ToolOverhead naming;  // Spent looking up the names of constructs.
 };
 
 }  // namespace perfscope::ompt

@@ -3,8 +3,8 @@
 #include <caliper/cali.h>
 
 #include <perfscope.hpp>
-#include <perfscope/recorder/attach.hpp>
-#include <perfscope/recorder/unscoped.hpp>
+#include <perfscope/detail/process/attach.hpp>
+#include <perfscope/detail/record/begin_end.hpp>
 #include <string_view>
 
 #include "channels.hpp"
@@ -23,7 +23,7 @@ bool is_in_tree(TextView attribute) noexcept {
 
 template <class Value>
 void begin_attribute(TextView attribute, const Value& value) noexcept {
-  detail::shielded([&] {
+  detail::run_guarded([&] {
     if (is_in_tree(attribute)) return cali_begin_region(concatenate(value).c_str());
     remark(concatenate("The Caliper attribute ", quoted(attribute.text),
                        " is no region, and is not recorded."));
@@ -33,7 +33,7 @@ void begin_attribute(TextView attribute, const Value& value) noexcept {
 void end_attribute(TextView attribute) noexcept {
   detail::Thread* const thread = is_in_tree(attribute) ? detail::this_thread() : nullptr;
   if (thread == nullptr) return;
-  const detail::Match match = match_end(*thread, detail::Opener::begin_region);
+  const detail::Match match = match_end(*thread, detail::OpenedBy::begin_region);
   if (match.node != nullptr) {
     end_through(*thread, *match.node);
   } else if (!match.unrecorded) {
@@ -44,7 +44,7 @@ void end_attribute(TextView attribute) noexcept {
 /// Not from inside a region or an OpenMP team within the loop, which would lose their parent.
 void start_next_call(detail::Node& loop) noexcept {
   detail::Thread* const thread = detail::recording_thread();
-  if (thread == nullptr || thread->current.own() != &loop) return;
+  if (thread == nullptr || thread->current.owner_read() != &loop) return;
   if (thread->openmp_level != nullptr && thread->openmp_level() != loop.team_level) return;
   end_call(*thread, loop);
   begin_call(*thread, &loop);
@@ -64,7 +64,7 @@ void cali_flush(int) {
 }
 
 void cali_config_set(const char* key, const char* value) {
-  perfscope::detail::shielded(
+  perfscope::detail::run_guarded(
       [&] { caliper::set_variable(TextView(key).text, TextView(value).text); });
 }
 void cali_config_preset(const char* key, const char* value) { cali_config_set(key, value); }

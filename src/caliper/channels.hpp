@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <perfscope.hpp>
-#include <perfscope/recorder/configuration.hpp>
-#include <perfscope/recorder/process.hpp>
-#include <perfscope/support/shared.hpp>
-#include <perfscope/support/system.hpp>
+#include <perfscope/detail/base/single_writer.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/process/read_settings.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,7 +42,7 @@ class Channels {
   template <class Work>
   static void change(Work work) noexcept {
     if (detail::process_registry() == nullptr) return;
-    detail::shielded([&] {
+    detail::run_guarded([&] {
       const detail::Lock lock(instance().mutex_);
       work(instance());
     });
@@ -70,7 +70,7 @@ class Channels {
   /// Files are brought up to date at exit, but a report is printed only once.
   void flush(const Outputs& outputs) {
     // The MPI plugin writes them for the whole job, at MPI_Finalize.
-    if (detail::process_registry()->origin.mpi_ranks.get() > 0) return;
+    if (detail::process_registry()->origin.mpi_ranks.load() > 0) return;
     apply(outputs);
     perfscope::flush();
     const auto was_printed = [&outputs](const std::string& output) {
@@ -119,9 +119,9 @@ inline void set_variable(std::string_view name, std::string_view value) {
 
 /// At first use, as in Caliper. Not a local static: the program's allocator may hold an annotation.
 inline void read_environment_once() noexcept {
-  static detail::Shared<bool> was_read;
-  if (was_read.get() || !was_read.replace(false, true)) return;
-  detail::shielded([] {
+  static detail::SingleWriter<bool> was_read;
+  if (was_read.load() || !was_read.compare_exchange(false, true)) return;
+  detail::run_guarded([] {
     for (const char* name :
          {"CALI_CONFIG", "CALI_CONFIG_FILE", "CALI_CONFIG_PROFILE", "CALI_SERVICES_ENABLE"})
       set_variable(name, detail::environment(name));

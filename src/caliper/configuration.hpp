@@ -4,10 +4,10 @@
 #define PERFSCOPE_SRC_CALIPER_CONFIGURATION_HPP
 
 #include <cstddef>
-#include <perfscope/config/destination.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/exporters/formats.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +15,7 @@
 namespace perfscope::caliper {
 
 using detail::concatenate;
-using detail::is_word;
+using detail::iequals;
 using detail::quoted;
 
 struct Configuration {
@@ -53,9 +53,9 @@ inline std::string_view take_entry(std::string_view& list, std::string_view sepa
 
 inline void read_option(std::string_view key, std::string_view value, std::string& output,
                         Configuration& result) {
-  if (is_word(key, "output")) {
+  if (iequals(key, "output")) {
     output = value;
-  } else if (!key.empty() && !is_word(key, "calc.inclusive") && !is_word(key, "region.count")) {
+  } else if (!key.empty() && !iequals(key, "calc.inclusive") && !iequals(key, "region.count")) {
     // Those two are in every output anyway.
     result.remarks.push_back(
         concatenate("The Caliper option ", quoted(key), " is not supported, and is ignored."));
@@ -74,13 +74,13 @@ inline void read_options(std::string_view list, std::string& output, Configurati
 inline std::string output_for(const Recipe& recipe, std::string_view wanted,
                               Configuration& result) {
   if (wanted.empty()) return std::string(recipe.usual_output);
-  const bool is_stream = is_word(wanted, "stdout") || is_word(wanted, "stderr");
+  const bool is_stream = iequals(wanted, "stdout") || iequals(wanted, "stderr");
   if (is_stream && recipe.extension == ".txt") return std::string(wanted);
 
   std::string output(wanted);
   if (is_stream || wanted.find(',') != std::string_view::npos) {
     output = recipe.usual_output;
-  } else if (!detail::ends_with_word(wanted, recipe.extension)) {
+  } else if (!detail::iends_with(wanted, recipe.extension)) {
     output += recipe.extension;
   }
   if (output != wanted) {
@@ -99,7 +99,7 @@ inline void read_recipe(std::string_view entry, std::string output, Configuratio
     return;
   }
   for (const Recipe& recipe : recipes) {
-    if (!is_word(name, recipe.name)) continue;
+    if (!iequals(name, recipe.name)) continue;
     read_options(options.substr(0, options.size() - 1), output, result);
     return result.outputs.push_back(output_for(recipe, output, result));
   }

@@ -11,12 +11,12 @@ namespace cali {
 
 using perfscope::caliper::Channels;
 using perfscope::caliper::Configuration;
-using perfscope::detail::shielded;
+using perfscope::detail::run_guarded;
 using perfscope::detail::TextView;
 
 bool ConfigManager::add(const char* configuration) noexcept {
   bool understood = false;
-  shielded([&] {
+  run_guarded([&] {
     const Configuration added =
         perfscope::caliper::parse(configuration != nullptr ? configuration : "", default_output_);
     report_problems(added);
@@ -28,7 +28,7 @@ bool ConfigManager::add(const char* configuration) noexcept {
 }
 
 void ConfigManager::set_default_parameter(const char* key, const char* value) noexcept {
-  shielded([&] {
+  run_guarded([&] {
     Configuration problems;
     read_option(TextView(key).text, TextView(value).text, default_output_, problems);
     report_problems(problems);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <memory>
-#include <perfscope/backends/gpu/busy_time.hpp>
+#include <perfscope/backends/gpu/activity/busy_time.hpp>
 #include <random>
 #include <vector>
 

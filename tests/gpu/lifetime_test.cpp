@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <perfscope/backends/gpu/events/extension.hpp>
 
-#include "../../backends/gpu/timer.hpp"
 #include "fixture.hpp"
 
 namespace {
@@ -41,7 +41,7 @@ TEST_P(Lifetime, FinishHoldsUpNoOtherThreadWhileItUnpins) {
   sim::Options wanted = options();
   wanted.on_call = [](std::string_view api) {
     if (api != "HostUnregister") return;
-    pthread_mutex_t& mutex = gpu::vendor_detail::runtime.timer.get()->device(0).mutex;
+    pthread_mutex_t& mutex = gpu::vendor_detail::runtime.extension.load()->device(0).mutex;
     ASSERT_EQ(pthread_mutex_trylock(&mutex), 0);
     pthread_mutex_unlock(&mutex);
   };

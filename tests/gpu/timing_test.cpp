@@ -2,15 +2,15 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <perfscope/backends/gpu/activity/describe.hpp>
+#include <perfscope/detail/process/process.hpp>
 #include <perfscope/profile/beneath.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/recorder/process.hpp>
 #include <perfscope/testing.hpp>
 #include <random>
 #include <set>
 #include <thread>
 
-#include "../../backends/gpu/describe.hpp"
 #include "fixture.hpp"
 
 gpu::Error launch_per_thread(void (*kernel)(), int* to, const int* from);

@@ -167,14 +167,14 @@ TEST_P(Values, ItsTimeIsInNoRegion) {
 TEST(History, IsBoundedAndStillFindsRepeatsWhenFull) {
   using perfscope::detail::values::History;
   History history;
-  const std::vector<char> places(2 * History::most_places);
+  const std::vector<char> places(2 * History::max_places);
   std::size_t resent = 0;
   for (std::size_t i = 0; i < 2 * places.size(); ++i) {
     const std::size_t at = i % places.size();
     resent += history.send({&places[at], &history, 1}, {at + 1}) != nullptr ? 1U : 0U;
   }
   EXPECT_TRUE(history.has_overflowed());
-  EXPECT_THAT(resent, testing::AllOf(testing::Gt(0U), testing::Le(History::most_places)));
+  EXPECT_THAT(resent, testing::AllOf(testing::Gt(0U), testing::Le(History::max_places)));
 }
 
 }  // namespace

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstdint>
 #include <perfscope/exporters/json.hpp>
-#include <perfscope/profile.hpp>
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/percentiles.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <random>
 #include <stdexcept>
 #include <string>

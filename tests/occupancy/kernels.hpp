@@ -3,7 +3,7 @@
 #define PERFSCOPE_TESTS_OCCUPANCY_KERNELS_HPP
 
 #include <cstddef>
-#include <perfscope/occupancy.hpp>
+#include <perfscope/profile/occupancy.hpp>
 #include <random>
 #include <sstream>
 #include <string>
@@ -47,8 +47,8 @@ class RandomKernels {
   bool one_in(int count) { return up_to(count - 1) == 0; }
 
  private:
-  std::size_t bytes(int most_kib) {
-    return static_cast<std::size_t>(one_in(2) ? up_to(most_kib) * 1024 : up_to(most_kib * 1024));
+  std::size_t bytes(int max_kib) {
+    return static_cast<std::size_t>(one_in(2) ? up_to(max_kib) * 1024 : up_to(max_kib * 1024));
   }
 
   std::mt19937 engine_{20240607};

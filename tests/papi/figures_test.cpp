@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <perfscope/config/counter_list.hpp>
+#include <perfscope/detail/config/options.hpp>
 #include <perfscope/exporters/text.hpp>
 
 namespace {

@@ -74,7 +74,7 @@ def test_an_incompatible_build_is_kept_apart_and_loses_nothing():
     [line] = result.stderr.splitlines()
     assert "incompatible" in line
     assert "main/linked" in calls()
-    assert calls("run.v2_debug.json") == {"other loads": 1, "other": 2, "other unloads": 1}
+    assert calls("run.v3_debug.json") == {"other loads": 1, "other": 2, "other unloads": 1}
 
 
 def test_every_included_backend_and_exporter_has_a_forwarder():

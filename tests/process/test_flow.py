@@ -5,68 +5,71 @@ import re
 
 from conftest import SOURCE
 
-# A file is in the first part that matches its name.
-PARTS = {
-    "support": r"support/|session/at_exit\.hpp",
-    "readings": r"backends/cpu/(?!papi)",
-    "profile": r"profile/|(profile|value|occupancy|findings|status)\.hpp",
-    "config": r"config(/|\.hpp)",
-    "recorder": r"recorder/",
-    "analysis": r"analysis/",
-    "exporters": r"exporters/",
-    "annotations": r"(scope|control|measure)\.hpp",
-    "output": r"session/output\.hpp",
-    "session": r"session/",
-    "backends": r"backends/",
-    "testing": r"testing/",
-    "entry points": r"[^/]*$",
-    "command": r"tools/",
-    "libraries": r"(plugins|src|compat)/",
+# The folders that each folder builds on. It may include those, and all that they may include.
+# A folder that is not listed is part of the nearest one above it.
+BUILDS_ON = {
+    "detail/base": [],
+    "detail/text": ["detail/base"],
+    "detail/os": ["detail/text"],
+    "detail/config": ["detail/text"],
+    "profile": ["detail/text"],
+    "analysis": ["profile"],
+    "exporters": ["analysis", "detail/os"],
+    "backends/cpu": ["profile", "detail/os"],
+    "detail/annotate": ["backends/cpu"],
+    "detail/record": ["detail/annotate", "detail/config"],
+    "detail/snapshot": ["detail/record"],
+    "detail/process": ["detail/snapshot", "exporters"],
+    "detail/testing": ["detail/process"],
+    "backends/cpu/papi": ["detail/process"],
+    "backends/gpu/transfer_content": ["detail/process"],
+    "backends/gpu": ["backends/gpu/transfer_content"],
+    "backends/cuda": ["backends/gpu"],
+    "backends/hip": ["backends/gpu"],
+    "backends/kokkos": ["backends/gpu", "backends/gpu/transfer_content"],
+    "": [  # The headers that programs include.
+        "detail/testing",
+        "backends/cpu/papi",
+        "backends/cuda",
+        "backends/hip",
+        "backends/kokkos",
+    ],
+    "plugins": [""],
+    "compat": [""],
+    "src": [""],
+    "tools": ["exporters", "backends/cpu", "detail/config"],
 }
-BASICS = {"support", "profile"}
-RECORDING = BASICS | {"readings", "config", "recorder"}
-MAY_INCLUDE = {
-    "support": set(),
-    "readings": BASICS,
-    "profile": {"support"},
-    "config": {"support"},
-    "recorder": RECORDING,
-    "analysis": BASICS,
-    "exporters": BASICS | {"analysis"},
-    "annotations": RECORDING,
-    "output": BASICS | {"config", "exporters", "session"},
-    "session": RECORDING | {"annotations", "analysis", "exporters", "output"},
-    "backends": RECORDING | {"annotations", "entry points"},
-    "testing": BASICS | {"annotations", "analysis", "exporters", "entry points"},
-    "entry points": set(PARTS) - {"command", "libraries"},
-    "command": BASICS | {"readings", "config", "analysis", "exporters", "output"},
-    "libraries": set(PARTS) - {"command"},
-}
-FOLDERS = ["include", "backends", "exporters", "plugins", "src", "compat", "tools"]
+TOP_FOLDERS = ["include", "backends", "exporters", "plugins", "compat", "src", "tools"]
 
 
 def short(path):
     return re.sub("^(include/)?(perfscope/)?", "", os.path.normpath(path))
 
 
-def part_of(path):
-    found = [part for part, pattern in PARTS.items() if re.match(pattern, short(path))]
-    assert found, f"{path} is in a new folder: give it a place in PARTS and MAY_INCLUDE"
-    return found[0]
+def folder_of(path):
+    folder = os.path.dirname(short(path))
+    while folder not in BUILDS_ON:
+        folder = os.path.dirname(folder)
+        assert folder, f"{path} is in a new folder: give it a place in BUILDS_ON"
+    return folder
+
+
+def within_reach(folder):
+    return {folder}.union(*map(within_reach, BUILDS_ON[folder]))
 
 
 def against_the_flow(path, text):
     included = re.findall("#include <(perfscope[./].*?)>", text)
     for name in re.findall('#include "(.*?)"', text):
         included.append(os.path.join(os.path.dirname(path), name))
-    allowed = MAY_INCLUDE[part_of(path)] | {part_of(path)}
-    return [f"{path} -> {short(name)}" for name in included if part_of(name) not in allowed]
+    allowed = within_reach(folder_of(path))
+    return [f"{path} -> {short(name)}" for name in included if folder_of(name) not in allowed]
 
 
 def test_includes_follow_the_flow():
     paths = [
         path
-        for folder in FOLDERS
+        for folder in TOP_FOLDERS
         for path in (SOURCE / folder).rglob("*")
         if path.suffix in (".h", ".hpp", ".cpp", ".inc")
     ]
@@ -76,7 +79,9 @@ def test_includes_follow_the_flow():
 
 
 def test_a_backward_include_is_caught_however_it_is_spelt():
-    assert against_the_flow("exporters/a.hpp", "#include <perfscope/recorder/node.hpp>")
+    assert against_the_flow("exporters/a.hpp", "#include <perfscope/detail/record/annex.hpp>")
     assert against_the_flow("exporters/a.hpp", "#include <perfscope.hpp>")
-    assert against_the_flow("backends/cuda/a.hpp", '#include "../../exporters/json.hpp"')
-    assert against_the_flow("include/perfscope/recorder/a.hpp", '#include "../session/output.hpp"')
+    assert against_the_flow("backends/cpu/a.hpp", '#include "../../exporters/json.hpp"')
+    assert against_the_flow(
+        "include/perfscope/detail/record/a.hpp", '#include "../process/api.hpp"'
+    )

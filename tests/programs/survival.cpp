@@ -16,7 +16,7 @@
 #include <cstdlib>
 #include <map>
 #include <perfscope.hpp>
-#include <perfscope/recorder/series.hpp>
+#include <perfscope/detail/annotate/node.hpp>
 #include <string>
 #include <thread>
 #include <vector>
@@ -139,7 +139,7 @@ void exits_in_mid_update() {
     PERFSCOPE_SCOPE("hot");
     node = perfscope::current().node;
   }
-  const perfscope::detail::Rearranging rearranging(node->calls.version);
+  const perfscope::detail::SeqlockWriter rearranging(node->calls.version);
   std::exit(0);
 }
 

@@ -1,7 +1,7 @@
 #ifndef PERFSCOPE_TESTS_TESTING_FIXTURES_HPP
 #define PERFSCOPE_TESTS_TESTING_FIXTURES_HPP
 
-#include <perfscope/recorder/extensions.hpp>
+#include <perfscope/detail/process/process.hpp>
 #include <perfscope/testing.hpp>
 #include <thread>
 
@@ -14,7 +14,7 @@ inline auto Passes(const char* words = "") { return Gives(perfscope::Verdict::pa
 inline auto Fails(const char* words) { return Gives(perfscope::Verdict::fail, words); }
 
 /// A backend whose kernels each take `kernel_time`, and cost the host nothing until it waits.
-class FakeGpu : public perfscope::detail::Extension {
+class PERFSCOPE_PER_MODULE FakeGpu : public perfscope::detail::Extension {
  public:
   static constexpr std::string_view id = "fake GPU";
   static constexpr perfscope::Duration kernel_time = 1ms;

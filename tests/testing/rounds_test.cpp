@@ -1,5 +1,5 @@
 // The whole procedure of a comparison, on a simulated machine with seeded noise.
-#include <perfscope/testing/rounds.hpp>
+#include <perfscope/detail/testing/rounds.hpp>
 
 #include "fixtures.hpp"
 

@@ -39,7 +39,7 @@ TEST_F(Measure, UsesTheSameMemoryAgainAndShowsNothingOfTheLastTime) {
   const auto nodes = [] {
     std::size_t count = 0;
     perfscope::detail::process_registry()->for_each_thread(
-        [&](const auto& thread) { count += thread.node_count.get(); });
+        [&](const auto& thread) { count += thread.node_count.load(); });
     return count;
   };
   std::size_t after_first = 0;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <perfscope/recorder/call_sums.hpp>
+#include <perfscope/detail/snapshot/times_builder.hpp>
 #include <random>
 #include <vector>
 
@@ -148,14 +148,14 @@ TEST_F(Statistics, TheRealClockAgreesWithTheMonotonicOne) {
 double wall_time_error(std::mt19937_64& random, std::size_t threads, int steps, std::uint64_t gap) {
   namespace detail = perfscope::detail;
   static detail::Arena arena;
-  std::vector<detail::Series> series(threads);
+  std::vector<detail::CallLog> series(threads);
   detail::Tick time = random() % 1'000'000;
   double exact = 0;
   for (int step = 0; step < steps; ++step) {
     detail::Tick longest = 0;
-    for (detail::Series& each : series) {
+    for (detail::CallLog& each : series) {
       const detail::Tick length = 5000 + random() % 5000;
-      if (each.is_full()) drain(each, arena, [](detail::Tally&) {});
+      if (each.is_full()) drain(each, arena, [](detail::CallStats&) {});
       each.append(time);
       each.append(time + length);
       longest = std::max(longest, length);
@@ -163,10 +163,10 @@ double wall_time_error(std::mt19937_64& random, std::size_t threads, int steps, 
     exact += static_cast<double>(longest);
     time += longest + gap;
   }
-  detail::CallSums sums;
-  for (const detail::Series& each : series) {
-    detail::SeriesCopy copy;
-    copy_series(each, copy);
+  detail::TimesBuilder sums;
+  for (const detail::CallLog& each : series) {
+    detail::LogCopy copy;
+    copy_log(each, copy);
     sums.add(copy, time);
   }
   return std::abs(sums.wall().value_or(0) / exact - 1);

@@ -34,7 +34,7 @@ TEST_F(Timeline, HasEveryCallSinceTheResetOnItsThreadsTrack) {
 }
 
 TEST_F(Timeline, CountsWhatDoesNotFitAndKeepsTheStatisticsWhole) {
-  perfscope::detail::process_registry()->kept_logs_left.set(2);
+  perfscope::detail::process_registry()->kept_logs_left.store(2);
   for (int i = 0; i < 1000; ++i) call("a", 3);
   const perfscope::Profile profile = perfscope::snapshot();
   EXPECT_EQ(profile.regions.at(0).host.total, 3000ns);
@@ -44,7 +44,7 @@ TEST_F(Timeline, CountsWhatDoesNotFitAndKeepsTheStatisticsWhole) {
 
 TEST_F(Timeline, GivesNoRoomToExcludedScopes) {
   perfscope::configure({"never written.trace.json", true, "task", {}});
-  perfscope::detail::process_registry()->kept_logs_left.set(2);
+  perfscope::detail::process_registry()->kept_logs_left.store(2);
   PERFSCOPE_SCOPE("main");
   for (int i = 0; i < 1000; ++i) const perfscope::Scope task("task", perfscope::Parent{});
   for (int i = 0; i < 150; ++i) call("wanted", 3);

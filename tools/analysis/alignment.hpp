@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <set>
 #include <string>
 #include <vector>

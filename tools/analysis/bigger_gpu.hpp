@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <perfscope/analysis/findings/gpu_time.hpp>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 
 namespace perfscope::tool {

@@ -114,8 +114,8 @@ inline void judge_region(Diff& diff, std::size_t id, double error_rate, double l
   if (-region.growth() >= diff.least_change && high && *high < 1) region.change = Change::faster;
   if (!diff.settings.threshold) return;
   const Verdict verdict = region.ratio.at_most(1 + *diff.settings.threshold);
-  const double most_growth = high ? (*high - 1) * region.base : region.next;
-  if (verdict == Verdict::fail ? region.change == Change::slower : most_growth >= least_doubt)
+  const double max_growth = high ? (*high - 1) * region.base : region.next;
+  if (verdict == Verdict::fail ? region.change == Change::slower : max_growth >= least_doubt)
     region.verdict = verdict;
 }
 

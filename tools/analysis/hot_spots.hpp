@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <vector>
 
 #include "analysis/identity.hpp"

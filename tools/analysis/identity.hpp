@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/hash.hpp>
-#include <perfscope/support/index.hpp>
+#include <perfscope/detail/base/hash.hpp>
+#include <perfscope/detail/base/index.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 

@@ -1,8 +1,8 @@
 #ifndef PERFSCOPE_TOOLS_ANALYSIS_METADATA_HPP
 #define PERFSCOPE_TOOLS_ANALYSIS_METADATA_HPP
 
-#include <perfscope/profile.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <set>
 #include <string>
 #include <string_view>

@@ -3,7 +3,7 @@
 #ifndef PERFSCOPE_TOOLS_ANALYSIS_NOMINAL_ROOFS_HPP
 #define PERFSCOPE_TOOLS_ANALYSIS_NOMINAL_ROOFS_HPP
 
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string_view>
 
 #include "analysis/machine.hpp"

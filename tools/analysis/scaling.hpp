@@ -79,7 +79,7 @@ struct Scaling {
 inline Ideal likely_ideal(const Scaling& scaling) {
   for (const std::string_view resource :
        {"threads", "ranks", "nodes", "cores", "gpus", "workers"}) {
-    if (detail::ends_with_word(scaling.key, resource)) return Ideal::strong;
+    if (detail::iends_with(scaling.key, resource)) return Ideal::strong;
   }
   const auto time = [](const Point& point) { return mean_time(point.runs, Alignment::whole_run); };
   return time(scaling.points.back()) > time(scaling.points.front()) ? Ideal::linear : Ideal::strong;

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/pattern.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <perfscope/exporters/text.hpp>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/rates.hpp>
 
 namespace perfscope::tool {

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <numeric>
 #include <optional>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string_view>
 #include <utility>
 #include <vector>

@@ -23,9 +23,9 @@ class CompareCommand : public Command {
   perfscope compare --fail-above 2% --max-seconds 3600 -o comment.md -- ./old -- ./new
 
 Without --fail-above, the threshold is 5%.)",
-                {{"--max-runs", "N", "Give up after this many runs of each (200)", &most_runs_},
+                {{"--max-runs", "N", "Give up after this many runs of each (200)", &max_runs_},
                  {"--max-seconds", "N", "Give up after this long, once each has run 5 times (600)",
-                  &most_seconds_},
+                  &max_seconds_},
                  {"--keep", "FOLDER", "Keep the profiles, in FOLDER/base and FOLDER/new", &keep_}},
                 &programs_};
     gate_.add_options(usage.options);
@@ -37,7 +37,7 @@ Without --fail-above, the threshold is 5%.)",
     const auto dashes = std::find(programs_.begin(), programs_.end(), "--");
     if (dashes == programs_.begin() || programs_.end() - dashes < 2)
       fail("Name two programs, as in `perfscope compare -- ./old -- ./new`.");
-    if (*most_runs_ < Diff::fewest_pairs)
+    if (*max_runs_ < Diff::fewest_pairs)
       fail("--max-runs must be at least {}.", Diff::fewest_pairs);
     gate_.outputs.check(programs_);
     recording_.prepare(programs_);
@@ -89,7 +89,7 @@ Without --fail-above, the threshold is 5%.)",
       if (round < Diff::fewest_pairs) continue;
       const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
       const bool is_last =
-          round >= *most_runs_ || spent.count() >= static_cast<double>(*most_seconds_);
+          round >= *max_runs_ || spent.count() >= static_cast<double>(*max_seconds_);
       diff.settings.sampling = is_last ? Sampling::last_pair : Sampling::pairs_so_far;
       judge(diff);
       if (is_last || !diff.awaits_runs()) return true;
@@ -105,8 +105,8 @@ Without --fail-above, the threshold is 5%.)",
   }
 
   Words programs_;
-  std::optional<std::uint64_t> most_runs_ = 200;
-  std::optional<std::uint64_t> most_seconds_ = 600;
+  std::optional<std::uint64_t> max_runs_ = 200;
+  std::optional<std::uint64_t> max_seconds_ = 600;
   std::string keep_;
   Recording recording_;
   Gate gate_;

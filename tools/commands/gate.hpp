@@ -34,7 +34,7 @@ struct Gate {
 
   [[nodiscard]] ExitStatus report() const {
     outputs.write(diff);
-    if (!outputs.prints() && diff.settings.threshold) detail::say(verdict_sentence(diff));
+    if (!outputs.prints() && diff.settings.threshold) detail::log_line(verdict_sentence(diff));
     return diff.verdict == Verdict::fail ? regression : fine;
   }
 

@@ -1,4 +1,4 @@
-#include <perfscope/occupancy.hpp>
+#include <perfscope/profile/occupancy.hpp>
 
 #include "command.hpp"
 #include "formats/kernels.hpp"

@@ -17,7 +17,7 @@ namespace perfscope::tool {
 namespace {
 
 struct Report {
-  [[nodiscard]] std::size_t most_rows(std::size_t usual) const {
+  [[nodiscard]] std::size_t max_rows(std::size_t usual) const {
     const std::size_t rows = top.value_or(usual);
     return rows > 0 ? rows : std::numeric_limits<std::size_t>::max();
   }
@@ -33,15 +33,15 @@ struct Report {
 void write_report_text(const Report& report, Sink& out) {
   if (report.flat) {
     PlainText text(out);
-    describe_hot_spots(*report.flat, report.most_rows(20), report.profile, text);
+    describe_hot_spots(*report.flat, report.max_rows(20), report.profile, text);
   } else {
-    out.layout.most_regions = report.most_rows(out.layout.most_regions);
+    out.layout.max_regions = report.max_rows(out.layout.max_regions);
     detail::write_text(report.profile, out.layout, out);
   }
   if (!report.tells_roofline) return;
   out << '\n';
   PlainText text(out);
-  describe_rooflines(report.profile, report.rooflines, report.most_rows(20), text);
+  describe_rooflines(report.profile, report.rooflines, report.max_rows(20), text);
 }
 
 void fill_report_page(const Report& report, Sink& out, detail::JsonIn place) {
@@ -49,7 +49,7 @@ void fill_report_page(const Report& report, Sink& out, detail::JsonIn place) {
 }
 
 void write_report_csv(const Report& report, Sink& out) {
-  report.flat ? write_hot_spots_csv(*report.flat, report.most_rows(0), out)
+  report.flat ? write_hot_spots_csv(*report.flat, report.max_rows(0), out)
               : write_csv(report.profile, out);
 }
 

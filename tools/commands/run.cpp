@@ -1,4 +1,4 @@
-#include <perfscope/config/destination.hpp>
+#include <perfscope/exporters/formats.hpp>
 
 #include "command.hpp"
 #include "process/child.hpp"
@@ -46,15 +46,16 @@ class RunCommand : public Command {
 
   /// A relative path starts here, wherever the program goes before it records.
   static std::string resolve(const std::string& output) {
-    if (!detail::parse_destination(output))
+    const detail::Formats formats;
+    if (!formats.accepts(output))
       fail("--output takes {}, not {}. `perfscope report` makes other formats from JSON.",
-           detail::accepted_destinations, detail::quoted(output));
+           formats.accepted(), detail::quoted(output));
     if (!detail::is_file(output) || output.rfind("~/", 0) == 0) return output;
     const std::filesystem::path path = output;
     const std::filesystem::path folder = path.parent_path();
     if (!folder.empty() && folder.native().find('%') == std::string::npos &&
         !is_directory(folder)) {
-      detail::say(
+      detail::log_line(
           fmt::format("The folder of {} does not exist. Unless the program makes it, the report "
                       "goes to stderr.",
                       detail::quoted(output)));
@@ -67,12 +68,12 @@ class RunCommand : public Command {
   int run_repeatedly() {
     if (*repeat_ == 0) fail("--repeat must be at least 1.");
     const std::string path = outputs_.empty() ? "perfscope-runs" : outputs_.front();
-    if (outputs_.size() > 1 || path.empty() || detail::parse_destination(path))
+    if (outputs_.size() > 1 || path.empty() || detail::Formats().accepts(path))
       fail("With --repeat, --output takes one folder.");
     Supervisor supervisor;
     RunFolder folder(path);
     for (std::uint64_t count = 1; count <= *repeat_; ++count) {
-      detail::say(fmt::format("run {} of {}", count, *repeat_));
+      detail::log_line(fmt::format("run {} of {}", count, *repeat_));
       folder.start_run();
       const int status = supervisor.run(program_);
       if (status != 0 || supervisor.is_stopping()) {
@@ -82,7 +83,7 @@ class RunCommand : public Command {
       }
       folder.expect_profile(program_);
     }
-    detail::say(fmt::format("The profiles are in {}.", detail::printable(path)));
+    detail::log_line(fmt::format("The profiles are in {}.", detail::printable(path)));
     return fine;
   }
 

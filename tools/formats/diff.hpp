@@ -142,7 +142,7 @@ inline Words diff_row(const Diff& diff, std::size_t id, Quote quote) {
 
 /// The largest changes of one sort. Under "undecided" are those that cannot pass yet.
 inline void describe_changes(const Diff& diff, Change change, Document& document) {
-  constexpr std::size_t most_rows = 20;
+  constexpr std::size_t max_rows = 20;
   const bool is_structural = change == Change::appeared || change == Change::vanished;
   Ids ids;
   std::vector<double> sizes(diff.regions.size());
@@ -161,10 +161,10 @@ inline void describe_changes(const Diff& diff, Change change, Document& document
 
   Rows rows{{std::string(change == Change::none ? "undecided" : name_of(change)), "base", "new",
              "change", "interval", "gate"}};
-  for (std::size_t i = 0; i < std::min(ids.size(), most_rows); ++i)
+  for (std::size_t i = 0; i < std::min(ids.size(), max_rows); ++i)
     rows.push_back(diff_row(diff, ids[i], document.quote()));
-  if (ids.size() > most_rows)
-    rows.push_back({fmt::format("({} more)", ids.size() - most_rows), "", "", "", "", ""});
+  if (ids.size() > max_rows)
+    rows.push_back({fmt::format("({} more)", ids.size() - max_rows), "", "", "", "", ""});
   document.table(rows);
 }
 

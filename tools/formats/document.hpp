@@ -47,10 +47,10 @@ inline std::string as_percent(double fraction) {
 /// The last few names of a region's path, from the level `top` down.
 template <class Node>
 std::string label_of(const std::vector<Node>& nodes, std::size_t id, std::size_t top = 0) {
-  constexpr std::size_t most_names = 4;
+  constexpr std::size_t max_names = 4;
   const Ids path = lineage(nodes, id);
   const std::size_t start = std::min(top, path.size() - 1);
-  const std::size_t skipped = path.size() - start - std::min(path.size() - start, most_names);
+  const std::size_t skipped = path.size() - start - std::min(path.size() - start, max_names);
   std::string label = skipped > 0 ? "... > " : "";
   for (std::size_t level = start + skipped; level + 1 < path.size(); ++level)
     label += nodes[path[level]].name + " > ";

@@ -2,7 +2,7 @@
 #ifndef PERFSCOPE_TOOLS_FORMATS_FLAT_LIST_HPP
 #define PERFSCOPE_TOOLS_FORMATS_FLAT_LIST_HPP
 
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <vector>
 
 #include "analysis/hot_spots.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -26,12 +26,12 @@ void write_as_html(const Result& result, Sink& out) {
 
 inline void fill_profile_page(const Profile& profile, const std::vector<Roofline>& rooflines,
                               Sink& out, detail::JsonIn place) {
-  constexpr std::size_t most_spots = 8;
+  constexpr std::size_t max_spots = 8;
   const std::vector<HotSpot> spots = find_hot_spots(profile);
   const Ids order = in_order(spots, Order::self);
   JsonFields json(out, place);
   json.start("perfscope-report");
-  json.objects("hot_spots", std::min(most_spots, spots.size()), [&](std::size_t i) {
+  json.objects("hot_spots", std::min(max_spots, spots.size()), [&](std::size_t i) {
     const HotSpot& spot = spots[order[i]];
     json.field("id", spot.largest->id).time("own_ns", spot.own).field("places", spot.places);
     json.field("enqueueing", spot.is_enqueueing());

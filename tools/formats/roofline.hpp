@@ -105,7 +105,7 @@ inline Ids in_order_of_time(const Roofline& roofline, std::size_t most) {
 }
 
 inline void describe_rooflines(const Profile& profile, const std::vector<Roofline>& rooflines,
-                               std::size_t most_rows, Document& document) {
+                               std::size_t max_rows, Document& document) {
   if (rooflines.empty()) {
     document.paragraph("No roofline: a region needs flops or bytes, and on the host --machine too.",
                        Tone::doubtful);
@@ -113,7 +113,7 @@ inline void describe_rooflines(const Profile& profile, const std::vector<Rooflin
   for (const Roofline& roofline : rooflines) {
     document.paragraph("Roofline of " + title_of(roofline), Tone::plain);
     Rows rows{{"region", "FLOP/s", "FLOP/B", "bound by", "reached"}};
-    for (const std::size_t i : in_order_of_time(roofline, most_rows)) {
+    for (const std::size_t i : in_order_of_time(roofline, max_rows)) {
       const auto& [region, rates, bound] = roofline.placements[i];
       rows.push_back(
           {document.quote()(label_of(profile.regions, region->id)), as_quantity(rates.flops, ""),
@@ -128,13 +128,13 @@ inline void describe_rooflines(const Profile& profile, const std::vector<Rooflin
 
 inline void fill_rooflines(const Profile& profile, const std::vector<Roofline>& rooflines,
                            JsonFields& json) {
-  constexpr std::size_t most_points = 50;
+  constexpr std::size_t max_points = 50;
   json.objects("rooflines", rooflines.size(), [&](std::size_t index) {
     const Roofline& roofline = rooflines[index];
     json.field("title", title_of(roofline)).field("nominal", roofline.is_nominal);
     json.field("warnings", warnings_of(profile, roofline));
     fill_roofs(roofline.machine, json);
-    const Ids order = in_order_of_time(roofline, most_points);
+    const Ids order = in_order_of_time(roofline, max_points);
     json.objects("points", order.size(), [&](std::size_t i) {
       const auto& [region, rates, bound] = roofline.placements[order[i]];
       json.field("id", region->id).field("flops", rates.flops).field("bytes", rates.bytes);

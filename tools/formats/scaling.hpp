@@ -50,7 +50,7 @@ inline Words summary_of(const Scaling& scaling, Quote quote) {
 }
 
 inline void describe_scaling(const Scaling& scaling, Document& document) {
-  constexpr std::size_t most_regions = 15;
+  constexpr std::size_t max_regions = 15;
   const Quote quote = document.quote();
   const Words summary = summary_of(scaling, quote);
   for (const std::string& sentence : summary)
@@ -63,7 +63,7 @@ inline void describe_scaling(const Scaling& scaling, Document& document) {
     times[id] = mean_time(scaling.points.back().runs, id);
   Ids ids = all_ids(times);
   sort_by_weight(ids, times);
-  ids.resize(std::min(ids.size(), most_regions));
+  ids.resize(std::min(ids.size(), max_regions));
   std::sort(ids.begin(), ids.end());
 
   Rows table{{"time"}};

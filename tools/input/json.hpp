@@ -2,8 +2,8 @@
 #ifndef PERFSCOPE_TOOLS_INPUT_JSON_HPP
 #define PERFSCOPE_TOOLS_INPUT_JSON_HPP
 
-#include <perfscope/profile.hpp>
-#include <perfscope/support/stream.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 

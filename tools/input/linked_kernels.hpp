@@ -4,7 +4,7 @@
 
 #include <cstddef>
 #include <map>
-#include <perfscope/support/pattern.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string_view>
 #include <utility>
 #include <vector>

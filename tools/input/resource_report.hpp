@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <perfscope/occupancy.hpp>
-#include <perfscope/support/demangle.hpp>
+#include <perfscope/detail/os/symbols.hpp>
+#include <perfscope/profile/occupancy.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -10,7 +10,7 @@
 #include <functional>
 #include <map>
 #include <perfscope/analysis/merge.hpp>
-#include <perfscope/support/pattern.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -26,7 +26,7 @@ namespace perfscope::tool {
 inline constexpr std::string_view timeline_extension = ".trace.json";
 
 inline bool is_timeline(const std::string& path) {
-  return detail::ends_with_word(path, timeline_extension);
+  return detail::iends_with(path, timeline_extension);
 }
 
 /// Did a subcommand such as `diff` write it? Those files start with their format.
@@ -42,7 +42,7 @@ inline Words files_in(const std::string& folder, bool timelines = false) {
   Words files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name.front() != '.' && detail::ends_with_word(name, ".json") &&
+    if (name.front() != '.' && detail::iends_with(name, ".json") &&
         is_timeline(name) == timelines && !is_result(entry.path())) {
       files.push_back(entry.path());
     }
@@ -81,7 +81,7 @@ inline void read_each(const Words& files, const ProfileTaker& take) {
 /// Is it "run.<its pid>.json", beside a "run.json"?
 inline bool is_forked_child(const Profile& profile, const std::string& path) {
   const std::string suffix = '.' + metadata_text(profile, "pid") + ".json";
-  return detail::ends_with_word(path, suffix) &&
+  return detail::iends_with(path, suffix) &&
          std::filesystem::exists(path.substr(0, path.size() - suffix.size()) + ".json");
 }
 
@@ -93,8 +93,8 @@ inline void read_runs(const Words& files, const ProfileTaker& take) {
   std::map<Key, std::pair<Profile, std::string>> unfinished;
   read_each(files, [&](Profile&& profile, const std::string& path) {
     if (is_forked_child(profile, path))
-      return detail::say(detail::printable(path) +
-                         " is a forked child's profile, and is left out.");
+      return detail::log_line(detail::printable(path) +
+                              " is a forked child's profile, and is left out.");
     const std::string rank = metadata_text(profile, "rank");
     const std::string ranks = metadata_text(profile, "ranks");
     if (profile.merged_ranks > 0 || rank.empty() || ranks == "1")
@@ -113,9 +113,9 @@ inline void read_runs(const Words& files, const ProfileTaker& take) {
   for (auto& entry : unfinished) {
     auto& [merged, first_path] = entry.second;
     if (const std::string ranks = metadata_text(merged, "ranks"); !ranks.empty()) {
-      detail::say(fmt::format("The run of {} has the files of only {} of its {} ranks.",
-                              detail::printable(first_path), merged.merged_ranks,
-                              detail::printable(ranks)));
+      detail::log_line(fmt::format("The run of {} has the files of only {} of its {} ranks.",
+                                   detail::printable(first_path), merged.merged_ranks,
+                                   detail::printable(ranks)));
     }
     take(std::move(merged), first_path);
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <perfscope/exporters/text.hpp>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <perfscope/support/pattern.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
 
@@ -54,7 +54,7 @@ inline bool suits_mpi_plugin(const Words& command, const std::string& plugin) {
         word.empty() || word.front() == '-' || is_data ? "" : mpi_library_of(word);
     if (used.empty()) continue;
     if (used == mpi_library_of(plugin)) return true;
-    detail::say(fmt::format(
+    detail::log_line(fmt::format(
         "{} uses {}, for which the MPI plugin was not built, so MPI calls are not timed.",
         detail::quoted(word), detail::printable(used)));
     break;
@@ -64,8 +64,8 @@ inline bool suits_mpi_plugin(const Words& command, const std::string& plugin) {
 
 inline void append_to_variable(const char* name, const std::string& path, const char* separators) {
   if (path.find_first_of(separators) != std::string::npos)
-    return detail::say(fmt::format("{} is not loaded, since {} cannot hold such a path.",
-                                   detail::quoted(path), name));
+    return detail::log_line(fmt::format("{} is not loaded, since {} cannot hold such a path.",
+                                        detail::quoted(path), name));
   const std::string_view earlier = detail::environment(name);
   set_variable(name, earlier.empty() ? path : detail::concatenate(earlier, ':', path));
 }

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <functional>
 #include <memory>
-#include <perfscope/support/system.hpp>
+#include <perfscope/detail/os/guards.hpp>
 #include <shared_mutex>
 #include <string>
 #include <thread>

@@ -2,7 +2,7 @@
 #define PERFSCOPE_TOOLS_SUPPORT_CHOICE_HPP
 
 #include <optional>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +18,7 @@ std::optional<Enum> choose(std::string_view option, std::string_view text,
   if (text.empty()) return std::nullopt;
   std::string accepted;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (detail::is_word(text, names[i])) return static_cast<Enum>(i);
+    if (detail::iequals(text, names[i])) return static_cast<Enum>(i);
     accepted.append(i > 0 ? ", " : "") += names[i];
   }
   fail("{} takes one of {}, not {}.", option, accepted, detail::quoted(text));

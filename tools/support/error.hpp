@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include <perfscope/support/unicode.hpp>
+#include <perfscope/detail/text/utf8.hpp>
 #include <stdexcept>
 #include <string>
 #include <string_view>

@@ -6,7 +6,7 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <perfscope/session/output.hpp>
+#include <perfscope/exporters/formats.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -75,7 +75,7 @@ class Outputs {
     for (const std::string& path : paths_) {
       Progress progress;
       progress.show("writing " + path);
-      detail::Draft draft;
+      detail::AtomicFile draft;
       insist(draft.open(path), path);
       insist(send(result, format_of(path), draft.descriptor()), path);
       insist(draft.commit(), path);
@@ -105,14 +105,14 @@ class Outputs {
   [[nodiscard]] const Format& format_of(const std::string& path) const {
     if (path == "-") fail("--output takes a file. To print, use --format with {}.", format_names());
     for (const Format& format : formats_) {
-      if (detail::ends_with_word(path, format.extension)) return format;
+      if (detail::iends_with(path, format.extension)) return format;
     }
     reject_file(path, "the extension must be one of " + format_names());
   }
 
   [[nodiscard]] const Format& printed_format() const {
     for (const Format& format : formats_) {
-      if (printed_.empty() || detail::is_word(printed_, format.extension.substr(1))) return format;
+      if (printed_.empty() || detail::iequals(printed_, format.extension.substr(1))) return format;
     }
     fail("--format takes one of {}, not {}.", format_names(), detail::quoted(printed_));
   }

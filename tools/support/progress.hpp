@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <perfscope/session/output.hpp>
+#include <perfscope/exporters/formats.hpp>
 #include <string>
 #include <string_view>
 
@@ -30,7 +30,7 @@ class Progress {
     if (Clock::now() < next_) return;
     next_ = Clock::now() + (on_terminal_ ? terminal_period : log_period_);
     const std::string line = detail::printable(activity);
-    if (!on_terminal_) return detail::say(line);
+    if (!on_terminal_) return detail::log_line(line);
     std::string_view rest = line;
     const std::string_view start =
         detail::take_cells(rest, detail::layout_for(STDERR_FILENO).width - 1);

@@ -4,30 +4,72 @@
 #define PERFSCOPE_BACKENDS_CPU_PAPI_PLAN_HPP
 
 #include <papi.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <perfscope/config/counter_list.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/system.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/config/options.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "library.hpp"
-
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
+
+// Sharing PAPI with a program that may use it, or shut it down, itself.
 
 namespace papi {
 
-inline constexpr std::size_t most_events = 16;
+/// Empty on success, else the cause. It is never undone: a shutdown is for the whole process.
+inline std::string start_library() {
+  const int version = PAPI_library_init(PAPI_VER_CURRENT);
+  if (version > 0 && version != PAPI_VER_CURRENT)
+    return "the PAPI library is not the version of papi.h";
+  if (version < 0) return concatenate("PAPI cannot start: ", PAPI_strerror(version));
+  PAPI_thread_init([] { return static_cast<unsigned long>(pthread_self()); });
+  return {};
+}
+
+/// An empty event set, or PAPI_NULL.
+///
+/// PAPI runs one set for each thread that made one, but a set counts the thread that adds its
+/// events. One that is made on a side thread thus leaves the program free to start its own.
+///
+/// Handles count up from 0, and again after a shutdown. Ours are far above any that the program
+/// will get, so that a stale one fails instead of naming a set of the program's.
+inline int make_set() noexcept {
+  constexpr int lowest_handle = 500;
+  int set = PAPI_NULL;
+  on_side_thread([&set] {
+    int fillers[lowest_handle];
+    int count = 0;
+    while (PAPI_create_eventset(&set) == PAPI_OK && set < lowest_handle) {
+      fillers[count++] = set;
+      set = PAPI_NULL;
+    }
+    while (count > 0) PAPI_destroy_eventset(&fillers[--count]);
+  });
+  return set;
+}
+
+/// Makes an empty set ready for events.
+inline int prepare_set(int set, int component, bool multiplexed) noexcept {
+  int code = PAPI_assign_eventset_component(set, component);
+  if (code == PAPI_OK && multiplexed) code = PAPI_multiplex_init();
+  return code == PAPI_OK && multiplexed ? PAPI_set_multiplex(set) : code;
+}
+
+// Works out once which of the wanted events can be counted, and why the others cannot.
+
+inline constexpr std::size_t max_events = 16;
 
 /// The events of one component, which share a set.
 struct Group {
   /// Fills an empty set. Returns a PAPI code.
-  [[nodiscard]] PERFSCOPE_COLD int add_to(int set) const noexcept {
+  [[nodiscard]] int add_to(int set) const noexcept {
     int code = prepare_set(set, component, multiplexed);
     for (std::size_t i = 0; i < events.size() && code == PAPI_OK; ++i)
       code = PAPI_add_named_event(set, events[i].c_str());
@@ -52,13 +94,13 @@ struct Plan {
   std::size_t size = 0;  // Counted events: each group's in turn.
 };
 
-PERFSCOPE_COLD bool cpu_has(const char* preset) noexcept {
+inline bool cpu_has(const char* preset) noexcept {
   return PAPI_query_named_event(preset) == PAPI_OK;
 }
 
 /// Of "A|B", the first that this CPU has. A name that is no group, or an empty one, stands for
 /// itself.
-PERFSCOPE_COLD std::vector<std::string> members_of(const std::string& name) {
+inline std::vector<std::string> members_of(const std::string& name) {
   std::string_view choices;
   if (name == "IPC") choices = "PAPI_TOT_INS,PAPI_TOT_CYC";
   if (name == "BRANCH") choices = "PAPI_BR_MSP,PAPI_BR_INS";
@@ -78,7 +120,7 @@ PERFSCOPE_COLD std::vector<std::string> members_of(const std::string& name) {
 }
 
 /// `code` is from adding the event alone.
-PERFSCOPE_COLD std::string explain(const std::string& event, int code) {
+inline std::string explain(const std::string& event, int code) {
   const std::string paranoia(trim(FileStart("/proc/sys/kernel/perf_event_paranoid").text()));
   const bool is_group = event == "IPC" || event == "BRANCH" || event == "CACHE" || event == "FLOPS";
   int number = 0;
@@ -110,7 +152,7 @@ class Planner {
   /// `set` is an empty one for trials.
   Planner(Plan& plan, int set) noexcept : plan_(plan), set_(set) {}
 
-  PERFSCOPE_COLD void add(const std::string& event) {
+  void add(const std::string& event) {
     if (std::find(plan_.wanted.begin(), plan_.wanted.end(), event) != plan_.wanted.end()) return;
     plan_.wanted.push_back(event);
     const std::string cause = place(event);
@@ -127,14 +169,14 @@ class Planner {
   }
 
   /// Empty if it has a place, else the cause.
-  PERFSCOPE_COLD std::string place(const std::string& event) {
+  std::string place(const std::string& event) {
     int number = 0;
     int code = PAPI_event_name_to_code(event.c_str(), &number);
     if (code != PAPI_OK) return explain(event, code);
     const Group alone{std::max(PAPI_get_event_component(number), 0), false, {event}};
     if ((code = trial(alone)) != PAPI_OK) return explain(event, code);
-    if (plan_.size == most_events)
-      return concatenate("that is too many at once; the limit is ", most_events);
+    if (plan_.size == max_events)
+      return concatenate("that is too many at once; the limit is ", max_events);
 
     const auto known =
         std::find_if(plan_.groups.begin(), plan_.groups.end(),
@@ -160,6 +202,6 @@ class Planner {
 }  // namespace papi
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

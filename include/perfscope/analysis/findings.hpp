@@ -29,9 +29,8 @@
 #include <perfscope/analysis/findings/unannotated_time.hpp>
 #include <perfscope/analysis/findings/unoptimised_build.hpp>
 #include <perfscope/analysis/findings/wasted_copies.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 struct Rule {
@@ -42,7 +41,7 @@ struct Rule {
 };
 
 // A new rule is a file in findings/, a line here, and a row in docs/findings.md.
-PERFSCOPE_TABLE Rule rules[] = {
+inline constexpr Rule rules[] = {
     {"transfers_dominate", &transfers_dominate, 0.15},
     {"pageable_copies", &pageable_copies, 0.05},
     {"wasted_copies", &wasted_copies, 0.02},
@@ -72,7 +71,7 @@ PERFSCOPE_TABLE Rule rules[] = {
 /// The few claims that matter most, in order.
 class Ranking {
  public:
-  PERFSCOPE_COLD explicit Ranking(const Profile& profile) {
+  explicit Ranking(const Profile& profile) {
     constexpr double shortest_run = 50e6;
     constexpr double least_stake = 10e6;
     if (real(profile.elapsed) < shortest_run) return;
@@ -91,7 +90,7 @@ class Ranking {
  private:
   static constexpr std::size_t most = 5;
 
-  PERFSCOPE_COLD void insert(const Claim& claim) noexcept {
+  void insert(const Claim& claim) noexcept {
     std::size_t place = size_;
     for (; place > 0 && claim.stake_is_gain; --place) {
       const Claim& above = claims_[place - 1];
@@ -107,6 +106,6 @@ class Ranking {
 };
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

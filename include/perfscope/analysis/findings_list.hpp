@@ -5,12 +5,11 @@
 
 #include <cstddef>
 #include <perfscope/analysis/findings.hpp>
-#include <perfscope/findings.hpp>
+#include <perfscope/profile/finding.hpp>
 #include <perfscope/profile/labels.hpp>
-#include <perfscope/support/macros.hpp>
 #include <vector>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 
 PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
   using namespace detail::finding;
@@ -32,6 +31,6 @@ PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
   return list;
 }
 
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

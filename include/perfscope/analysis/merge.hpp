@@ -10,9 +10,8 @@
 #include <perfscope/analysis/merge/labels.hpp>
 #include <perfscope/analysis/merge/memory.hpp>
 #include <perfscope/analysis/merge/tree.hpp>
-#include <perfscope/profile.hpp>
 #include <perfscope/profile/labels.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -48,8 +47,8 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
           "Some totals stop at 292 years, the most that a profile holds. Their means and "
           "deviations are wrong; their minima and maxima are right.");
     }
-    if (region.gpu && region.gpu->launches.size() >= most_launches) {
-      notes.push_back(concatenate("A merged kernel lists only its ", most_launches,
+    if (region.gpu && region.gpu->launches.size() >= max_launches) {
+      notes.push_back(concatenate("A merged kernel lists only its ", max_launches,
                                   " largest launch configurations."));
     }
   }

@@ -10,12 +10,11 @@
 #include <perfscope/analysis/occupancy/nvidia.hpp>
 #include <perfscope/analysis/occupancy/remedies.hpp>
 #include <perfscope/analysis/occupancy/unit.hpp>
-#include <perfscope/occupancy.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/occupancy.hpp>
 #include <string>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::occupancy {
 
 inline bool makes_sense(const KernelResources& kernel) noexcept {
@@ -63,6 +62,6 @@ PERFSCOPE_DEFINE std::string advice(const Occupancy& occupancy) {
   return {};
 }
 
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

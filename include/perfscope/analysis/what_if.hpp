@@ -11,9 +11,8 @@
 #include <perfscope/analysis/what_if/awaited.hpp>
 #include <perfscope/analysis/what_if/device.hpp>
 #include <perfscope/analysis/what_if/host.hpp>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/pattern.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 

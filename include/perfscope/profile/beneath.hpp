@@ -3,11 +3,10 @@
 
 #include <cstddef>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/array.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/profile/profile.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// Time of each sort in a region and all its descendants; empty where there is none.
@@ -20,13 +19,12 @@ struct Beneath {
   bool has_estimate = false;     ///< It or one of its children was sampled.
 };
 
-PERFSCOPE_COLD void add_time(std::optional<Duration>& sum,
-                             const std::optional<Duration>& time) noexcept {
+inline void add_time(std::optional<Duration>& sum, const std::optional<Duration>& time) noexcept {
   if (time) add_duration(sum ? *sum : sum.emplace(), *time);
 }
 
 /// Gives `sums` an entry for each region.
-PERFSCOPE_COLD void sum_beneath(const Profile& profile, Array<Beneath>& sums) {
+inline void sum_beneath(const Profile& profile, Array<Beneath>& sums) {
   sums.add(profile.regions.size());
   for (std::size_t id = sums.size(); id-- > 0;) {
     const Region& region = profile.regions[id];
@@ -50,6 +48,6 @@ PERFSCOPE_COLD void sum_beneath(const Profile& profile, Array<Beneath>& sums) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

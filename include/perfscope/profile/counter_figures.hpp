@@ -5,22 +5,21 @@
 
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// The first that was counted of two events that mean about the same.
-PERFSCOPE_COLD std::optional<double> count_of(const Region& region, const char* event,
-                                              const char* other) noexcept {
+inline std::optional<double> count_of(const Region& region, const char* event,
+                                      const char* other) noexcept {
   const std::optional<std::int64_t> count = region.counter(event);
   return count ? count : region.counter(other);
 }
 
 /// Floating-point operations, as the CPU counts them.
-PERFSCOPE_COLD std::optional<double> counted_flops(const Region& region) noexcept {
+inline std::optional<double> counted_flops(const Region& region) noexcept {
   if (const std::optional<std::int64_t> all = region.counter("PAPI_FP_OPS"))
     return static_cast<double>(*all);
   const std::optional<std::int64_t> doubles = region.counter("PAPI_DP_OPS");
@@ -32,7 +31,7 @@ PERFSCOPE_COLD std::optional<double> counted_flops(const Region& region) noexcep
 struct CounterFigure {
   enum class Unit : std::uint8_t { ratio, share, flops_per_second };
 
-  [[nodiscard]] PERFSCOPE_COLD std::optional<double> of(const Region& region) const noexcept {
+  [[nodiscard]] std::optional<double> of(const Region& region) const noexcept {
     // A GPU region's counters are the host's, while it enqueued.
     if (unit == Unit::flops_per_second)
       return region.gpu ? std::nullopt : per_second(counted_flops(region), region);
@@ -48,7 +47,7 @@ struct CounterFigure {
   const char* under[2];
 };
 
-PERFSCOPE_TABLE CounterFigure counter_figures[] = {
+inline constexpr CounterFigure counter_figures[] = {
     {"instructions_per_cycle",
      "IPC",
      CounterFigure::Unit::ratio,
@@ -78,6 +77,6 @@ PERFSCOPE_TABLE CounterFigure counter_figures[] = {
 };
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

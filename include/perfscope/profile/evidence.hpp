@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/profile/times.hpp>
-#include <perfscope/support/macros.hpp>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE

@@ -6,10 +6,9 @@
 #define PERFSCOPE_PROFILE_FIELDS_HPP
 
 #include <cstdint>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 enum class Presence : std::uint8_t {
@@ -24,7 +23,7 @@ struct Fields;
 template <>
 struct Fields<Times> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& times, Visit& visit) {
+  static void each(T& times, Visit& visit) {
     const Presence per_call = times.calls > 0 ? Presence::always : Presence::unknown;
     visit("calls", times.calls);
     visit("total_ns", times.total);
@@ -48,7 +47,7 @@ struct Fields<Times> {
 template <>
 struct Fields<Spread> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& spread, Visit& visit) {
+  static void each(T& spread, Visit& visit) {
     visit("min_ns", spread.min);
     visit("mean_ns", spread.mean);
     visit("max_ns", spread.max);
@@ -58,7 +57,7 @@ struct Fields<Spread> {
 template <>
 struct Fields<RankSpread> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& spread, Visit& visit) {
+  static void each(T& spread, Visit& visit) {
     const Presence if_called = spread.ranks > 0 ? Presence::always : Presence::unknown;
     visit("ranks", spread.ranks);
     visit("min_ns", spread.min, if_called);
@@ -78,7 +77,7 @@ struct Fields<RankSpread> {
 template <>
 struct Fields<Occupancy> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& occupancy, Visit& visit) {
+  static void each(T& occupancy, Visit& visit) {
     visit("blocks_per_unit", occupancy.blocks_per_unit);
     visit("warps_per_unit", occupancy.warps_per_unit);
     visit("max_warps_per_unit", occupancy.max_warps_per_unit);
@@ -94,7 +93,7 @@ struct Fields<Occupancy> {
 template <>
 struct Fields<Launch> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& launch, Visit& visit) {
+  static void each(T& launch, Visit& visit) {
     visit("device", launch.device);
     visit("blocks", launch.blocks);
     visit("threads_per_block", launch.threads_per_block);
@@ -112,7 +111,7 @@ struct Fields<Launch> {
 template <>
 struct Fields<GpuCalls> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& gpu, Visit& visit) {
+  static void each(T& gpu, Visit& visit) {
     visit("pending", gpu.pending);
     visit("skipped", gpu.skipped);
     visit("dropped", gpu.dropped);
@@ -132,7 +131,7 @@ struct Fields<GpuCalls> {
 template <>
 struct Fields<Team> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& team, Visit& visit) {
+  static void each(T& team, Visit& visit) {
     visit("threads", team.threads);
     visit("busy_ns", team.busy);
     visit("waiting_ns", team.waiting);
@@ -145,7 +144,7 @@ struct Fields<Team> {
 template <>
 struct Fields<SystemUse> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& use, Visit& visit) {
+  static void each(T& use, Visit& visit) {
     visit("calls", use.calls);
     visit("time_ns", use.time);
     visit("user_time_ns", use.user_time);
@@ -161,7 +160,7 @@ struct Fields<SystemUse> {
 template <>
 struct Fields<Trend> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& trend, Visit& visit) {
+  static void each(T& trend, Visit& visit) {
     visit("steps_per_point", trend.steps_per_point);
     visit("points_ns", trend.points);
   }
@@ -170,7 +169,7 @@ struct Fields<Trend> {
 template <>
 struct Fields<Waste> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& waste, Visit& visit) {
+  static void each(T& waste, Visit& visit) {
     visit("inspected_bytes", waste.inspected_bytes);
     visit("resent_bytes", waste.resent_bytes);
     visit("duplicate_bytes", waste.duplicate_bytes);
@@ -183,7 +182,7 @@ struct Fields<Waste> {
 template <>
 struct Fields<Region> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& region, Visit& visit) {
+  static void each(T& region, Visit& visit) {
     const bool for_device = region.kind == Kind::kernel || region.kind == Kind::transfer;
     visit("id", region.id);
     visit("parent", region.parent);
@@ -221,7 +220,7 @@ struct Fields<Region> {
 template <>
 struct Fields<Activity> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& activity, Visit& visit) {
+  static void each(T& activity, Visit& visit) {
     visit("is_transfer", activity.is_transfer);
     visit("direction", activity.direction, Presence::if_set);
     visit("calls", activity.calls);
@@ -233,7 +232,7 @@ struct Fields<Activity> {
 template <>
 struct Fields<Device> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& device, Visit& visit) {
+  static void each(T& device, Visit& visit) {
     visit("runtime", device.runtime);
     visit("index", device.index);
     visit("name", device.name);
@@ -255,7 +254,7 @@ struct Fields<Device> {
 template <>
 struct Fields<Allocations> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& allocations, Visit& visit) {
+  static void each(T& allocations, Visit& visit) {
     visit("label", allocations.label);
     visit("count", allocations.count);
     visit("bytes", allocations.bytes);
@@ -265,7 +264,7 @@ struct Fields<Allocations> {
 template <>
 struct Fields<MemorySpace> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& space, Visit& visit) {
+  static void each(T& space, Visit& visit) {
     visit("name", space.name);
     visit("allocations", space.allocations);
     visit("allocated_bytes", space.allocated_bytes);
@@ -279,7 +278,7 @@ struct Fields<MemorySpace> {
 template <>
 struct Fields<Profile> {
   template <class T, class Visit>
-  PERFSCOPE_COLD static void each(T& profile, Visit& visit) {
+  static void each(T& profile, Visit& visit) {
     visit("elapsed_ns", profile.elapsed);
     visit("outside_ns", profile.outside);
     visit("peak_memory_bytes", profile.peak_memory_bytes, Presence::if_set);
@@ -299,6 +298,6 @@ struct Fields<Profile> {
 };
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,26 +5,14 @@
 
 #include <cstdint>
 #include <optional>
-#include <perfscope/occupancy.hpp>
+#include <perfscope/detail/base/kind.hpp>
+#include <perfscope/profile/occupancy.hpp>
 #include <perfscope/profile/times.hpp>
-#include <perfscope/support/macros.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
-
-enum class Direction : std::uint8_t { to_device, to_host, device_to_device, host_to_host };
-
-constexpr std::string_view to_string(Direction direction) noexcept {
-  switch (direction) {
-    case Direction::to_device: return "to_device";
-    case Direction::to_host: return "to_host";
-    case Direction::device_to_device: return "device_to_device";
-    case Direction::host_to_host: return "host_to_host";
-  }
-  return {};
-}
 
 /// The launches of one kernel with one geometry on one device.
 struct Launch {

@@ -5,18 +5,17 @@
 
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// The value under `key`, added if need be.
-PERFSCOPE_COLD Value& metadatum(std::vector<Metadatum>& metadata, std::string_view key) {
+inline Value& metadatum(std::vector<Metadatum>& metadata, std::string_view key) {
   for (Metadatum& each : metadata) {
     if (each.key == key) return each.value;
   }
@@ -26,8 +25,8 @@ PERFSCOPE_COLD Value& metadatum(std::vector<Metadatum>& metadata, std::string_vi
 }
 
 /// A count such as "rank", which the program may have set as a signed number.
-PERFSCOPE_COLD std::optional<std::uint64_t> metadata_count(const Profile& profile,
-                                                           std::string_view key) noexcept {
+inline std::optional<std::uint64_t> metadata_count(const Profile& profile,
+                                                   std::string_view key) noexcept {
   if (const auto* count = profile.find_metadata<std::uint64_t>(key)) return *count;
   const auto* const count = profile.find_metadata<std::int64_t>(key);
   if (count == nullptr || *count < 0) return std::nullopt;
@@ -35,8 +34,8 @@ PERFSCOPE_COLD std::optional<std::uint64_t> metadata_count(const Profile& profil
 }
 
 /// What the program has set stays, and what is not known is left out.
-PERFSCOPE_COLD void add_default(std::vector<Metadatum>& metadata, std::string_view key,
-                                std::string_view text) {
+inline void add_default(std::vector<Metadatum>& metadata, std::string_view key,
+                        std::string_view text) {
   for (const Metadatum& each : metadata) {
     if (each.key == key) return;
   }
@@ -44,7 +43,7 @@ PERFSCOPE_COLD void add_default(std::vector<Metadatum>& metadata, std::string_vi
 }
 
 /// Gives a region that has no counters an empty one for each event.
-PERFSCOPE_COLD void list_counters(Region& region, const std::vector<std::string>& events) {
+inline void list_counters(Region& region, const std::vector<std::string>& events) {
   if (!region.counters.empty()) return;
   region.counters = std::vector<Counter>(events.size());
   region.self_counters = std::vector<Counter>(events.size());
@@ -53,7 +52,7 @@ PERFSCOPE_COLD void list_counters(Region& region, const std::vector<std::string>
 }
 
 /// Where a region's calls differ in a tag, it lists each value once: "OpenMP, Serial".
-PERFSCOPE_COLD void add_to_tag(Region& region, std::string_view key, std::string_view value) {
+inline void add_to_tag(Region& region, std::string_view key, std::string_view value) {
   const std::string_view known = region.tag(key);
   if (concatenate(", ", known, ", ").find(concatenate(", ", value, ", ")) != std::string::npos)
     return;
@@ -62,6 +61,6 @@ PERFSCOPE_COLD void add_to_tag(Region& region, std::string_view key, std::string
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -4,7 +4,7 @@
 #define PERFSCOPE_PROFILE_MEMORY_HPP
 
 #include <cstdint>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/macros.hpp>
 #include <string>
 #include <vector>
 

@@ -3,12 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/array.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <vector>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// Rounds to 8 significant bits (0.4%), so that histograms of different runs share their bins.
@@ -22,7 +21,7 @@ inline Duration bin_of(Duration duration) noexcept {
 inline bool is_shorter(const Bin& a, const Bin& b) noexcept { return a.duration < b.duration; }
 
 /// By nearest rank, from a histogram that is in order.
-PERFSCOPE_COLD void take_percentiles(Times& times) noexcept {
+inline void take_percentiles(Times& times) noexcept {
   const std::vector<Bin>& bins = times.histogram;
   std::uint64_t calls = 0;
   for (const Bin& bin : bins) calls += bin.calls;
@@ -40,7 +39,7 @@ PERFSCOPE_COLD void take_percentiles(Times& times) noexcept {
 }
 
 /// Sorts and joins the bins of `times.histogram`, and takes the percentiles from it.
-PERFSCOPE_COLD void summarise_histogram(Times& times) {
+inline void summarise_histogram(Times& times) {
   std::vector<Bin>& bins = times.histogram;
   if (bins.empty()) return;
   sort<&is_shorter>(bins);
@@ -57,6 +56,6 @@ PERFSCOPE_COLD void summarise_histogram(Times& times) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

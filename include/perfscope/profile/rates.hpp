@@ -3,11 +3,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 inline double seconds(Duration duration) noexcept {
@@ -27,7 +26,7 @@ inline bool is_fenced(const Region& region) noexcept { return has_timing(region,
 
 /// Turns the device time of the calls that were timed into that of all: by bytes for a transfer,
 /// and else by calls. 0 if none was timed.
-PERFSCOPE_COLD double scale_for_untimed(const Region& region) noexcept {
+inline double scale_for_untimed(const Region& region) noexcept {
   if (!region.device || region.device->calls == 0) return 0;
   const bool by_bytes = region.bytes && region.gpu && region.gpu->timed_bytes > 0;
   return static_cast<double>(by_bytes ? *region.bytes : region.calls) /
@@ -36,7 +35,7 @@ PERFSCOPE_COLD double scale_for_untimed(const Region& region) noexcept {
 
 /// The time in which a region did all its work. On the host that is wall time, so that threads side
 /// by side add to a rate. On a device it is scaled up for the calls that were not timed.
-PERFSCOPE_COLD std::optional<double> working_seconds(const Region& region) noexcept {
+inline std::optional<double> working_seconds(const Region& region) noexcept {
   if (!region.gpu) {
     if (!region.host.wall || is_only_launched(region)) return std::nullopt;
     return seconds(*region.host.wall);
@@ -55,6 +54,6 @@ std::optional<double> per_second(const std::optional<Number>& amount,
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

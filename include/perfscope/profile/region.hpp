@@ -4,43 +4,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/occupancy.hpp>
+#include <perfscope/detail/base/strings.hpp>
 #include <perfscope/profile/evidence.hpp>
 #include <perfscope/profile/gpu.hpp>
+#include <perfscope/profile/occupancy.hpp>
 #include <perfscope/profile/times.hpp>
-#include <perfscope/support/letters.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/value.hpp>
+#include <perfscope/profile/value.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
-
-enum class Kind : std::uint8_t {
-  host,
-  kernel,
-  transfer,
-  wait,      ///< A fence or a barrier.
-  event,     ///< A moment, with no duration.
-  section,   ///< May overlap any other region, so it is at the top level.
-  parallel,  ///< An OpenMP construct.
-  mpi
-};
-
-constexpr std::string_view to_string(Kind kind) noexcept {
-  switch (kind) {
-    case Kind::host: return "host";
-    case Kind::kernel: return "kernel";
-    case Kind::transfer: return "transfer";
-    case Kind::wait: return "wait";
-    case Kind::event: return "event";
-    case Kind::section: return "section";
-    case Kind::parallel: return "parallel";
-    case Kind::mpi: return "mpi";
-  }
-  return {};
-}
 
 struct Counter {
   std::string event;
@@ -52,7 +26,7 @@ namespace detail {
 inline std::optional<std::int64_t> find_count(const std::vector<Counter>& counters,
                                               std::string_view event) noexcept {
   for (const Counter& each : counters) {
-    if (is_word(each.event, event)) return each.count;
+    if (iequals(each.event, event)) return each.count;
   }
   return std::nullopt;
 }

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/profile/times.hpp>
-#include <perfscope/support/macros.hpp>
 #include <string>
 #include <vector>
 

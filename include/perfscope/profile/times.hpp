@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/macros.hpp>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE

@@ -4,12 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 inline Fixed three_digits(double value) noexcept {
@@ -23,7 +22,7 @@ inline std::size_t scale_down(double& value, std::size_t most) noexcept {
   return steps;
 }
 
-PERFSCOPE_COLD void write_duration(Text& out, Duration duration) {
+inline void write_duration(Text& out, Duration duration) {
   static constexpr const char* units[] = {" ns", " us", " ms", " s"};
   auto value = static_cast<double>(duration.count());
   const std::size_t unit = scale_down(value, 3);
@@ -35,7 +34,7 @@ PERFSCOPE_COLD void write_duration(Text& out, Duration duration) {
 }
 
 /// As in "1.50 GB/s".
-PERFSCOPE_COLD void write_quantity(Text& out, double value, const char* unit) {
+inline void write_quantity(Text& out, double value, const char* unit) {
   static constexpr const char* prefixes[] = {" ", " k", " M", " G", " T", " P", " E"};
   const std::size_t prefix = scale_down(value, 6);
   const bool whole = prefix == 0 && value == static_cast<int>(value);
@@ -43,7 +42,7 @@ PERFSCOPE_COLD void write_quantity(Text& out, double value, const char* unit) {
 }
 
 /// Exact up to seven digits.
-PERFSCOPE_COLD void write_count(Text& out, std::uint64_t count) {
+inline void write_count(Text& out, std::uint64_t count) {
   if (count < 10'000'000) {
     out << count;
   } else {
@@ -51,9 +50,7 @@ PERFSCOPE_COLD void write_count(Text& out, std::uint64_t count) {
   }
 }
 
-PERFSCOPE_COLD void write_percent(Text& out, double fraction) {
-  out << Fixed{100 * fraction, 1} << '%';
-}
+inline void write_percent(Text& out, double fraction) { out << Fixed{100 * fraction, 1} << '%'; }
 
 /// A direction or a limiter.
 template <class Enum>
@@ -64,6 +61,6 @@ std::string in_words(Enum value) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,20 +5,20 @@
 
 #include "common.hpp"
 
-/// Keeps about `Values` registers and `Shared` floats of shared memory alive.
-template <int Values, int Shared>
+/// Keeps about `Values` registers and `SingleWriter` floats of shared memory alive.
+template <int Values, int SingleWriter>
 __global__ void hungry(float* data) {
   if (data == nullptr) return;
-  __shared__ float shared[Shared];
+  __shared__ float shared[SingleWriter];
   float values[Values];
 #pragma unroll
   for (int i = 0; i < Values; ++i) values[i] = data[i * blockDim.x + threadIdx.x];
-  shared[threadIdx.x % Shared] = values[0];
+  shared[threadIdx.x % SingleWriter] = values[0];
   __syncthreads();
   for (int round = 0; round < data[0]; ++round) {
 #pragma unroll
     for (int i = 0; i < Values; ++i)
-      values[i] = values[i] * values[(i + 1) % Values] + shared[(round + i) % Shared];
+      values[i] = values[i] * values[(i + 1) % Values] + shared[(round + i) % SingleWriter];
   }
 #pragma unroll
   for (int i = 0; i < Values; ++i) data[i * blockDim.x + threadIdx.x] = values[i];

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/inquiry.hpp>
 #include <perfscope/analysis/findings/shared_cores.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void barriers(Inquiry& inquiry, Subject& subject) {
+inline void barriers(Inquiry& inquiry, Subject& subject) {
   double waiting = 0;
   double imbalance = 0;
   if (subject.team != nullptr) {
@@ -30,6 +29,6 @@ PERFSCOPE_COLD void barriers(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

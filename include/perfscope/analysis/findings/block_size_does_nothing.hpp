@@ -5,24 +5,21 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD double occupancy_of(const Launch& launch) noexcept {
+inline double occupancy_of(const Launch& launch) noexcept {
   return launch.occupancy ? launch.occupancy->fraction : 0;
 }
 
-PERFSCOPE_COLD double time_of_a_call(const Launch& launch) noexcept {
+inline double time_of_a_call(const Launch& launch) noexcept {
   return ratio(real(launch.time), real(launch.calls));
 }
 
-PERFSCOPE_COLD bool are_alike(double a, double b) noexcept {
-  return lesser(a, b) > 0.9 * greater(a, b);
-}
+inline bool are_alike(double a, double b) noexcept { return lesser(a, b) > 0.9 * greater(a, b); }
 
-PERFSCOPE_COLD void block_size_does_nothing(Inquiry& inquiry, Subject& kernel) {
+inline void block_size_does_nothing(Inquiry& inquiry, Subject& kernel) {
   if (kernel.launch == nullptr) return;
   const Launch* smallest = kernel.launch;
   const Launch* largest = kernel.launch;
@@ -50,6 +47,6 @@ PERFSCOPE_COLD void block_size_does_nothing(Inquiry& inquiry, Subject& kernel) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

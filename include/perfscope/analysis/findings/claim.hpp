@@ -5,15 +5,14 @@
 
 #include <cstddef>
 #include <cstring>
-#include <perfscope/profile.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/units.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
-#include <perfscope/support/unicode.hpp>
-#include <perfscope/support/words.hpp>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 /// Each "{key}" in `evidence` stands for the next figure, and the key's ending gives its unit: see
@@ -35,22 +34,22 @@ struct Claim {
 };
 
 /// A profile that was read from a file can hold any figures.
-PERFSCOPE_COLD Duration as_duration(double nanoseconds) noexcept {
+inline Duration as_duration(double nanoseconds) noexcept {
   return Duration(nanoseconds > 0 && nanoseconds < 9e18 ? __builtin_llround(nanoseconds) : 0);
 }
 
-PERFSCOPE_COLD void write_figure(Text& out, std::string_view key, double value) {
-  if (ends_with_word(key, "_ns")) return write_duration(out, as_duration(value));
-  if (ends_with_word(key, "share")) return write_percent(out, value);
-  if (ends_with_word(key, "bytes")) return write_quantity(out, value, "B");
-  if (ends_with_word(key, "bytes_per_second")) return write_quantity(out, value, "B/s");
-  if (ends_with_word(key, "flops_per_second")) return write_quantity(out, value, "FLOP/s");
-  out << Fixed{value, ends_with_word(key, "ratio") ? 2 : 0};
+inline void write_figure(Text& out, std::string_view key, double value) {
+  if (iends_with(key, "_ns")) return write_duration(out, as_duration(value));
+  if (iends_with(key, "share")) return write_percent(out, value);
+  if (iends_with(key, "bytes")) return write_quantity(out, value, "B");
+  if (iends_with(key, "bytes_per_second")) return write_quantity(out, value, "B/s");
+  if (iends_with(key, "flops_per_second")) return write_quantity(out, value, "FLOP/s");
+  out << Fixed{value, iends_with(key, "ratio") ? 2 : 0};
 }
 
 /// An argument's evidence in words, and the keys of its figures.
 struct Evidence {
-  PERFSCOPE_COLD explicit Evidence(const Argument& argument) {
+  explicit Evidence(const Argument& argument) {
     for (const char* next = argument.evidence; *next != '\0'; ++next) {
       if (*next != '{') {
         text << *next;
@@ -73,6 +72,6 @@ struct Evidence {
 };
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

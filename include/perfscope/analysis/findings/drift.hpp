@@ -5,9 +5,8 @@
 
 #include <cstddef>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 /// Where a series is best told as one level followed by a higher one.
@@ -18,14 +17,14 @@ struct Rise {
 };
 
 /// The least of a point and the next two, since noise only ever adds time.
-PERFSCOPE_COLD double level_at(const Duration* point, const Duration* end) noexcept {
+inline double level_at(const Duration* point, const Duration* end) noexcept {
   double level = real(*point);
   for (int i = 0; i < 2 && ++point != end; ++i) level = lesser(level, real(*point));
   return level;
 }
 
 /// By least squares, with at least three points on each side.
-PERFSCOPE_COLD Rise find_rise(const Duration* points, std::size_t count) noexcept {
+inline Rise find_rise(const Duration* points, std::size_t count) noexcept {
   double sum = 0;
   for (std::size_t i = 0; i < count; ++i) sum += level_at(points + i, points + count);
   Rise best;
@@ -44,7 +43,7 @@ PERFSCOPE_COLD Rise find_rise(const Duration* points, std::size_t count) noexcep
   return best;
 }
 
-PERFSCOPE_COLD void drift(Inquiry& inquiry, Subject& subject) {
+inline void drift(Inquiry& inquiry, Subject& subject) {
   if (subject.region == nullptr || !subject.region->trend) return;
   const Trend& trend = *subject.region->trend;
   if (trend.points.size() < 7) return;
@@ -72,6 +71,6 @@ PERFSCOPE_COLD void drift(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void empty_last_wave(Inquiry& inquiry, Subject& kernel) {
+inline void empty_last_wave(Inquiry& inquiry, Subject& kernel) {
   if (!could_use_more_threads(inquiry, kernel) || kernel.waves <= 1) return;
   const double whole_waves = __builtin_ceil(kernel.waves);
   const double last = kernel.waves - (whole_waves - 1);
@@ -25,6 +24,6 @@ PERFSCOPE_COLD void empty_last_wave(Inquiry& inquiry, Subject& kernel) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -6,18 +6,17 @@
 #include <cstddef>
 #include <perfscope/analysis/findings/claim.hpp>
 #include <perfscope/analysis/findings/subject.hpp>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/array.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/profile/profile.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 class Inquiry {
  public:
   /// Leaving out the regions under `least_share` of the run makes a huge profile cost one pass, and
   /// not one for each rule.
-  PERFSCOPE_COLD explicit Inquiry(const Profile& source, double least_share = negligible)
+  explicit Inquiry(const Profile& source, double least_share = negligible)
       : profile(source), run(real(source.elapsed)), ranks(greater(1, real(source.merged_ranks))) {
     for (const Device& each : profile.devices) {
       if (device != nullptr && real(each.busy) <= real(device->busy)) continue;
@@ -29,7 +28,7 @@ class Inquiry {
 
   /// `stake` is the elapsed time that mending it would gain. A rule's claims add up to one finding,
   /// which has the argument of the largest.
-  PERFSCOPE_COLD void claim(Subject& subject, double stake, const Argument& argument) noexcept {
+  void claim(Subject& subject, double stake, const Argument& argument) noexcept {
     if (!(stake >= run * negligible)) return;
     subject.explained += stake;
     ++claim_.regions;
@@ -41,13 +40,12 @@ class Inquiry {
   }
 
   /// For a stake that includes the descendants': the deepest region that explains it is named.
-  PERFSCOPE_COLD void claim_inclusive(Subject& subject, double stake,
-                                      const Argument& argument) noexcept {
+  void claim_inclusive(Subject& subject, double stake, const Argument& argument) noexcept {
     if (subject.explained < stake / 2) claim(subject, stake - subject.explained, argument);
   }
 
   /// Shows `examine` the regions, children before their parents, and then the whole run.
-  PERFSCOPE_COLD Claim& apply(void (*examine)(Inquiry&, Subject&)) {
+  Claim& apply(void (*examine)(Inquiry&, Subject&)) {
     claim_ = {};
     largest_ = 0;
     for (Subject* subject = subjects.end(); subject != whole_run;) {
@@ -70,7 +68,7 @@ class Inquiry {
  private:
   static constexpr double negligible = 1e-3;  // Of the run.
 
-  PERFSCOPE_COLD void choose_subjects(double least_time) {
+  void choose_subjects(double least_time) {
     const Region* const regions = profile.regions.data();
     const std::size_t count = profile.regions.size();
     Array<std::size_t> storage(count);
@@ -103,6 +101,6 @@ class Inquiry {
 };
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void launches_dominate(Inquiry& inquiry, Subject& kernel) {
+inline void launches_dominate(Inquiry& inquiry, Subject& kernel) {
   if (!is_short_kernel(kernel) || kernel.calls < 100) return;
   const double floor = inquiry.device != nullptr ? real(inquiry.device->floor) : 0;
   const double enqueueing = kernel.wall - real(kernel.region->host.first);
@@ -24,6 +23,6 @@ PERFSCOPE_COLD void launches_dominate(Inquiry& inquiry, Subject& kernel) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -7,12 +7,11 @@
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
 #include <perfscope/analysis/occupancy/advice.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void low_occupancy(Inquiry& inquiry, Subject& kernel) {
+inline void low_occupancy(Inquiry& inquiry, Subject& kernel) {
   if (!could_use_more_threads(inquiry, kernel) || !kernel.launch->occupancy) return;
   const Occupancy& now = *kernel.launch->occupancy;
   // A grid of less than a wave has no more blocks to fit.
@@ -32,6 +31,6 @@ PERFSCOPE_COLD void low_occupancy(Inquiry& inquiry, Subject& kernel) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -4,12 +4,11 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_MPI_TIME_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void mpi_time(Inquiry& inquiry, Subject& call) {
+inline void mpi_time(Inquiry& inquiry, Subject& call) {
   if (call.kind != Kind::mpi) return;
   const RankSpread* const ranks = call.per_rank;
   const double mean = real(call.times->self) / inquiry.ranks;
@@ -26,6 +25,6 @@ PERFSCOPE_COLD void mpi_time(Inquiry& inquiry, Subject& call) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void no_overlap(Inquiry& inquiry, Subject& copy) {
+inline void no_overlap(Inquiry& inquiry, Subject& copy) {
   if (inquiry.device == nullptr) return;
   const double kernels = real(inquiry.device->busy_with_kernels);
   const double transfers = real(inquiry.device->busy_with_transfers);
@@ -25,6 +24,6 @@ PERFSCOPE_COLD void no_overlap(Inquiry& inquiry, Subject& copy) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

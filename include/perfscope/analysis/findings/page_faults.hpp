@@ -4,28 +4,27 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_PAGE_FAULTS_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 /// Its system time, as far as that many faults could account for it, and its waits for the disk.
-PERFSCOPE_COLD double page_fault_time(const SystemUse& use) noexcept {
-  constexpr double most_for_a_minor_fault = 20e3;
-  constexpr double most_for_a_major_fault = 1e6;
-  constexpr double most_to_clear_a_byte = 1;  // A huge page is one fault.
+inline double page_fault_time(const SystemUse& use) noexcept {
+  constexpr double max_for_a_minor_fault = 20e3;
+  constexpr double max_for_a_major_fault = 1e6;
+  constexpr double max_to_clear_a_byte = 1;  // A huge page is one fault.
   const double system = real(use.system_time);
   const double asleep = real(use.time) - real(use.user_time) - system - preempted_time(use);
-  return lesser(system, real(use.minor_faults) * most_for_a_minor_fault +
-                            real(use.peak_growth_bytes) * most_to_clear_a_byte) +
-         lesser(greater(0, asleep), real(use.major_faults) * most_for_a_major_fault);
+  return lesser(system, real(use.minor_faults) * max_for_a_minor_fault +
+                            real(use.peak_growth_bytes) * max_to_clear_a_byte) +
+         lesser(greater(0, asleep), real(use.major_faults) * max_for_a_major_fault);
 }
 
-PERFSCOPE_COLD double unpreempted_time(const SystemUse& use) noexcept {
+inline double unpreempted_time(const SystemUse& use) noexcept {
   return real(use.time) - preempted_time(use);
 }
 
-PERFSCOPE_COLD void page_faults(Inquiry& inquiry, Subject& subject) {
+inline void page_faults(Inquiry& inquiry, Subject& subject) {
   const SystemUse* const use = subject.system;
   if (use == nullptr || subject.waits || page_fault_time(*use) < unpreempted_time(*use) / 5) return;
   inquiry.claim_inclusive(
@@ -39,6 +38,6 @@ PERFSCOPE_COLD void page_faults(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void pageable_copies(Inquiry& inquiry, Subject& copy) {
+inline void pageable_copies(Inquiry& inquiry, Subject& copy) {
   if (copy.gpu == nullptr || copy.bytes < small_copy_bytes * copy.calls) return;
   const double pageable = real(copy.gpu->pageable_bytes);
   inquiry.claim(copy, copy.time * ratio(pageable, copy.bytes) / 2,
@@ -21,6 +20,6 @@ PERFSCOPE_COLD void pageable_copies(Inquiry& inquiry, Subject& copy) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,20 +5,19 @@
 
 #include <perfscope/analysis/findings/inquiry.hpp>
 #include <perfscope/analysis/findings/shared_cores.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 /// The slowest rank's own time less the mean of all ranks. 0 if it is within a tenth.
-PERFSCOPE_COLD double rank_excess(const Inquiry& inquiry, const Subject& subject) noexcept {
+inline double rank_excess(const Inquiry& inquiry, const Subject& subject) noexcept {
   if (subject.per_rank == nullptr || subject.waits) return 0;
   const double most = real(subject.per_rank->max_self);
   const double excess = most - real(subject.times->self) / inquiry.ranks;
   return excess > most / 10 ? excess * ratio(subject.time, real(subject.per_rank->max)) : 0;
 }
 
-PERFSCOPE_COLD void rank_imbalance(Inquiry& inquiry, Subject& subject) {
+inline void rank_imbalance(Inquiry& inquiry, Subject& subject) {
   const double excess = rank_excess(inquiry, subject);
   if (excess <= 0 || shares_its_cores(subject)) return;
   const RankSpread& ranks = *subject.per_rank;
@@ -33,6 +32,6 @@ PERFSCOPE_COLD void rank_imbalance(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/inquiry.hpp>
 #include <perfscope/analysis/findings/shared_cores.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void rare_slow_calls(Inquiry& inquiry, Subject& subject) {
+inline void rare_slow_calls(Inquiry& inquiry, Subject& subject) {
   if (subject.region == nullptr || subject.waits || subject.kind == Kind::transfer) return;
   if (shares_its_cores(subject)) return;
   const double typical = real(subject.times->p50);
@@ -33,6 +32,6 @@ PERFSCOPE_COLD void rare_slow_calls(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

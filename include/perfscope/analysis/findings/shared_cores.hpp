@@ -4,17 +4,16 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_SHARED_CORES_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 /// Its times then say little about the program, so other rules leave it alone.
-PERFSCOPE_COLD bool shares_its_cores(const Subject& subject) noexcept {
+inline bool shares_its_cores(const Subject& subject) noexcept {
   return subject.preempted_share >= 0.2;
 }
 
-PERFSCOPE_COLD void shared_cores(Inquiry& inquiry, Subject& subject) {
+inline void shared_cores(Inquiry& inquiry, Subject& subject) {
   if (subject.system == nullptr || !shares_its_cores(subject)) return;
   inquiry.claim_inclusive(
       subject, preempted_time(*subject.system) * subject.elapsed_per_sum,
@@ -25,6 +24,6 @@ PERFSCOPE_COLD void shared_cores(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -4,12 +4,11 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_SLOW_FIRST_CALL_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void slow_first_call(Inquiry& inquiry, Subject& subject) {
+inline void slow_first_call(Inquiry& inquiry, Subject& subject) {
   if (subject.region == nullptr || subject.waits || subject.calls < 3) return;
   // A first launch can be slow to enqueue, or slow on the device.
   const Times& times = *subject.times;
@@ -32,6 +31,6 @@ PERFSCOPE_COLD void slow_first_call(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void small_copies(Inquiry& inquiry, Subject& copy) {
+inline void small_copies(Inquiry& inquiry, Subject& copy) {
   constexpr double bytes_per_ns_in_bulk = 10;
   if (copy.gpu == nullptr || copy.kind != Kind::transfer || copy.calls < 100) return;
   if (copy.bytes <= 0 || copy.bytes >= small_copy_bytes * copy.calls) return;
@@ -22,6 +21,6 @@ PERFSCOPE_COLD void small_copies(Inquiry& inquiry, Subject& copy) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

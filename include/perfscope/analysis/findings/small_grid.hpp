@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void small_grid(Inquiry& inquiry, Subject& kernel) {
+inline void small_grid(Inquiry& inquiry, Subject& kernel) {
   if (!could_use_more_threads(inquiry, kernel) || kernel.waves <= 0 || kernel.waves >= 0.5) return;
   const double blocks = real(kernel.launch->blocks);
   inquiry.claim(kernel, kernel.launch_time * (1 - kernel.waves),
@@ -21,6 +20,6 @@ PERFSCOPE_COLD void small_grid(Inquiry& inquiry, Subject& kernel) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

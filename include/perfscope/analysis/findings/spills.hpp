@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void spills(Inquiry& inquiry, Subject& kernel) {
+inline void spills(Inquiry& inquiry, Subject& kernel) {
   // The math library's rarely taken paths use up to 40 bytes.
   if (kernel.launch == nullptr || kernel.launch->local_bytes < 64 || is_short_kernel(kernel))
     return;
@@ -25,6 +24,6 @@ PERFSCOPE_COLD void spills(Inquiry& inquiry, Subject& kernel) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,26 +5,21 @@
 
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD double real(Duration time) noexcept { return static_cast<double>(time.count()); }
-PERFSCOPE_COLD double real(std::uint64_t count) noexcept { return static_cast<double>(count); }
+inline double real(Duration time) noexcept { return static_cast<double>(time.count()); }
+inline double real(std::uint64_t count) noexcept { return static_cast<double>(count); }
 
 /// 0 where it was not measured.
-PERFSCOPE_COLD double real(const std::optional<Duration>& time) noexcept {
-  return time ? real(*time) : 0;
-}
+inline double real(const std::optional<Duration>& time) noexcept { return time ? real(*time) : 0; }
 
-PERFSCOPE_COLD double ratio(double part, double whole) noexcept {
-  return whole > 0 ? part / whole : 0;
-}
-PERFSCOPE_COLD double lesser(double a, double b) noexcept { return a < b ? a : b; }
-PERFSCOPE_COLD double greater(double a, double b) noexcept { return a > b ? a : b; }
+inline double ratio(double part, double whole) noexcept { return whole > 0 ? part / whole : 0; }
+inline double lesser(double a, double b) noexcept { return a < b ? a : b; }
+inline double greater(double a, double b) noexcept { return a > b ? a : b; }
 
 /// What was not measured is null or 0.
 struct Subject {
@@ -58,18 +53,18 @@ struct Subject {
   double explained = 0;  // The stakes that the rule at hand has claimed beneath it.
 };
 
-PERFSCOPE_COLD double wall_of(const Times& times) noexcept {
+inline double wall_of(const Times& times) noexcept {
   return times.wall ? real(times.wall) : real(times.total);
 }
 
 /// Time off the CPU is shared between sleep and preemption as their switches are.
-PERFSCOPE_COLD double preempted_time(const SystemUse& use) noexcept {
+inline double preempted_time(const SystemUse& use) noexcept {
   const double taken = real(use.involuntary_switches);
   return greater(0, real(use.time) - real(use.user_time) - real(use.system_time)) *
          ratio(taken, taken + real(use.voluntary_switches));
 }
 
-PERFSCOPE_COLD void describe_on_device(const Region& region, Subject& subject) noexcept {
+inline void describe_on_device(const Region& region, Subject& subject) noexcept {
   subject.times = &*region.device;
   subject.gpu = &*region.gpu;
   subject.per_rank = region.device_per_rank ? &*region.device_per_rank : nullptr;
@@ -86,7 +81,7 @@ PERFSCOPE_COLD void describe_on_device(const Region& region, Subject& subject) n
   }
 }
 
-PERFSCOPE_COLD void describe(const Region& region, Subject& parent, Subject& subject) noexcept {
+inline void describe(const Region& region, Subject& parent, Subject& subject) noexcept {
   subject.region = &region;
   subject.parent = &parent;
   subject.kind = region.kind;
@@ -108,7 +103,7 @@ PERFSCOPE_COLD void describe(const Region& region, Subject& parent, Subject& sub
                                 : parent.preempted_share;
 }
 
-PERFSCOPE_COLD void add_child(const Region& child, Subject& parent) noexcept {
+inline void add_child(const Region& child, Subject& parent) noexcept {
   if (child.kind == Kind::section) return;
   parent.in_children += wall_of(child.host);
   parent.calls_of_children += real(child.calls);
@@ -117,6 +112,6 @@ PERFSCOPE_COLD void add_child(const Region& child, Subject& parent) noexcept {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

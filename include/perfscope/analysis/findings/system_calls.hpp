@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/inquiry.hpp>
 #include <perfscope/analysis/findings/page_faults.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void system_calls(Inquiry& inquiry, Subject& subject) {
+inline void system_calls(Inquiry& inquiry, Subject& subject) {
   const SystemUse* const use = subject.system;
   if (use == nullptr || subject.waits) return;
   const double rest = real(use->system_time) - page_fault_time(*use);
@@ -24,6 +23,6 @@ PERFSCOPE_COLD void system_calls(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,13 +5,12 @@
 
 #include <perfscope/analysis/findings/inquiry.hpp>
 #include <perfscope/analysis/findings/shared_cores.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 /// The busiest thread's time less the mean, for the slowest rank. 0 if it is within a tenth.
-PERFSCOPE_COLD double thread_excess(const Subject& subject) noexcept {
+inline double thread_excess(const Subject& subject) noexcept {
   double excess = 0;
   if (subject.team != nullptr) {
     excess = real(subject.team->imbalance) * subject.elapsed_per_sum;
@@ -28,7 +27,7 @@ PERFSCOPE_COLD double thread_excess(const Subject& subject) noexcept {
   return excess > subject.wall / 10 ? excess : 0;
 }
 
-PERFSCOPE_COLD void thread_imbalance(Inquiry& inquiry, Subject& subject) {
+inline void thread_imbalance(Inquiry& inquiry, Subject& subject) {
   const double excess = thread_excess(subject);
   if (excess <= 0 || shares_its_cores(subject)) return;
   const Team* const team = subject.team;
@@ -42,6 +41,6 @@ PERFSCOPE_COLD void thread_imbalance(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

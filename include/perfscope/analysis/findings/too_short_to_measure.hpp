@@ -4,12 +4,11 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_TOO_SHORT_TO_MEASURE_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void too_short_to_measure(Inquiry& inquiry, Subject& subject) {
+inline void too_short_to_measure(Inquiry& inquiry, Subject& subject) {
   if (subject.region == nullptr || subject.kind != Kind::host) return;
   if (subject.times->margin) return;  // Sampling has left most calls untimed.
   const double cost = real(inquiry.profile.scope_cost);
@@ -24,6 +23,6 @@ PERFSCOPE_COLD void too_short_to_measure(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -5,12 +5,11 @@
 
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void transfers_dominate(Inquiry& inquiry, Subject& copy) {
+inline void transfers_dominate(Inquiry& inquiry, Subject& copy) {
   if (inquiry.device == nullptr) return;
   const double kernels = real(inquiry.device->busy_with_kernels);
   const double exposed = real(inquiry.device->busy) - kernels;
@@ -24,6 +23,6 @@ PERFSCOPE_COLD void transfers_dominate(Inquiry& inquiry, Subject& copy) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -4,12 +4,11 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_UNANNOTATED_TIME_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void unannotated_time(Inquiry& inquiry, Subject& subject) {
+inline void unannotated_time(Inquiry& inquiry, Subject& subject) {
   if (subject.kind != Kind::host || !subject.has_annotated_parts) return;
   // It may have been waiting for children on other threads or for a device, or timing its children.
   const double rest = lesser(subject.own, subject.wall - subject.in_children) -
@@ -25,6 +24,6 @@ PERFSCOPE_COLD void unannotated_time(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

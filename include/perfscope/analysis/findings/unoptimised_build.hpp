@@ -4,12 +4,11 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_UNOPTIMISED_BUILD_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-PERFSCOPE_COLD void unoptimised_build(Inquiry& inquiry, Subject& subject) {
+inline void unoptimised_build(Inquiry& inquiry, Subject& subject) {
   if (subject.region != nullptr || inquiry.profile.unoptimised_files == 0) return;
   inquiry.claim(subject, (inquiry.run - inquiry.device_busy) / 2,
                 {"The compiler did not optimise {files} of the files that include perfscope.",
@@ -18,6 +17,6 @@ PERFSCOPE_COLD void unoptimised_build(Inquiry& inquiry, Subject& subject) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -4,9 +4,8 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_WASTED_COPIES_HPP
 
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 struct WasteWording {
@@ -15,7 +14,7 @@ struct WasteWording {
   const char* advice;
 };
 
-PERFSCOPE_TABLE WasteWording waste_wordings[] = {
+inline constexpr WasteWording waste_wordings[] = {
     {&Waste::resent_bytes,
      "{resent_bytes} of its {bytes} were the same as at the last copy to or from their target.",
      "Unless a kernel changes the target in between, send the data once. If one does, keep a "
@@ -28,7 +27,7 @@ PERFSCOPE_TABLE WasteWording waste_wordings[] = {
      "Fill the target in place, with cudaMemsetAsync, hipMemsetAsync or a deep_copy of a scalar."},
 };
 
-PERFSCOPE_COLD void wasted_copies(Inquiry& inquiry, Subject& copy) {
+inline void wasted_copies(Inquiry& inquiry, Subject& copy) {
   if (copy.region == nullptr || !copy.region->waste || !copy.region->waste->time) return;
   const Waste& waste = *copy.region->waste;
   const WasteWording* most = waste_wordings;
@@ -40,6 +39,6 @@ PERFSCOPE_COLD void wasted_copies(Inquiry& inquiry, Subject& copy) {
 }
 
 }  // namespace detail::finding
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

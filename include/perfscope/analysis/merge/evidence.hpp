@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/profile/evidence.hpp>
-#include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
 

@@ -8,14 +8,13 @@
 #include <optional>
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/profile/gpu.hpp>
-#include <perfscope/support/macros.hpp>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::merging {
 
 /// Every rank may launch a grid of its own size, so a kernel keeps only this many, the largest.
-inline constexpr std::size_t most_launches = 256;
+inline constexpr std::size_t max_launches = 256;
 
 inline constexpr auto geometry =
     by<&Launch::blocks, &Launch::threads_per_block, &Launch::device, &Launch::registers_per_thread,
@@ -46,8 +45,8 @@ inline void combine(GpuCalls& into, GpuCalls& from) {
     keep_if_same(launch.occupancy, other.occupancy);
     keep_if_same(launch.waves, other.waves);
   });
-  if (into.launches.size() > most_launches)
-    into.launches.erase(into.launches.begin(), into.launches.end() - most_launches);
+  if (into.launches.size() > max_launches)
+    into.launches.erase(into.launches.begin(), into.launches.end() - max_launches);
 }
 
 inline const Launch& longest(const std::vector<Launch>& launches) noexcept {

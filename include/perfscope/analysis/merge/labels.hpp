@@ -8,9 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <perfscope/analysis/merge/rules.hpp>
-#include <perfscope/profile.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
 #include <tuple>

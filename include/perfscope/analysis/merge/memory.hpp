@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/profile/memory.hpp>
-#include <perfscope/support/macros.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>

@@ -13,7 +13,6 @@
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/analysis/merge/times.hpp>
 #include <perfscope/profile/region.hpp>
-#include <perfscope/support/macros.hpp>
 #include <utility>
 #include <vector>
 

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/profile/times.hpp>
-#include <perfscope/support/macros.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>

@@ -10,7 +10,6 @@
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/profile/percentiles.hpp>
 #include <perfscope/profile/times.hpp>
-#include <perfscope/support/macros.hpp>
 #include <tuple>
 #include <utility>
 

@@ -8,9 +8,8 @@
 #include <cstdint>
 #include <numeric>
 #include <perfscope/analysis/merge/region.hpp>
-#include <perfscope/support/hash.hpp>
-#include <perfscope/support/index.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/hash.hpp>
+#include <perfscope/detail/base/index.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>

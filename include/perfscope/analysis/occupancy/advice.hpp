@@ -3,12 +3,11 @@
 #define PERFSCOPE_ANALYSIS_OCCUPANCY_ADVICE_HPP
 
 #include <cstddef>
-#include <perfscope/occupancy.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/text.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/occupancy.hpp>
 #include <string>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::occupancy {
 
 /// What a remedy for `limiter` counts.
@@ -25,7 +24,7 @@ constexpr const char* counted(Limiter limiter) noexcept {
   return "thread";
 }
 
-PERFSCOPE_COLD std::string promise(Limiter limiter, std::size_t count, double from, double to) {
+inline std::string promise(Limiter limiter, std::size_t count, double from, double to) {
   const bool per_block =
       limiter == Limiter::warps || limiter == Limiter::blocks || limiter == Limiter::shared_memory;
   Text text;
@@ -36,6 +35,6 @@ PERFSCOPE_COLD std::string promise(Limiter limiter, std::size_t count, double fr
 }
 
 }  // namespace detail::occupancy
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

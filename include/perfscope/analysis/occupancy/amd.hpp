@@ -3,11 +3,10 @@
 #define PERFSCOPE_ANALYSIS_OCCUPANCY_AMD_HPP
 
 #include <perfscope/analysis/occupancy/unit.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::occupancy {
 
 struct AmdRow {
@@ -18,7 +17,7 @@ struct AmdRow {
 
 // A target's first row has its default wave size.
 // clang-format off
-PERFSCOPE_TABLE AmdRow amd_rows[] = {
+inline constexpr AmdRow amd_rows[] = {
     {"gfx906",  64, 10,  256,  4, 1, Accumulators::none},
     {"gfx908",  64, 10,  256,  4, 1, Accumulators::own_file},
     {"gfx90a",  64,  8,  512,  8, 1, Accumulators::shared_file},
@@ -55,7 +54,7 @@ inline bool find_amd_unit(std::string_view name, int wave_size, Unit& unit) noex
   name = trim(name);
   const std::string_view target = take_item(name, ':');
   for (const AmdRow& row : amd_rows) {
-    if (!is_word(target, row.target) || (wave_size != 0 && wave_size != row.wave_size)) continue;
+    if (!iequals(target, row.target) || (wave_size != 0 && wave_size != row.wave_size)) continue;
     unit = describe(row);
     return true;
   }
@@ -63,6 +62,6 @@ inline bool find_amd_unit(std::string_view name, int wave_size, Unit& unit) noex
 }
 
 }  // namespace detail::occupancy
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

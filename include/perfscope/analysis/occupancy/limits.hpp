@@ -5,23 +5,22 @@
 #include <cstddef>
 #include <cstdint>
 #include <perfscope/analysis/occupancy/unit.hpp>
-#include <perfscope/occupancy.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/occupancy.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::occupancy {
 
 inline constexpr int unlimited = INT32_MAX;
 
 /// In the order in which they are blamed. The unit's own caps lead, so that a full unit is never
 /// said to be short of registers.
-PERFSCOPE_TABLE Limiter limiters[] = {Limiter::warps,
-                                      Limiter::blocks,
-                                      Limiter::registers,
-                                      Limiter::accumulator_registers,
-                                      Limiter::scalar_registers,
-                                      Limiter::shared_memory,
-                                      Limiter::barriers};
+inline constexpr Limiter limiters[] = {Limiter::warps,
+                                       Limiter::blocks,
+                                       Limiter::registers,
+                                       Limiter::accumulator_registers,
+                                       Limiter::scalar_registers,
+                                       Limiter::shared_memory,
+                                       Limiter::barriers};
 
 template <class Number>
 constexpr Number least(Number a, Number b) noexcept {
@@ -48,7 +47,7 @@ inline std::size_t shared_bytes(const KernelResources& kernel) noexcept {
 }
 
 /// The most that `shared_bytes` may be for the kernel to launch.
-inline std::size_t most_shared_bytes(const Unit& unit, KernelResources kernel) noexcept {
+inline std::size_t max_shared_bytes(const Unit& unit, KernelResources kernel) noexcept {
   if (kernel.max_dynamic_shared_bytes == 0) return static_cast<std::size_t>(unit.shared_per_block);
   kernel.dynamic_shared_bytes = kernel.max_dynamic_shared_bytes;
   return least(shared_bytes(kernel), static_cast<std::size_t>(unit.shared_per_block_opted_in));
@@ -70,7 +69,7 @@ inline int shared_pool(const Unit& unit, int percent, int block_bytes) noexcept 
 
 inline int blocks_by_shared_memory(const Unit& unit, const KernelResources& kernel) noexcept {
   const std::size_t bytes = shared_bytes(kernel);
-  if (bytes > most_shared_bytes(unit, kernel)) return 0;
+  if (bytes > max_shared_bytes(unit, kernel)) return 0;
   const int taken =
       round_up(static_cast<int>(bytes) + unit.shared_reserved_per_block, unit.shared_granule);
   return taken == 0 ? unlimited : shared_pool(unit, kernel.carve_out_percent, taken) / taken;
@@ -133,8 +132,7 @@ inline int blocks_by(Limiter limiter, const Unit& unit, const KernelResources& k
 }
 
 /// Everything but the remedies. Out of line, as each search for a remedy calls it.
-inline PERFSCOPE_OUT_OF_LINE Occupancy fit(const Unit& unit,
-                                           const KernelResources& kernel) noexcept {
+inline Occupancy fit(const Unit& unit, const KernelResources& kernel) noexcept {
   Occupancy result;
   result.blocks_per_unit = unlimited;
   for (const Limiter limiter : limiters) {
@@ -150,6 +148,6 @@ inline PERFSCOPE_OUT_OF_LINE Occupancy fit(const Unit& unit,
 }
 
 }  // namespace detail::occupancy
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

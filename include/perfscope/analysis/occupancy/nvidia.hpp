@@ -4,11 +4,10 @@
 
 #include <cstdint>
 #include <perfscope/analysis/occupancy/unit.hpp>
-#include <perfscope/support/macros.hpp>
-#include <perfscope/support/words.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <string_view>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::occupancy {
 
 struct NvidiaRow {
@@ -16,7 +15,7 @@ struct NvidiaRow {
 };
 
 // clang-format off
-PERFSCOPE_TABLE NvidiaRow nvidia_rows[] = {
+inline constexpr NvidiaRow nvidia_rows[] = {
     { 50, 64, 32,  64, 64,  48,  0},
     { 52, 64, 32,  96, 96,  48,  0},
     { 53, 64, 32,  64, 64,  48,  0},
@@ -68,12 +67,12 @@ inline Unit describe(const NvidiaRow& row) noexcept {
 inline std::uint64_t parse_capability(std::string_view name) noexcept {
   name = trim(name);
   for (const std::string_view prefix : {"sm_", "sm", "compute_"}) {
-    if (is_word(name.substr(0, prefix.size()), prefix)) {
+    if (iequals(name.substr(0, prefix.size()), prefix)) {
       name.remove_prefix(prefix.size());
       break;
     }
   }
-  if (ends_with_word(name, "a") || ends_with_word(name, "f")) name.remove_suffix(1);
+  if (iends_with(name, "a") || iends_with(name, "f")) name.remove_suffix(1);
   if (name.size() < 2 || name.size() > 4) return 0;
 
   const auto minor = parse_count({&name.back(), 1});
@@ -94,6 +93,6 @@ inline bool find_nvidia_unit(std::string_view name, int wave_size, Unit& unit) n
 }
 
 }  // namespace detail::occupancy
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

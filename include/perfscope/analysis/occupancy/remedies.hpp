@@ -5,10 +5,9 @@
 #include <cstddef>
 #include <perfscope/analysis/occupancy/limits.hpp>
 #include <perfscope/analysis/occupancy/unit.hpp>
-#include <perfscope/occupancy.hpp>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/profile/occupancy.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::occupancy {
 
 /// A value for one resource, and the fraction that it gives.
@@ -49,7 +48,7 @@ inline Remedy cut_count(int KernelResources::*count, double fraction, const Unit
 /// asking for less can select a smaller carve-out, and so fit fewer blocks.
 inline Remedy cut_shared_memory(double fraction, const Unit& unit,
                                 KernelResources kernel) noexcept {
-  const std::size_t start = least(shared_bytes(kernel), most_shared_bytes(unit, kernel));
+  const std::size_t start = least(shared_bytes(kernel), max_shared_bytes(unit, kernel));
   const int granule = unit.shared_granule;
   for (auto value = static_cast<int>(start); value >= 0;
        value = round_up(value, granule) - granule) {
@@ -98,6 +97,6 @@ inline void add_remedies(Occupancy& result, const Unit& unit,
 }
 
 }  // namespace detail::occupancy
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

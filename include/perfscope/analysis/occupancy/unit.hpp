@@ -3,9 +3,9 @@
 #define PERFSCOPE_ANALYSIS_OCCUPANCY_UNIT_HPP
 
 #include <cstdint>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/macros.hpp>
 
-PERFSCOPE_BEGIN_NAMESPACE
+PERFSCOPE_BEGIN_COLD
 namespace detail::occupancy {
 
 inline constexpr int kib = 1024;
@@ -42,6 +42,6 @@ struct Unit {
 };
 
 }  // namespace detail::occupancy
-PERFSCOPE_END_NAMESPACE
+PERFSCOPE_END_COLD
 
 #endif

@@ -10,7 +10,6 @@
 #include <perfscope/analysis/statistics/samples.hpp>
 #include <perfscope/analysis/statistics/student.hpp>
 #include <perfscope/analysis/statistics/verdict.hpp>
-#include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace statistics {

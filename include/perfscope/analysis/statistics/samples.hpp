@@ -3,7 +3,7 @@
 #define PERFSCOPE_ANALYSIS_STATISTICS_SAMPLES_HPP
 
 #include <cstdint>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace statistics {

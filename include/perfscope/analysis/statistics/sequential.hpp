@@ -7,7 +7,6 @@
 #include <perfscope/analysis/statistics/ratio.hpp>
 #include <perfscope/analysis/statistics/samples.hpp>
 #include <perfscope/analysis/statistics/verdict.hpp>
-#include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace statistics {

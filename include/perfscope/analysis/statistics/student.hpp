@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace statistics {

@@ -2,7 +2,7 @@
 #define PERFSCOPE_ANALYSIS_STATISTICS_VERDICT_HPP
 
 #include <cstdint>
-#include <perfscope/support/macros.hpp>
+#include <perfscope/detail/base/macros.hpp>
 #include <string_view>
 
 PERFSCOPE_BEGIN_NAMESPACE

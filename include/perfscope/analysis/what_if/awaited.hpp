@@ -6,7 +6,6 @@
 
 #include <perfscope/analysis/what_if/device.hpp>
 #include <perfscope/profile/rates.hpp>
-#include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::estimating {

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <perfscope/analysis/findings/gpu_time.hpp>
 #include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/support/macros.hpp>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE

@@ -7,7 +7,6 @@
 #include <optional>
 #include <perfscope/analysis/what_if/awaited.hpp>
 #include <perfscope/analysis/what_if/device.hpp>
-#include <perfscope/support/macros.hpp>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::estimating {

@@ -1,0 +1,165 @@
+// Turns devices and records into their parts of a Profile. The device's mutex must be held.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_ACTIVITY_DESCRIBE_HPP
+#define PERFSCOPE_BACKENDS_GPU_ACTIVITY_DESCRIBE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/detail/snapshot/times_builder.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/occupancy.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <string>
+#include <string_view>
+
+#include "../events/device_state.hpp"
+#include "stats.hpp"
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+namespace gpu {
+
+/// As nvidia-smi and rocminfo print it. AMD's bytes are text already.
+inline std::string uuid_of(const DeviceFacts& facts) {
+  const std::string_view bytes(facts.uuid, sizeof facts.uuid);
+  if (bytes.find_first_not_of('\0') == std::string_view::npos) return {};
+  if (bytes.find_first_not_of("0123456789abcdef") == std::string_view::npos)
+    return concatenate("GPU-", bytes);
+  Text text;
+  text << "GPU";
+  for (std::size_t i = 0; i < bytes.size(); i += 2) {
+    (text << (i == 0 || (i >= 4 && i <= 10) ? "-" : "")).hex(bytes.substr(i, 2));
+  }
+  return text.take();
+}
+
+/// For each cycle of the memory clock that the runtime reports. 0 where that is not known.
+inline int transfers_per_cycle(std::string_view architecture) noexcept {
+  if (architecture == "gfx942") return 4;
+  const bool has_two = architecture.substr(0, 3) == "sm_" || architecture == "gfx906" ||
+                       architecture == "gfx908" || architecture == "gfx90a";
+  return has_two ? 2 : 0;
+}
+
+inline void describe(const DeviceState& state, Device& device) {
+  device.index = static_cast<std::uint64_t>(state.index);
+  if (state.floor) device.floor = Duration(*state.floor);
+  state.usage.describe(device);
+  if (!state.facts) return;
+  const DeviceFacts& facts = *state.facts;
+  device.name = facts.name;
+  device.uuid = uuid_of(facts);
+  const std::string_view target = facts.architecture;  // AMD's has features after a colon.
+  device.architecture = target.substr(0, target.find(':'));
+  device.units = static_cast<std::uint64_t>(facts.units);
+  if (facts.clock_khz > 0) device.clock_hertz = 1e3 * facts.clock_khz;
+  const double bandwidth = 1e3 * transfers_per_cycle(device.architecture) * facts.memory_clock_khz *
+                           facts.memory_bus_bits / 8;
+  if (bandwidth > 0) device.nominal_bytes_per_second = bandwidth;
+}
+
+inline Launch describe(const DeviceState& state, const Configuration& configuration) {
+  const Geometry& geometry = configuration.geometry;
+  KernelResources kernel = configuration.kernel->resources;
+  kernel.threads_per_block = static_cast<int>(geometry.threads);
+  kernel.dynamic_shared_bytes = geometry.shared_bytes;
+  // The launch worked, so the program has opted in to this much since the kernel was looked up.
+  if (geometry.shared_bytes > kernel.max_dynamic_shared_bytes)
+    kernel.max_dynamic_shared_bytes = geometry.shared_bytes;
+
+  Launch launch;
+  launch.device = static_cast<std::uint64_t>(state.index);
+  launch.blocks = geometry.blocks;
+  launch.threads_per_block = geometry.threads;
+  launch.registers_per_thread = static_cast<std::uint64_t>(kernel.registers_per_thread);
+  launch.static_shared_bytes = kernel.static_shared_bytes;
+  launch.dynamic_shared_bytes = geometry.shared_bytes;
+  launch.local_bytes = configuration.kernel->local_bytes;
+  if (!state.facts) return launch;
+
+  kernel.wave_size = state.facts->wave_size;
+  launch.occupancy = estimate_occupancy(state.facts->architecture, kernel);
+  const int resident =
+      launch.occupancy ? launch.occupancy->blocks_per_unit * state.facts->units : 0;
+  if (resident > 0) launch.waves = static_cast<double>(geometry.blocks) / resident;
+  return launch;
+}
+
+/// Adds up the records of one region.
+class DeviceTimesBuilder {
+ public:
+  explicit DeviceTimesBuilder(Region& region)
+      : region_(region), gpu_(region.gpu ? *region.gpu : region.gpu.emplace()) {}
+
+  void add(const DeviceStats& stats) {
+    gpu_.add_counts(stats.counts);
+    for (const Configuration* each = stats.configurations; each != nullptr; each = each->next) {
+      if (each->calls > 0) add_launches(*stats.device, *each);
+    }
+    if (stats.moments.count == 0) return;
+    LogCopy copy;
+    copy.finished.moments = stats.moments;
+    copy.finished.first = stats.first;
+    copy.finished.variance = stats.variance;
+    stats.later.for_each([&](Tick duration, std::uint64_t calls) {
+      copy.finished.later.push_back({duration, calls});
+    });
+    times_.add(copy, 0);
+    in_children_ += stats.in_children;
+    if (stats.device->floor > floor_) floor_ = *stats.device->floor;
+  }
+
+  void finish() {
+    sort<&takes_longer>(gpu_.launches);
+    if (!gpu_.launches.empty()) region_.occupancy = gpu_.launches.front().occupancy;
+    if (times_.calls() == 0) return;
+    Times& times = region_.device.emplace();
+    times_.fill(times, {});
+    times.self = TickRate{}(Interval{in_children_, times_.total()}.length());
+    if (times.margin) count_exactly(times);
+    times.wall.reset();  // How calls on several streams overlap is kept for the whole device.
+    times.wall_is_estimate = false;
+    gpu_.near_floor = times.p50.value_or(times.first).count() < 3 * floor_;
+  }
+
+ private:
+  /// Samples stand for whole blocks of calls, and the last block is not whole.
+  void count_exactly(Times& times) noexcept {
+    const std::uint64_t calls = Interval{gpu_.untimed(), region_.calls}.length();
+    const double scale = static_cast<double>(calls) / static_cast<double>(times.calls);
+    for (Duration* time : {&times.total, &times.self})
+      *time = TickRate{scale}(static_cast<double>(time->count()));
+    gpu_.timed_bytes = static_cast<std::uint64_t>(scale * static_cast<double>(gpu_.timed_bytes));
+    times.calls = calls;
+  }
+
+  static bool takes_longer(const Launch& a, const Launch& b) noexcept {
+    return a.time != b.time ? a.time > b.time : a.calls > b.calls;
+  }
+
+  void add_launches(const DeviceState& device, const Configuration& configuration) {
+    const Launch wanted = describe(device, configuration);
+    std::size_t at = 0;
+    while (at < gpu_.launches.size() && !gpu_.launches[at].is_configured_as(wanted)) ++at;
+    Launch& launch =
+        at < gpu_.launches.size() ? gpu_.launches[at] : gpu_.launches.emplace_back(wanted);
+    launch.calls += configuration.calls;
+    if (configuration.timed_calls > 0)
+      launch.time = launch.time.value_or(Duration{}) + TickRate{}(configuration.nanoseconds);
+  }
+
+  Region& region_;
+  GpuCalls& gpu_;
+  TimesBuilder times_;
+  std::uint64_t in_children_ = 0;
+  std::int64_t floor_ = 0;
+};
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

@@ -1,0 +1,147 @@
+// Puts a device's calls on the host's timeline.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_ACTIVITY_TIMELINE_HPP
+#define PERFSCOPE_BACKENDS_GPU_ACTIVITY_TIMELINE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/backends/cpu/timebase.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/detail/base/index.hpp>
+#include <perfscope/detail/record/moments.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <string_view>
+#include <utility>
+
+#include "stats.hpp"
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+
+namespace gpu {
+
+/// One device's supply of TracedActivities.
+class TracedActivities {
+ public:
+  void keep(DeviceStats& stats, const TracedActivity& pair, Arena& arena) noexcept {
+    constexpr std::size_t most = 500'000;
+    if (spare_ == nullptr && made_ < most && (spare_ = create<TracedActivity>(arena)) != nullptr)
+      ++made_;
+    if (spare_ == nullptr) return;
+    TracedActivity* const kept = std::exchange(spare_, spare_->older);
+    *kept = pair;
+    kept->older = std::exchange(stats.traced, kept);
+    ++stats.traced_count;
+  }
+
+  PERFSCOPE_OUT_OF_LINE void take_back(DeviceStats& stats) noexcept {
+    while (TracedActivity* const kept = stats.traced)
+      stats.traced = std::exchange(kept->older, std::exchange(spare_, kept));
+    stats.traced_count = 0;
+  }
+
+ private:
+  TracedActivity* spare_ = nullptr;
+  std::size_t made_ = 0;
+};
+
+class DeviceTrace {
+ public:
+  PERFSCOPE_OUT_OF_LINE void add(const DeviceStats& stats, int device, std::size_t region) {
+    for (const TracedActivity* each = stats.traced; each != nullptr; each = each->older) {
+      calls_.push_back({*each, device, static_cast<std::uint32_t>(region), stats.thread_number, 0,
+                        Duration{}, Duration{}, nullptr});
+    }
+    dropped_ += stats.moments.count - stats.traced_count;
+  }
+
+  PERFSCOPE_OUT_OF_LINE void clear() noexcept {
+    calls_.clear();
+    dropped_ = 0;
+  }
+
+  PERFSCOPE_OUT_OF_LINE void fill(Timeline& timeline, std::string_view runtime, Tick start,
+                                  TickRate in_nanoseconds) {
+    const auto on_host = [&](Tick tick) { return in_nanoseconds(Interval{start, tick}.length()); };
+    sort<&comes_first>(calls_);
+    for (Call& call : calls_)
+      call.shift = static_cast<double>(on_host(call.submitted).count() - call.span.begin);
+    for (std::size_t i = 1; i < calls_.size(); ++i) tighten(calls_[i], calls_[i - 1]);
+    for (std::size_t i = calls_.size(); i-- > 1;) tighten(calls_[i - 1], calls_[i]);
+
+    Index index;
+    Array<Stream> streams;
+    const std::size_t first_track = timeline.tracks.size();
+    for (Call& call : calls_) {
+      const std::size_t at = index.find_or_add(mix(reinterpret_cast<std::uintptr_t>(call.stream),
+                                                   static_cast<std::uint64_t>(call.device)),
+                                               [](std::size_t) { return true; });
+      if (at == streams.size()) {
+        streams.add(1);
+        timeline.tracks.push_back(concatenate(runtime, ' ', call.device, " stream ", at));
+      }
+      put_after(std::exchange(streams[at].last, &call), call);
+      timeline.calls.push_back({call.region, static_cast<std::uint32_t>(first_track + at),
+                                call.begin, call.end, call.thread, on_host(call.launched)});
+    }
+    timeline.dropped += dropped_;
+  }
+
+ private:
+  struct Call : TracedActivity {
+    int device;
+    std::uint32_t region, thread;
+    double shift;         // From the device's clock to the host's.
+    Duration begin, end;  // On the host's clock.
+    const Call* outer;
+  };
+
+  struct Stream {
+    const Call* last = nullptr;
+  };
+
+  static bool comes_first(const Call& a, const Call& b) noexcept {
+    if (a.device != b.device) return a.device < b.device;
+    if (a.axis != b.axis) return a.axis < b.axis;
+    return a.span.begin != b.span.begin ? a.span.begin < b.span.begin : a.span.end > b.span.end;
+  }
+
+  /// By its middle, since its ends are rounded.
+  static bool is_inside(const Call& call, const Call& other) noexcept {
+    return call.nested && call.axis == other.axis &&
+           call.span.begin + call.span.length() / 2 < other.span.end;
+  }
+
+  /// Shifts differ a little, which must not make a stream's calls overlap unless they nest.
+  static void put_after(const Call* last, Call& call) noexcept {
+    Duration earliest = last != nullptr ? last->begin : Duration{};
+    for (; last != nullptr && !is_inside(call, *last); last = last->outer) earliest = last->end;
+    call.outer = last;
+    call.begin = last != nullptr
+                     ? last->begin + Duration(call.span.begin - last->span.begin)
+                     : Duration(call.span.begin + static_cast<std::int64_t>(call.shift));
+    if (call.begin < earliest) call.begin = earliest;
+    call.end = call.begin + Duration(call.span.length());
+    if (last != nullptr && call.end > last->end) call.end = last->end;
+  }
+
+  /// No call starts before it is submitted, which bounds its shift from below, and closely if its
+  /// stream was idle. The bound holds for its neighbours too, less what the clocks can drift apart.
+  static void tighten(Call& call, const Call& neighbour) noexcept {
+    constexpr double max_drift = 1e-4;
+    if (call.device != neighbour.device || call.axis != neighbour.axis) return;
+    const auto apart = static_cast<double>(call.span.begin - neighbour.span.begin);
+    const double bound = neighbour.shift - max_drift * (apart < 0 ? -apart : apart);
+    if (bound > call.shift) call.shift = bound;
+  }
+
+  Array<Call> calls_;
+  std::uint64_t dropped_ = 0;
+};
+
+}  // namespace gpu
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,136 @@
+// Finds wasted transfers by their content. -DPERFSCOPE_WITH_VALUES includes it.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_TRANSFER_CONTENT_INSPECTION_HPP
+#define PERFSCOPE_BACKENDS_GPU_TRANSFER_CONTENT_INSPECTION_HPP
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <memory>
+#include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/begin_end.hpp>
+#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/units.hpp>
+#include <string_view>
+
+#include "copy.hpp"
+#include "history.hpp"
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail::values {
+
+class Inspection final : public Inspector {
+ public:
+  static constexpr std::string_view id = inspecting_extension;
+  /// A flag or a scalar is often the same by chance.
+  static constexpr std::uint64_t least_bytes = 64;
+
+  Inspection() noexcept : Inspector(id) {}
+
+  void inspect(Thread& thread, Node& transfer, const Copy& copy) noexcept override {
+    if (copy.bytes == 0) return;
+    const Tick start = timebase_.now();
+    const bool is_readable = copy.content != nullptr && copy.bytes >= least_bytes;
+    const Digest digest = is_readable ? digest_of(copy.content, copy.bytes) : Digest{};
+    auto* stats = find_attachment<CallStats>(transfer, *this);
+    if (stats == nullptr)
+      stats = add_attachment<CallStats>(thread, transfer, *this, [](CallStats&) {});
+    if (stats == nullptr) return;
+    without_throwing([&] {
+      const Lock lock(mutex_);
+      if (history_ == nullptr) history_ = std::make_unique<History>();
+      const bool sends = copy.content == copy.from;
+      if (!is_readable || (sends && history_->is_awaited(copy.from, copy.bytes))) {
+        stats->has_uninspected = true;
+        return history_->overwrite(copy);
+      }
+      const Cause cause = sends ? history_->send(copy, digest) : history_->fetch(copy, digest);
+      if (cause != nullptr) stats->waste.*cause += copy.bytes;
+      stats->waste.inspected_bytes += copy.bytes;
+    });
+    left_out_.add(thread, {start, timebase_.now()}, "(inspecting copies)");
+  }
+
+  void release(const void* memory, std::uint64_t bytes) noexcept override {
+    const Lock lock(mutex_);
+    if (history_ != nullptr) history_->forget(memory, bytes);
+  }
+
+  void before_snapshot() override { has_uninspected_ = false; }
+
+  PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
+                                           const Array<Attachment*>& tallies) override {
+    const Lock lock(mutex_);
+    for (const Attachment* each : tallies) {
+      const CallStats& stats = *static_cast<const CallStats*>(each);
+      has_uninspected_ = has_uninspected_ || stats.has_uninspected;
+      if (stats.waste.inspected_bytes == 0) continue;
+      (region.waste ? *region.waste : region.waste.emplace()).add_counts(stats.waste);
+    }
+  }
+
+  /// Only now are the regions' device times known.
+  PERFSCOPE_OUT_OF_LINE void add_notes(Profile& profile) override {
+    for (Region& region : profile.regions) {
+      const std::optional<double> rate = per_second(region.bytes, region);
+      if (!region.waste || !(rate > 0.0)) continue;
+      const double seconds = static_cast<double>(region.waste->bytes()) / *rate;
+      region.waste->time = Duration(__builtin_llround(seconds * 1e9));
+    }
+    if (has_uninspected_) {
+      profile.notes.emplace_back(
+          "Some copies were not inspected for waste, such as those to pinned memory, within a "
+          "device, or of part of a Kokkos view.");
+    }
+    const Lock lock(mutex_);
+    if (history_ == nullptr || !history_->has_overflowed()) return;
+    profile.notes.push_back(concatenate("Copies went to more than ", History::max_places,
+                                        " places, so some waste may have been missed."));
+  }
+
+  PERFSCOPE_OUT_OF_LINE void add_to_process(Profile& profile) override {
+    const Duration spent = left_out_.take_out_of(profile, timebase_.rate());
+    if (spent == Duration{}) return;
+    Text note;
+    write_duration(note << "Inspecting copies took ", spent);
+    profile.notes.push_back((note << ", which is in the elapsed time but in no region.").take());
+  }
+
+  /// The history stays, since the places still hold what they did.
+  void forget() noexcept override { left_out_.forget(); }
+
+  void forget_attachment(Attachment& attachment) noexcept override {
+    const Lock lock(mutex_);
+    auto& stats = static_cast<CallStats&>(attachment);
+    stats.waste = {};
+    stats.has_uninspected = false;
+  }
+
+  /// Another thread may have been changing the history, so it is left as it is.
+  void after_fork_in_child() noexcept override {
+    mutex_ = PTHREAD_MUTEX_INITIALIZER;
+    abandoned_ = history_.release();
+  }
+
+ private:
+  struct CallStats : Attachment {
+    Waste waste;
+    bool has_uninspected = false;
+  };
+
+  const Timebase& timebase_ = process_registry()->timebase;
+  ToolOverhead left_out_;
+
+  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;  // Also guards the tallies; never a hash.
+  std::unique_ptr<History> history_;
+  const History* abandoned_ = nullptr;  // So that leak checkers see it.
+  bool has_uninspected_ = false;        // In the snapshot in progress.
+};
+
+inline const bool registered = find_extension<Inspection>() != nullptr;
+
+}  // namespace detail::values
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,1 @@
+#include "../../../../../backends/gpu/transfer_content/copy.hpp"

@@ -1,1 +1,0 @@
-#include "../../../../backends/nvtx/nvtx.hpp"

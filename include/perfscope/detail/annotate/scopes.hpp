@@ -1,0 +1,114 @@
+// The annotations.
+
+#ifndef PERFSCOPE_DETAIL_ANNOTATE_SCOPES_HPP
+#define PERFSCOPE_DETAIL_ANNOTATE_SCOPES_HPP
+
+#include <perfscope/detail/annotate/hot_path.hpp>
+#include <perfscope/detail/annotate/name.hpp>
+#include <perfscope/detail/base/strings.hpp>
+#include <type_traits>
+
+PERFSCOPE_BEGIN_NAMESPACE
+
+/// A place in the tree, to hand to another thread or task. It stays valid for the whole run.
+/// A default one is the top level.
+struct Parent {
+  detail::Node* node = nullptr;
+};
+
+/// The region that a scope opened here would land under.
+[[nodiscard]] inline Parent current() noexcept { return {detail::innermost_node()}; }
+
+namespace detail {
+
+/// What every kind of scope offers while it is open.
+class OpenCall {
+ public:
+  OpenCall(const OpenCall&) = delete;
+  OpenCall& operator=(const OpenCall&) = delete;
+
+  /// Declare work done in this call, from any thread, so that the report can give rates.
+  template <class Number>
+  void add_flops(Number flops) const noexcept {
+    add(Amount::flops, flops);
+  }
+  template <class Number>
+  void add_bytes(Number bytes) const noexcept {
+    add(Amount::bytes, bytes);
+  }
+  template <class Number>
+  void add_items(Number items) const noexcept {
+    add(Amount::items, items);
+  }
+
+ protected:
+  PERFSCOPE_ALWAYS_INLINE explicit OpenCall(Node* node = nullptr) noexcept : node_(node) {}
+  ~OpenCall() = default;
+
+  Node* node_;  // Null when this call is not recorded.
+
+ private:
+  template <class Number>
+  void add(Amount amount, Number value) const noexcept {
+    if (node_ != nullptr) add_amount(*node_, amount, static_cast<double>(value));
+  }
+};
+
+}  // namespace detail
+
+/// Times its own lifetime as one call of a region.
+class Scope : public detail::OpenCall {
+ public:
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE explicit Scope(detail::TextView name) noexcept
+      : OpenCall(detail::enter_by_text(name.text, Kind::host)) {}
+
+  [[nodiscard]] Scope(detail::TextView name, Parent parent) noexcept
+      : OpenCall(detail::enter_under(parent.node, name.text)) {}
+
+  /// For the macros.
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE explicit Scope(const detail::ConstantName& name) noexcept
+      : OpenCall(detail::enter(name)) {}
+
+  PERFSCOPE_ALWAYS_INLINE ~Scope() {
+    if (node_ != nullptr) detail::leave(*node_);
+  }
+
+  /// Marks the region as the time axis, as PERFSCOPE_ITERATION does.
+  void mark_iteration() const noexcept {
+    if (node_ != nullptr && PERFSCOPE_UNLIKELY(--node_->steps_to_mark == 0))
+      detail::mark_step(*node_);
+  }
+};
+
+/// Opens a region where RAII does not fit. `end_region` closes it, on the same thread.
+inline void begin_region(detail::TextView name) noexcept { detail::begin_named(name.text); }
+inline void end_region(detail::TextView name) noexcept { detail::end_named(name.text); }
+
+PERFSCOPE_END_NAMESPACE
+
+// Only the spelling tells a literal from a buffer or a conditional, which can have the same type.
+#define PERFSCOPE_DETAIL_SCOPE(variable, ...) \
+  const ::perfscope::Scope variable(          \
+      ::perfscope::detail::name_for<::perfscope::detail::literal_hash(#__VA_ARGS__)>(__VA_ARGS__))
+
+#define PERFSCOPE_DETAIL_FUNCTION(variable)                                        \
+  static const ::perfscope::detail::ConstantName PERFSCOPE_JOIN(variable, _name) = \
+      ::perfscope::detail::function_name(__PRETTY_FUNCTION__, __func__);           \
+  const ::perfscope::Scope variable(PERFSCOPE_JOIN(variable, _name))
+
+#define PERFSCOPE_DETAIL_ITERATION(variable, ...) \
+  PERFSCOPE_DETAIL_SCOPE(variable, __VA_ARGS__);  \
+  (variable).mark_iteration()
+
+#define PERFSCOPE_DETAIL_VARIABLE PERFSCOPE_JOIN(perfscope_scope_, __COUNTER__)
+
+/// Times the rest of the block. Any string names it; a literal is fastest.
+#define PERFSCOPE_SCOPE(...) PERFSCOPE_DETAIL_SCOPE(PERFSCOPE_DETAIL_VARIABLE, __VA_ARGS__)
+
+/// Times the rest of the block under the function's qualified name.
+#define PERFSCOPE_FUNCTION() PERFSCOPE_DETAIL_FUNCTION(PERFSCOPE_DETAIL_VARIABLE)
+
+/// A scope for the body of the main loop: it also marks the region as the time axis.
+#define PERFSCOPE_ITERATION(...) PERFSCOPE_DETAIL_ITERATION(PERFSCOPE_DETAIL_VARIABLE, __VA_ARGS__)
+
+#endif

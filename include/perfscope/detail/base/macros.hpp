@@ -1,0 +1,87 @@
+// The versioned namespace, and the attributes that keep hot and cold code apart.
+
+#ifndef PERFSCOPE_DETAIL_BASE_MACROS_HPP
+#define PERFSCOPE_DETAIL_BASE_MACROS_HPP
+
+#include <cstddef>  // Defines the standard library's own macros, tested below.
+
+#define PERFSCOPE_VERSION "0.3.0"
+
+// Modules share one tree when they agree on this name. Raise its number in any release that changes
+// the layout of something reachable from the Registry, which includes standard containers.
+#if defined(_LIBCPP_VERSION)
+#define PERFSCOPE_ABI v3_libcxx
+#elif defined(_GLIBCXX_DEBUG)
+#define PERFSCOPE_ABI v3_debug
+#elif defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+#define PERFSCOPE_ABI v3_cxx98
+#else
+#define PERFSCOPE_ABI v3
+#endif
+
+// clang-format off
+// gcc would warn of each public class that holds a private type.
+#define PERFSCOPE_BEGIN_NAMESPACE \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wattributes\"") \
+  namespace perfscope { inline namespace PERFSCOPE_ABI {
+#define PERFSCOPE_END_NAMESPACE } } _Pragma("GCC diagnostic pop")
+
+// The runtime's code, of which each executable or shared library keeps its own copy. If its data
+// were visible, gcc would make unique symbols of it, and dlclose could not unload the user's
+// module.
+#define PERFSCOPE_BEGIN_PRIVATE _Pragma("GCC visibility push(hidden)") PERFSCOPE_BEGIN_NAMESPACE
+#define PERFSCOPE_END_PRIVATE \
+  PERFSCOPE_END_NAMESPACE     \
+  _Pragma("GCC visibility pop")
+
+// The part of that code which no scope waits for. A header-only build compiles it in every file, so
+// there it is left unoptimised.
+#define PERFSCOPE_BEGIN_COLD PERFSCOPE_STOP_OPTIMISING PERFSCOPE_BEGIN_PRIVATE
+#define PERFSCOPE_END_COLD \
+  PERFSCOPE_END_PRIVATE    \
+  PERFSCOPE_RESUME_OPTIMISING
+
+#if defined(PERFSCOPE_COMPILED) || !defined(__OPTIMIZE__) || defined(__CUDACC__)
+#define PERFSCOPE_STOP_OPTIMISING
+#define PERFSCOPE_RESUME_OPTIMISING
+#elif defined(__clang__)
+#define PERFSCOPE_STOP_OPTIMISING _Pragma("clang optimize off")
+#define PERFSCOPE_RESUME_OPTIMISING _Pragma("clang optimize on")
+#else
+#define PERFSCOPE_STOP_OPTIMISING _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
+#define PERFSCOPE_RESUME_OPTIMISING _Pragma("GCC pop_options")
+#endif
+
+// clang-format on
+
+#define PERFSCOPE_QUOTE_AS_IS(...) #__VA_ARGS__
+#define PERFSCOPE_QUOTE(...) PERFSCOPE_QUOTE_AS_IS(__VA_ARGS__)
+#define PERFSCOPE_JOIN_AS_IS(a, b) a##b
+#define PERFSCOPE_JOIN(a, b) PERFSCOPE_JOIN_AS_IS(a, b)
+
+#define PERFSCOPE_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
+#define PERFSCOPE_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
+
+// One copy in each executable or shared library, whatever visibility it was built with.
+#define PERFSCOPE_PER_MODULE __attribute__((visibility("hidden")))
+
+#define PERFSCOPE_ALWAYS_INLINE inline __attribute__((always_inline))
+#define PERFSCOPE_OUT_OF_LINE __attribute__((noinline))
+
+// Where the hot path starts. Inlined, it adds about 600 bytes to a scope, but a call would make hot
+// code save its registers. Without optimisation it would take a kilobyte of its caller's stack.
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define PERFSCOPE_ENTRY PERFSCOPE_ALWAYS_INLINE
+#else
+#define PERFSCOPE_ENTRY PERFSCOPE_PER_MODULE inline PERFSCOPE_OUT_OF_LINE
+#endif
+
+// A function that perfscope::compiled defines once: its declaration, and its definition.
+#define PERFSCOPE_API PERFSCOPE_PER_MODULE
+#ifdef PERFSCOPE_COMPILED
+#define PERFSCOPE_DEFINE PERFSCOPE_OUT_OF_LINE
+#else
+#define PERFSCOPE_DEFINE inline PERFSCOPE_OUT_OF_LINE
+#endif
+
+#endif

@@ -1,0 +1,112 @@
+// The variables, and how each is read into a Config.
+
+#ifndef PERFSCOPE_DETAIL_CONFIG_OPTIONS_HPP
+#define PERFSCOPE_DETAIL_CONFIG_OPTIONS_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/detail/config/config.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+struct Option {
+  const char* variable;
+  const char* accepted;
+  /// False, with the Config unchanged, for a value that is not accepted.
+  bool (*read)(Config&, std::string_view);
+};
+
+template <std::string Config::*Member>
+bool read_text(Config& config, std::string_view text) {
+  config.*Member = text;
+  return true;
+}
+
+template <bool Config::*Member>
+bool read_switch(Config& config, std::string_view text) {
+  const std::optional<bool> on = parse_switch(text);
+  if (on) config.*Member = *on;
+  return on.has_value();
+}
+
+inline bool read_max_depth(Config& config, std::string_view text) {
+  const std::uint64_t depth = parse_count(text).value_or(0);
+  if (depth > 0) config.max_depth = depth;
+  return depth > 0;
+}
+
+inline bool read_sampling(Config& config, std::string_view text) {
+  return read_switch<&Config::sampling>(config, iequals(text, "auto") ? "1" : text);
+}
+
+inline bool read_flush_every(Config& config, std::string_view text) {
+  const std::optional<double> seconds = iequals(text, "off") ? 0 : parse_seconds(text);
+  if (!seconds || *seconds > 1e9) return false;
+  config.flush_every = std::chrono::nanoseconds(static_cast<std::int64_t>(1e9 * *seconds));
+  return true;
+}
+
+inline constexpr const char* accepted_depths = "a whole number from 1 up";
+
+inline constexpr Option options[] = {
+    {"PERFSCOPE_OUTPUT", "", &read_text<&Config::output>},
+    {"PERFSCOPE_ENABLE", "0 or 1", &read_switch<&Config::enable>},
+    {"PERFSCOPE_EXCLUDE", "", &read_text<&Config::exclude>},
+    {"PERFSCOPE_MAX_DEPTH", accepted_depths, &read_max_depth},
+    {"PERFSCOPE_COUNTERS", "", &read_text<&Config::counters>},
+    {"PERFSCOPE_FLUSH_EVERY", "a period such as 500ms, 30s, 5m or 1h", &read_flush_every},
+    {"PERFSCOPE_SAMPLING", "auto or off", &read_sampling},
+    {"PERFSCOPE_KOKKOS_FENCE", "0 or 1", &read_switch<&Config::kokkos_fence>},
+    {"PERFSCOPE_VALUES", "0 or 1", &read_switch<&Config::values>},
+};
+
+/// Equal for equal Configs only.
+inline std::string fingerprint(const Config& config) {
+  return concatenate(config.output, '\0', config.exclude, '\0', config.counters, '\0',
+                     config.max_depth.value_or(~std::size_t{0}), ' ', config.enable,
+                     config.kokkos_fence, config.sampling, config.values,
+                     config.flush_every.count());
+}
+
+/// As PAPI spells it, whatever the letter case: perf::CONTEXT-SWITCHES:u=1. Only the component and
+/// the modifiers are in lower case.
+inline std::string spell_event(std::string_view typed) {
+  Text name;
+  const bool has_component = typed.find("::") != std::string_view::npos;
+  for (bool first = true; !typed.empty(); first = false) {
+    const bool more = typed.find(':') != std::string_view::npos;
+    const std::string_view part = take_item(typed, ':');
+    const bool lower =
+        first ? has_component : part.size() == 1 || part.find('=') != std::string_view::npos;
+    for (const char c : part) name << (lower ? to_lower(c) : to_upper(c));
+    if (more) name << ':';
+  }
+  return name.take();
+}
+
+/// The names in PERFSCOPE_COUNTERS, each once. Commas or spaces part them.
+inline std::vector<std::string> counter_list(std::string_view list) {
+  std::vector<std::string> names;
+  while (!list.empty()) {
+    for (std::string_view words = take_item(list); !words.empty();) {
+      std::string name = spell_event(take_item(words, ' '));
+      bool known = name.empty();
+      for (const std::string& earlier : names) known = known || earlier == name;
+      if (!known) names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

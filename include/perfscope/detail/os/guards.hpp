@@ -1,0 +1,97 @@
+// Small POSIX wrappers that leave no trace in the host program.
+
+#ifndef PERFSCOPE_DETAIL_OS_GUARDS_HPP
+#define PERFSCOPE_DETAIL_OS_GUARDS_HPP
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <exception>
+#include <perfscope/detail/base/macros.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+
+class KeepErrno {
+ public:
+  KeepErrno() noexcept = default;
+  KeepErrno(const KeepErrno&) = delete;
+  KeepErrno& operator=(const KeepErrno&) = delete;
+  ~KeepErrno() { errno = saved_; }
+
+ private:
+  int saved_ = errno;
+};
+
+/// False if memory ran out.
+template <class Work>
+bool without_throwing(Work&& work) noexcept {
+  const KeepErrno keep_errno;
+#ifdef __cpp_exceptions
+  try {
+    work();
+  } catch (const std::exception&) {
+    return false;
+  }
+#else
+  work();
+#endif
+  return true;
+}
+
+/// Runs cold code on the program's behalf: errno is kept, the thread cannot be cancelled halfway,
+/// and running out of memory gives false.
+template <class Work>
+bool run_guarded(Work work) noexcept {
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  const bool finished = without_throwing(work);
+  pthread_setcancelstate(cancel_state, &cancel_state);
+  return finished;
+}
+
+/// <mutex> alone would take longer to compile than the recorder.
+class Lock {
+ public:
+  explicit Lock(pthread_mutex_t& mutex) noexcept : mutex_(mutex) { pthread_mutex_lock(&mutex_); }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() { pthread_mutex_unlock(&mutex_); }
+
+ private:
+  pthread_mutex_t& mutex_;
+};
+
+/// Starts a thread that receives none of the program's signals.
+PERFSCOPE_OUT_OF_LINE inline bool start_thread(pthread_t& thread, void* (*run)(void*),
+                                               void* argument) noexcept {
+  const KeepErrno keep_errno;
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const bool started = pthread_create(&thread, nullptr, run, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return started;
+}
+
+/// Runs `work` on such a thread, if one can be started, and waits for it.
+template <class Work>
+void on_side_thread(Work work) noexcept {
+  pthread_t thread{};
+  const auto run = [](void* argument) -> void* {
+    (*static_cast<Work*>(argument))();
+    return nullptr;
+  };
+  if (start_thread(thread, run, &work)) pthread_join(thread, nullptr);
+}
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,142 @@
+// Finds or makes the process's one Registry, and carries it through fork.
+
+#ifndef PERFSCOPE_DETAIL_PROCESS_PROCESS_HPP
+#define PERFSCOPE_DETAIL_PROCESS_PROCESS_HPP
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <new>
+#include <perfscope/backends/cpu/openmp.hpp>
+#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/os/modules.hpp>
+#include <perfscope/detail/process/elf_anchor.hpp>
+#include <perfscope/detail/record/extension.hpp>
+#include <perfscope/detail/record/registry.hpp>
+#include <perfscope/detail/record/reset.hpp>
+#include <perfscope/detail/record/thread_lifecycle.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+inline SingleWriter<Registry*> module_registry;
+
+inline void before_fork() noexcept {
+  pthread_mutex_lock(&module_registry.load()->mutex);
+  pthread_mutex_lock(&module_registry.load()->notes.mutex);
+}
+
+inline void after_fork() noexcept {
+  pthread_mutex_unlock(&module_registry.load()->notes.mutex);
+  pthread_mutex_unlock(&module_registry.load()->mutex);
+}
+
+/// The child reports only its own work. The other threads are gone, maybe in mid-change.
+inline void after_fork_in_child() noexcept {
+  after_fork();
+  Registry& registry = *module_registry.load();
+  auto* const survivor = static_cast<Thread*>(pthread_getspecific(registry.thread_key));
+  if (survivor != nullptr) survivor->next = nullptr;
+  registry.program_threads.store(survivor);
+  registry.openmp_workers.store(nullptr);
+  registry.flusher_runs.store(false);
+  registry.delivery = PTHREAD_MUTEX_INITIALIZER;
+  registry.threads_seen.store(survivor != nullptr ? 1 : 0);
+  registry.for_each_extension([](Extension& each) { each.after_fork_in_child(); });
+  start_epoch(registry);
+}
+
+/// Uses calloc, not new, which the program may have replaced with something not yet constructed.
+inline void create_registry(const Rendezvous& rendezvous) {
+  occupy_closed_stderr();
+  void* const memory = std::calloc(1, sizeof(Registry));
+  if (memory == nullptr) return;
+  auto* const created = new (memory) Registry;
+  created->origin.is_second_build = !rendezvous.earlier_abi.empty();
+  created->read_timebase = &read_timebase;
+  created->read_and_tell_observers = &read_and_tell_observers;
+  const bool has_key = pthread_key_create(&created->thread_key, &release_thread) == 0;
+  if (!has_key || !rendezvous.anchor->compare_exchange(nullptr, created)) {
+    if (has_key) pthread_key_delete(created->thread_key);
+    created->~Registry();
+    std::free(memory);
+    return;
+  }
+  module_registry.store(created);
+  // The process now relies on the anchor and on this module's functions.
+  keep_loaded(rendezvous.anchor);
+  keep_loaded(&module_registry);
+  pthread_atfork(&before_fork, &after_fork, &after_fork_in_child);
+  if (!rendezvous.earlier_abi.empty()) {
+    log_line(concatenate("This process holds incompatible builds of perfscope (",
+                         printable(rendezvous.earlier_abi),
+                         " and " PERFSCOPE_QUOTE(PERFSCOPE_ABI) "). Each keeps its own profile."));
+  }
+}
+
+inline void join_process() {
+  const Rendezvous rendezvous = find_anchor();
+  if (rendezvous.anchor->load() == nullptr) create_registry(rendezvous);
+  Registry* const registry = rendezvous.anchor->load();
+  if (registry == nullptr) return;
+  module_registry.store(registry);
+
+  // Modules that are not linked to OpenMP borrow the runtime of one that is.
+  const OpenMp openmp = linked_openmp();
+  if (openmp.level != nullptr && openmp.ancestor_thread_num != nullptr &&
+      registry->openmp_ancestor_thread_num.compare_exchange(nullptr, openmp.ancestor_thread_num)) {
+    keep_loaded(openmp.level);
+    registry->openmp_level.store(openmp.level);
+    registry->alert_threads();
+  }
+}
+
+/// Null only when the process has run out of memory or of thread keys.
+inline Registry* process_registry() noexcept {
+  if (module_registry.load() == nullptr && !thread_cache.joining) {
+    thread_cache.joining = true;
+    run_guarded(&join_process);
+    thread_cache.joining = false;
+  }
+  return module_registry.load();
+}
+
+// Finds or makes the process's extensions.
+
+/// The extension called `name`, which `make` constructs if there is none yet. Two threads may both
+/// construct one, and one is then destroyed. Null when out of memory.
+template <class Make>
+Extension* find_extension(std::string_view name, Make make) noexcept {
+  Registry* const registry = process_registry();
+  Extension* made = nullptr;
+  while (registry != nullptr) {
+    Extension* const newest = registry->extensions.load();
+    for (Extension* known = newest; known != nullptr; known = known->next) {
+      if (known->name != name) continue;
+      delete made;
+      return known;
+    }
+    if (made == nullptr) without_throwing([&] { made = make(); });
+    if (made == nullptr) break;
+    made->next = newest;
+    if (!registry->extensions.compare_exchange(newest, made)) continue;
+
+    keep_loaded(&module_registry);  // The process now relies on this module's functions.
+    registry->alert_threads();
+    return made;
+  }
+  return nullptr;
+}
+
+/// The process's one `T`, which has a `static constexpr std::string_view id`.
+template <class T>
+T* find_extension() noexcept {
+  return static_cast<T*>(find_extension(T::id, [] { return new (std::nothrow) T; }));
+}
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

@@ -1,0 +1,194 @@
+// What few nodes have, kept apart so that the others stay small.
+
+#ifndef PERFSCOPE_DETAIL_RECORD_ANNEX_HPP
+#define PERFSCOPE_DETAIL_RECORD_ANNEX_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <perfscope/backends/cpu/machine.hpp>
+#include <perfscope/detail/annotate/node.hpp>
+#include <perfscope/detail/annotate/thread_state.hpp>
+#include <perfscope/detail/base/single_writer.hpp>
+#include <perfscope/detail/config/settings.hpp>
+#include <perfscope/detail/record/arena.hpp>
+#include <perfscope/detail/record/extension.hpp>
+#include <perfscope/detail/record/moments.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+
+/// A node's flops, bytes and items. A team may add to its forker's scope, so any thread writes
+/// here.
+class DeclaredWork {
+ public:
+  DeclaredWork() noexcept { clear(); }
+
+  void add(Amount amount, double value) noexcept {
+    SingleWriter<double>& sum = sums_[static_cast<std::size_t>(amount)];
+    double seen = sum.load();
+    while (!sum.compare_exchange(seen, seen < 0 ? value : seen + value)) seen = sum.load();
+  }
+
+  [[nodiscard]] std::optional<double> get(Amount amount) const noexcept {
+    const double sum = sums_[static_cast<std::size_t>(amount)].load();
+    return sum < 0 ? std::nullopt : std::optional(sum);
+  }
+
+  void clear() noexcept {
+    for (SingleWriter<double>& sum : sums_) sum.store(undeclared);
+  }
+
+ private:
+  static constexpr double undeclared = -1;
+  SingleWriter<double> sums_[3];
+};
+
+// What few nodes have, kept apart so that the others stay small.
+
+struct Tag {
+  std::string_view key;
+  std::string_view value;
+  const Tag* next = nullptr;
+};
+
+/// A Thread is reused when its thread ends. This sums up the threads that are done with a node.
+struct PastThreads {
+  void add(std::uint64_t all_calls, Tick all_time) noexcept {
+    const Tick own = Interval{time.owner_read(), all_time}.length();  // An estimate can fall.
+    if (count.owner_read() == 0 || own < least.owner_read()) least.store(own);
+    if (count.owner_read() == 0 || own > most.owner_read()) most.store(own);
+    count.store(count.owner_read() + 1);
+    calls.store(all_calls);
+    time.store(all_time);
+  }
+
+  void clear() noexcept {
+    count.store(0);
+    calls.store(0);
+    time.store(0);
+  }
+
+  SingleWriter<std::uint64_t> count, calls;
+  SingleWriter<Tick> time, least, most;
+};
+
+/// What the operating system counted in a node's watched calls.
+struct RusageSums {
+  void clear() noexcept {
+    calls.store(0);
+    time.store(0);
+    for (SingleWriter<std::int64_t>& count : counts) count.store(0);
+  }
+
+  SingleWriter<std::uint64_t> calls;
+  SingleWriter<Tick> time;
+  SingleWriter<std::int64_t> counts[SystemCounts::size];
+};
+
+struct TrendSeries;
+
+struct NodeAnnex {
+  DeclaredWork work;
+  PastThreads past;
+  SingleWriter<const Tag*> tags;
+  SingleWriter<const Tag*> alias;  // Its value is shown in place of the name that finds the node.
+  SingleWriter<Attachment*> attachments;
+  SingleWriter<RusageSums*> system;
+  SingleWriter<TrendSeries*> track;
+  SingleWriter<std::uint64_t> path;       // See tree.hpp.
+  SingleWriter<const Node*> measurement;  // The top of the one that it is in.
+  SingleWriter<std::uint64_t> run;        // Which use of that measurement its calls are from.
+  std::uint32_t cost_in_clock_reads = 0;  // What an extension adds to a timed call.
+  bool always_timed = false;              // An extension needs every call.
+};
+
+/// `thread` is the caller's, and need not own the node. Null when out of memory.
+inline NodeAnnex* annex_of(Node& node, Thread& thread) noexcept {
+  if (PERFSCOPE_UNLIKELY(node.annex.load() == nullptr)) {
+    node.annex.compare_exchange(nullptr, create<NodeAnnex>(thread.arena));
+  }
+  return node.annex.load();
+}
+
+inline const Node* measurement_of(const Node& node) noexcept {
+  const NodeAnnex* const annex = node.annex.load();
+  return annex != nullptr ? annex->measurement.load() : nullptr;
+}
+
+/// A measurement's nodes are used again by the next one from the same place.
+inline bool is_of_earlier_measurement(const Node& node) noexcept {
+  const Node* const top = measurement_of(node);
+  return top != nullptr && node.annex.load()->run.load() != top->annex.load()->run.load();
+}
+
+inline std::string_view shown_name(const Node& node) noexcept {
+  const NodeAnnex* const annex = node.annex.load();
+  const Tag* const alias = annex != nullptr ? annex->alias.load() : nullptr;
+  return alias != nullptr ? alias->value : node.name();
+}
+
+// Only a node's own thread calls the rest.
+
+/// Whether a plugin has yet to give it its tags or its alias.
+PERFSCOPE_ALWAYS_INLINE bool is_undescribed(const Node& node) noexcept {
+  const NodeAnnex* const annex = node.annex.owner_read();
+  return (annex == nullptr ||
+          (annex->tags.owner_read() == nullptr && annex->alias.owner_read() == nullptr)) &&
+         node.role != Role::overflow;
+}
+
+PERFSCOPE_OUT_OF_LINE inline void add_tag(
+    Thread& thread, Node& node, std::string_view key, std::string_view value,
+    SingleWriter<const Tag*> NodeAnnex::*list = &NodeAnnex::tags) noexcept {
+  NodeAnnex* const annex = annex_of(node, thread);
+  Tag* const tag = create<Tag>(thread.arena, key.size() + value.size());
+  if (annex == nullptr || tag == nullptr) return;
+  char* const text = reinterpret_cast<char*>(tag + 1);
+  key.copy(text, key.size());
+  value.copy(text + key.size(), value.size());
+  *tag = {{text, key.size()}, {text + key.size(), value.size()}, (annex->*list).owner_read()};
+  (annex->*list).store(tag);
+}
+
+/// Before the node's first call. For a name that is too slow to work out at every call.
+PERFSCOPE_OUT_OF_LINE inline void set_alias(Thread& thread, Node& node,
+                                            std::string_view name) noexcept {
+  add_tag(thread, node, {}, name, &NodeAnnex::alias);
+  node.filtered_out = thread.filter->excludes(name, node.depth);
+}
+
+/// The newest of the node's attachments from `owner` that `accept` takes, or null.
+template <class T, class Accept>
+T* find_attachment(const Node& node, const Extension& owner, Accept accept) noexcept {
+  const NodeAnnex* const annex = node.annex.load();
+  Attachment* each = annex != nullptr ? annex->attachments.owner_read() : nullptr;
+  while (each != nullptr && (each->owner != &owner || !accept(*static_cast<T*>(each))))
+    each = each->next;
+  return static_cast<T*>(each);
+}
+
+template <class T>
+T* find_attachment(const Node& node, const Extension& owner) noexcept {
+  return find_attachment<T>(node, owner, [](const T&) { return true; });
+}
+
+/// Snapshots see it once `prepare` has run. Null when out of memory.
+template <class T, class Prepare>
+T* add_attachment(Thread& thread, Node& node, Extension& owner, Prepare prepare) noexcept {
+  NodeAnnex* const annex = annex_of(node, thread);
+  T* const added = annex != nullptr ? create<T>(thread.arena) : nullptr;
+  if (added == nullptr) return nullptr;
+  added->owner = &owner;
+  added->next = annex->attachments.owner_read();
+  prepare(*added);
+  annex->attachments.store(added);
+  return added;
+}
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,120 @@
+// Calls that no object's lifetime bounds: begun and ended by functions, or recorded whole.
+
+#ifndef PERFSCOPE_DETAIL_RECORD_BEGIN_END_HPP
+#define PERFSCOPE_DETAIL_RECORD_BEGIN_END_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/detail/annotate/hot_path.hpp>
+#include <perfscope/detail/record/node_tree.hpp>
+#include <perfscope/detail/record/timing_mode.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+
+inline UnrecordedBegins& unrecorded_begins(Node& node, OpenedBy opened_by) noexcept {
+  return node.unrecorded_begins[opened_by == OpenedBy::plugin ? 1 : 0];
+}
+
+/// A null `node` is a call that is not recorded. It is counted, so that its end closes nothing.
+inline void begin_unscoped(Thread& thread, Node* node, OpenedBy opened_by,
+                           std::string_view name = {}) noexcept {
+  if (begin_call(thread, node) != nullptr) {
+    node->opened_by = opened_by;
+    return;
+  }
+  Node& outer = *thread.current.owner_read();
+  UnrecordedBegins& unrecorded = unrecorded_begins(outer, opened_by);
+  if (unrecorded.count++ == 0) unrecorded.shadows_name = 0;
+  if (name == outer.name()) unrecorded.shadows_name = 1;
+}
+
+struct Match {
+  Node* node = nullptr;
+  bool unrecorded = false;
+};
+
+/// What an end belongs to: the innermost call from `opener`, and of that `name` if it gives one.
+PERFSCOPE_ALWAYS_INLINE Match match_end(Thread& thread, OpenedBy opened_by,
+                                        std::optional<std::string_view> name = {}) noexcept {
+  // Ends that never match leave the stack ever deeper, and must not get ever slower.
+  constexpr std::size_t near = 1024;
+  constexpr std::uint32_t max_far_misses = 64;
+  std::size_t distance = 0;
+  for (Node* node = thread.current.owner_read(); node != nullptr; node = node->outer) {
+    if (++distance > near && thread.far_misses == max_far_misses) return {};
+    const bool is_named = node->opened_by == opened_by && name == node->name();
+    UnrecordedBegins& unrecorded = unrecorded_begins(*node, opened_by);
+    if (unrecorded.count > 0 && (!is_named || unrecorded.shadows_name != 0)) {
+      --unrecorded.count;
+      return {nullptr, true};
+    }
+    if (is_named || (node->opened_by == opened_by && (!name || node->role == Role::overflow)))
+      return {node, false};
+  }
+  if (distance > near) ++thread.far_misses;
+  return {};
+}
+
+/// Ends the innermost call, whatever opened it.
+inline void end_innermost(Thread& thread) noexcept {
+  Node& node = *thread.current.owner_read();
+  node.opened_by = OpenedBy::scope;
+  node.unrecorded_begins[0] = node.unrecorded_begins[1] = {};
+  end_call(thread, node);
+}
+
+/// Ends `node`, which is open on `thread`, and whatever is still open inside it.
+PERFSCOPE_OUT_OF_LINE inline void end_through(Thread& thread, Node& node) noexcept {
+  while (thread.current.owner_read() != &node) {
+    const Node& inner = *thread.current.owner_read();
+    end_innermost(thread);
+    thread.registry->warn(inner, "was still open, and ends together with", &node);
+  }
+  end_innermost(thread);
+}
+
+/// Adds a call that is over, and was never on the thread's stack.
+inline void add_finished_call(Thread& thread, Node* node, Interval call) noexcept {
+  if (node == nullptr || node->filtered_out) return;
+  const Tick start = thread.registry->epoch_start.load();
+  if (call.end < start) return;
+  if (node->calls.is_full()) empty_log(thread, *node, false);
+  node->calls.append(call.begin > start ? call.begin : start);
+  node->calls.append(call.end);
+}
+
+/// Time that an extension spends on perfscope's behalf, and that is not the program's.
+class ToolOverhead {
+ public:
+  /// Takes what the calling thread has just spent out of its open calls, by moving their
+  /// beginnings. A timeline needs the true ones, so then it becomes a region `name`.
+  void add(Thread& thread, Interval spent, std::string_view name) noexcept {
+    if (thread.filter->tracing)
+      return add_finished_call(thread, find_child(thread, make_name(name, Kind::host)), spent);
+    for (Node* node = thread.current.owner_read(); !node->is_root(); node = node->outer)
+      delay_begin(node->calls, spent.length());
+    in_no_region_.add(spent.length());
+  }
+
+  /// Takes it out of the time outside any region too, and returns it.
+  PERFSCOPE_OUT_OF_LINE Duration take_out_of(Profile& profile,
+                                             TickRate in_nanoseconds) const noexcept {
+    const Duration spent = in_nanoseconds(in_no_region_.load());
+    if (profile.outside)
+      profile.outside = *profile.outside > spent ? *profile.outside - spent : Duration{};
+    return spent;
+  }
+
+  void forget() noexcept { in_no_region_.store(0); }
+
+ private:
+  SingleWriter<Tick> in_no_region_;
+};
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,181 @@
+// What the owning thread does to a CallLog besides appending to it.
+
+#ifndef PERFSCOPE_DETAIL_RECORD_LOG_WRITER_HPP
+#define PERFSCOPE_DETAIL_RECORD_LOG_WRITER_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/detail/annotate/node.hpp>
+#include <perfscope/detail/base/single_writer.hpp>
+#include <perfscope/detail/record/arena.hpp>
+#include <perfscope/detail/record/call_stats.hpp>
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+
+// Keeps full logs for a timeline, so that a traced scope costs only a copy of its two ticks.
+
+struct KeptLog {
+  static constexpr std::int64_t max_in_process = 32'768;  // Two million calls, in 34 MB.
+
+  Tick ticks[CallLog::last_log_size];
+  KeptLog* older;
+};
+
+/// One thread's supply of KeptLogs.
+class KeptLogs {
+ public:
+  /// Adds a copy of the full `log` to `list`, unless the process has no room `left`.
+  void keep(const SingleWriter<Tick>* log, SingleWriter<KeptLog*>& list,
+            SingleWriter<std::int64_t>& left, Arena& arena) noexcept {
+    if (left.load() <= 0) return;
+    KeptLog* const kept = spare_ != nullptr ? spare_ : create<KeptLog>(arena);
+    if (kept == nullptr) return;
+    if (kept == spare_) spare_ = kept->older;
+    left.add(-1);
+    for (std::size_t i = 0; i < CallLog::last_log_size; ++i) kept->ticks[i] = log[i].owner_read();
+    kept->older = list.owner_read();
+    list.store(kept);
+  }
+
+  /// After a reset, when no snapshot can be reading them.
+  PERFSCOPE_OUT_OF_LINE void take_back(SingleWriter<KeptLog*>& list) noexcept {
+    while (KeptLog* const kept = list.owner_read()) {
+      list.store(kept->older);
+      kept->older = spare_;
+      spare_ = kept;
+    }
+  }
+
+ private:
+  KeptLog* spare_ = nullptr;
+};
+
+// What the owning thread does to a CallLog besides appending to it.
+
+inline std::size_t log_size(const CallLog& call_log) noexcept {
+  return static_cast<std::size_t>(call_log.cursor.owner_read() - call_log.log.owner_read());
+}
+
+inline Interval call_at(const SingleWriter<Tick>* log, std::size_t begin) noexcept {
+  return {log[begin].owner_read(), log[begin + 1].owner_read()};
+}
+
+/// The log must end with one.
+inline Interval last_call(const CallLog& call_log) noexcept {
+  return {call_log.cursor.owner_read()[-2].owner_read(),
+          call_log.cursor.owner_read()[-1].owner_read()};
+}
+
+/// How many calls the one in progress stands for.
+inline std::uint32_t stride_of(const CallLog& call_log) noexcept {
+  const CallStats* const stats = call_log.stats.owner_read();
+  return stats != nullptr ? stats->thinning.stride.owner_read() : 1;
+}
+
+/// Enters the log's calls in the histogram, and returns their sums.
+PERFSCOPE_ALWAYS_INLINE Moments count_calls(const SingleWriter<Tick>* log, std::size_t size,
+                                            CallStats& stats, Arena& arena) noexcept {
+  const std::uint32_t stride = stats.thinning.stride.owner_read();
+  Moments sums;
+  std::size_t next = 0;
+  if (stats.count.owner_read() == 0) {
+    stats.first_begin.store(log[0].owner_read());
+    stats.first_end.store(log[1].owner_read());
+    sums = Moments::of(call_at(log, 0).length());
+    next = 2;
+  }
+  for (; next < size; next += 2) {
+    const Tick duration = call_at(log, next).length();
+    sums.add(Moments::of(duration));
+    stats.histogram.add(duration, stride, arena);
+  }
+  return sums;
+}
+
+/// With the hot path, this is all that a call costs.
+inline void fold(const SingleWriter<Tick>* log, std::size_t size, CallStats& stats,
+                 Arena& arena) noexcept {
+  Thinning& thinning = stats.thinning;
+  const std::uint32_t stride = thinning.stride.owner_read();
+  Moments batch = count_calls(log, size, stats, arena);
+  if (stride > 1) {
+    const Extrapolation others = Extrapolation::of(batch, stride, thinning.clock_read.owner_read());
+    batch.add(others.moments);
+    thinning.stood_for.store(thinning.stood_for.owner_read() + others.moments.count);
+    thinning.variance.store(thinning.variance.owner_read() + others.variance);
+  }
+  batch.add(stats.moments());
+  stats.set_moments(batch);
+  thinning.folded_until = log[size - 1].owner_read();
+  if (stats.busy.has_grid_point_in({log[0].owner_read(), log[size - 1].owner_read()})) {
+    for (std::size_t i = 0; i < size; i += 2) stats.busy.add(call_at(log, i).stretched(stride));
+  }
+}
+
+PERFSCOPE_OUT_OF_LINE inline bool grow_log(CallLog& call_log, Arena& arena) noexcept {
+  const std::size_t size = log_size(call_log);
+  const std::size_t capacity =
+      size == CallLog::first_log_size ? CallLog::last_log_size / 4 : CallLog::last_log_size;
+  auto* const log = create_array<SingleWriter<Tick>>(arena, capacity);
+  if (log == nullptr) return false;
+  for (std::size_t i = 0; i < size; ++i) log[i].store(call_log.log.owner_read()[i].owner_read());
+  call_log.log.store(log);
+  call_log.cursor.store(log + size);
+  call_log.limit = log + capacity;
+  return true;
+}
+
+/// Makes room in a full log. `folded(tally)` runs if its calls went into the tally, while they are
+/// still in the log.
+template <class Folded>
+void drain(CallLog& call_log, Arena& arena, Folded folded) noexcept {
+  const SeqlockWriter writer(call_log.version);
+  const std::size_t size = log_size(call_log);
+  if (call_log.stats.owner_read() == nullptr) {
+    if (size < CallLog::last_log_size && grow_log(call_log, arena)) return;
+    call_log.stats.store(create<CallStats>(arena));
+  }
+  if (CallStats* const stats = call_log.stats.owner_read()) {
+    fold(call_log.log.owner_read(), size, *stats, arena);
+    if (size == CallLog::last_log_size) folded(*stats);
+  } else {
+    call_log.lost.store(call_log.lost.owner_read() + static_cast<std::uint32_t>(size / 2));
+  }
+  call_log.cursor.store(call_log.log.owner_read());
+}
+
+/// Takes time out of the open call, if there is one.
+inline void delay_begin(CallLog& call_log, Tick by) noexcept {
+  if (!call_log.is_open()) return;
+  const SeqlockWriter writer(call_log.version);
+  SingleWriter<Tick>& begin = call_log.cursor.owner_read()[-1];
+  begin.store(begin.owner_read() + by);
+}
+
+/// Forgets the finished calls. An open one begins again at `since`.
+PERFSCOPE_OUT_OF_LINE inline void restart(CallLog& call_log, Tick since, KeptLogs& kept) noexcept {
+  const SeqlockWriter writer(call_log.version);
+  SingleWriter<Tick>* const log = call_log.log.owner_read();
+  if (call_log.is_open()) {
+    const Tick begin = call_log.cursor.owner_read()[-1].owner_read();
+    log[0].store(begin > since ? begin : since);
+    call_log.cursor.store(log + 1);
+  } else {
+    call_log.cursor.store(log);
+  }
+  call_log.lost.store(0);
+  call_log.skips_left.store(0);
+  if (CallStats* const stats = call_log.stats.owner_read()) {
+    stats->set_moments({});
+    stats->histogram.clear();
+    stats->busy.clear();
+    stats->thinning.clear();
+    kept.take_back(stats->kept);
+  }
+}
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,163 @@
+#ifndef PERFSCOPE_DETAIL_RECORD_REGISTRY_HPP
+#define PERFSCOPE_DETAIL_RECORD_REGISTRY_HPP
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <ctime>
+#include <initializer_list>
+#include <perfscope/backends/cpu/openmp.hpp>
+#include <perfscope/backends/cpu/timebase.hpp>
+#include <perfscope/detail/annotate/thread_state.hpp>
+#include <perfscope/detail/base/single_writer.hpp>
+#include <perfscope/detail/config/launcher.hpp>
+#include <perfscope/detail/config/settings.hpp>
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/os/modules.hpp>
+#include <perfscope/detail/record/extension.hpp>
+#include <perfscope/detail/record/log_writer.hpp>
+#include <perfscope/detail/record/notes.hpp>
+#include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <string_view>
+#include <vector>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+/// The process as it was at start-up. The time and the build id could not be read later: each takes
+/// a lock that a forked child may find held for ever.
+struct Origin {
+  Origin() noexcept {
+    if (getcwd(directory, sizeof directory) == nullptr) directory[0] = '\0';
+    const std::time_t now = std::time(nullptr);
+    std::tm fields{};
+    if (gmtime_r(&now, &fields) != nullptr)
+      std::strftime(time, sizeof time, "%Y-%m-%dT%H:%M:%SZ", &fields);
+  }
+
+  [[nodiscard]] Rank rank() const noexcept {
+    const std::uint64_t count = mpi_ranks.load();
+    return count > 0 ? Rank{mpi_rank.load(), count} : launcher_rank().value_or(Rank{0, 1});
+  }
+
+  char time[32]{};
+  std::string_view build_id = read_build_id();
+  pid_t pid = getpid();
+  bool is_second_build = false;  // An incompatible perfscope was there first.
+  char directory[4096]{};
+  SingleWriter<std::uint64_t> mpi_rank, mpi_ranks;  // From the MPI plugin, which knows best.
+};
+
+/// All that the modules of a process share. It is never destroyed, so scopes work during exit.
+struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is only one.
+  template <class Visit>
+  void for_each_thread(Visit visit) const {
+    for (Thread* thread : {program_threads.load(), openmp_workers.load()}) {
+      for (; thread != nullptr; thread = thread->next) visit(*thread);
+    }
+  }
+
+  template <class Visit>
+  void for_each_extension(Visit visit) const {
+    for (Extension* each = extensions.load(); each != nullptr; each = each->next) visit(*each);
+  }
+
+  /// Null if the process has none of that name.
+  [[nodiscard]] Extension* extension(std::string_view name) const noexcept {
+    Extension* each = extensions.load();
+    while (each != nullptr && each->name != name) each = each->next;
+    return each;
+  }
+
+  template <class Visit>
+  void for_each_observer(Visit visit) const {
+    for (Extension* each = extensions.load(); each != nullptr; each = each->next) {
+      if (each->observes_calls.load()) visit(*each);
+    }
+  }
+
+  /// Makes every thread catch up with the registry at its next scope.
+  void alert_threads() const noexcept {
+    for_each_thread([](Thread& thread) { thread.generation.add(2); });
+  }
+
+  /// Needs settings to be in force.
+  void see_to_flusher() noexcept {
+    const auto start = start_flusher.load();
+    if (start != nullptr && settings.load()->config.flush_every.count() > 0) start(*this);
+  }
+
+  [[nodiscard]] OpenMp openmp() const noexcept {
+    return {openmp_level.load(), openmp_ancestor_thread_num.load()};
+  }
+
+  /// Reports misuse of the region `name`. `other` is a second region that the message ends with.
+  void warn(std::string_view name, const char* what, const Node* other = nullptr) noexcept {
+    run_guarded([&] {
+      Text message;
+      message << "Region " << quoted(name) << ' ' << what;
+      if (other != nullptr) message << ' ' << quoted(other->name());
+      notes.add(name, (message << '.').take());
+    });
+  }
+
+  void warn(const Node& node, const char* what, const Node* other = nullptr) noexcept {
+    if (node.role != Role::relay) warn(node.name(), what, other);
+  }
+
+  /// First, so that a build from other sources under the same ABI name can read it.
+  const std::uint64_t layout = own_layout();
+  static constexpr std::uint64_t own_layout() noexcept;
+
+  Timebase timebase = Timebase::best();
+  Origin origin;
+
+  pthread_key_t thread_key{};
+  SingleWriter<Thread*> program_threads;
+  SingleWriter<Thread*> openmp_workers;
+  SingleWriter<std::uint64_t> threads_seen;
+  SingleWriter<std::uint32_t> thread_states;
+  SingleWriter<std::uint32_t> tracks;  // Of all loops.
+  SingleWriter<std::int64_t> kept_logs_left{KeptLog::max_in_process};
+  SingleWriter<std::uint64_t> lost_calls;
+  SingleWriter<bool> overflowed;
+  SingleWriter<std::uint64_t> unoptimised_files;
+  SingleWriter<Extension*> extensions;
+  // Those of the module that made the registry, which is never unloaded.
+  Thread::Probe read_timebase = nullptr;
+  Thread::Probe read_and_tell_observers = nullptr;
+
+  SingleWriter<int (*)()> openmp_level;
+  SingleWriter<int (*)(int)> openmp_ancestor_thread_num;
+
+  SingleWriter<const Settings*> settings;
+  SingleWriter<const Settings*> settings_history;  // Threads may still be reading any of them.
+
+  /// Held by snapshots and resets, and for `metadata`. Recording never takes it.
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  SingleWriter<std::uint64_t> epoch;  // Counts resets.
+  SingleWriter<std::uint64_t> measurements;
+  SingleWriter<Tick> epoch_start{timebase.now()};
+  std::vector<Metadatum> metadata;
+  TickRate snapshot_rate;  // One for all of a snapshot, so that its times fit together.
+
+  Notes notes;
+  SingleWriter<bool> exit_report_claimed;
+  SingleWriter<void (*)(Registry&) noexcept> start_flusher;
+  SingleWriter<bool> flusher_runs;
+  /// Held from taking a profile to having written it, so that an older never replaces a newer.
+  pthread_mutex_t delivery = PTHREAD_MUTEX_INITIALIZER;
+  bool exit_report_begun = false;
+};
+
+constexpr std::uint64_t Registry::own_layout() noexcept {
+  return mix(mix(mix(sizeof(Registry), sizeof(Thread)), mix(sizeof(Node), sizeof(Settings))),
+             mix(sizeof(Region), sizeof(Profile)));
+}
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

@@ -1,0 +1,58 @@
+#ifndef PERFSCOPE_DETAIL_RECORD_RESET_HPP
+#define PERFSCOPE_DETAIL_RECORD_RESET_HPP
+
+#include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/log_writer.hpp>
+#include <perfscope/detail/record/registry.hpp>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+/// The part of a node that any thread may clear.
+inline void clear_annex(const Node& node) noexcept {
+  NodeAnnex* const annex = node.annex.load();
+  if (annex == nullptr) return;
+  annex->work.clear();
+  if (RusageSums* const system = annex->system.load()) system->clear();
+  for (Attachment* each = annex->attachments.load(); each != nullptr; each = each->next) {
+    each->owner->forget_attachment(*each);
+  }
+}
+
+/// Like a reset, of only what is under the measurement `top`. The caller is its thread.
+inline void start_run(Thread& caller, Node& top) noexcept {
+  Registry& registry = *caller.registry;
+  const Lock lock(registry.mutex);
+  registry.for_each_thread([&top](const Thread& thread) {
+    for (const Node* node = thread.newest.load(); node != nullptr; node = node->older) {
+      if (measurement_of(*node) == &top) clear_annex(*node);
+    }
+  });
+  restart(top.calls, 0, *caller.kept_logs);
+  top.annex.load()->run.add(1);
+  registry.measurements.add(1);
+  registry.alert_threads();
+}
+
+/// Starts a new epoch. Each thread clears its own nodes at its next scope; until then, snapshots
+/// pass over its finished calls.
+inline void start_epoch(Registry& registry) noexcept {
+  const Lock lock(registry.mutex);
+  registry.for_each_extension([](Extension& each) { each.forget(); });
+  registry.for_each_thread([](const Thread& thread) {
+    for (const Node* node = thread.newest.load(); node != nullptr; node = node->older)
+      clear_annex(*node);
+  });
+  registry.notes.clear();
+  registry.lost_calls.store(0);
+  registry.kept_logs_left.store(KeptLog::max_in_process);
+  registry.epoch_start.store(registry.timebase.now());
+  registry.epoch.add(1);
+  registry.alert_threads();
+}
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

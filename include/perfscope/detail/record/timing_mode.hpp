@@ -1,0 +1,93 @@
+// Decides, whenever a node's log is full, how its next calls are recorded.
+
+#ifndef PERFSCOPE_DETAIL_RECORD_TIMING_MODE_HPP
+#define PERFSCOPE_DETAIL_RECORD_TIMING_MODE_HPP
+
+#include <cstdint>
+#include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/log_writer.hpp>
+#include <perfscope/detail/record/registry.hpp>
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+
+/// Most of the time of these is in a few calls.
+inline bool may_block(Kind kind) noexcept {
+  return kind == Kind::wait || kind == Kind::mpi || kind == Kind::parallel;
+}
+
+/// The log is full.
+inline std::uint32_t next_stride(const Thread& thread, const Node& node,
+                                 const CallStats& stats) noexcept {
+  if (!thread.filter->sampling || stats.count.owner_read() < Thinning::calls_before ||
+      node.depth == 0 || may_block(node.type.kind))
+    return 1;
+  const NodeAnnex* const annex = node.annex.owner_read();
+  if (annex != nullptr && annex->always_timed) return 1;
+  const double reads = 2 + (annex != nullptr ? annex->cost_in_clock_reads : 0);
+  const Interval batch{node.calls.log.owner_read()[0].owner_read(), last_call(node.calls).end};
+  const double calls = 0.5 * CallLog::last_log_size * stats.thinning.stride.owner_read();
+  return thread.clock_read > 0
+             ? Thinning::stride_for(reads * thread.clock_read, to_double(batch.length()) / calls)
+             : 1;
+}
+
+/// Only a node that is entered like a scope `may_skip` calls.
+inline void empty_log(Thread& thread, Node& node, bool may_skip) noexcept {
+  CallLog& call_log = node.calls;
+  const bool is_long = last_call(call_log).length() >= thread.long_call;
+  drain(call_log, thread.arena, [&](CallStats& stats) {
+    if (thread.filter->tracing && node.role != Role::relay && measurement_of(node) == nullptr) {
+      thread.kept_logs->keep(call_log.log.owner_read(), stats.kept, thread.registry->kept_logs_left,
+                             thread.arena);
+    }
+    stats.thinning.stride.store(may_skip ? next_stride(thread, node, stats) : 1);
+    stats.thinning.clock_read.store(thread.drained_clock_read);
+  });
+  node.mode.store(stride_of(call_log) > 1 ? TimingMode::sampled
+                  : is_long               ? TimingMode::with_rusage
+                                          : TimingMode::plain);
+}
+
+/// After a timed call that was far too long for sampling. It stands for the untimed calls before it
+/// only as far as there was time for them: none if it was an outlier, all if the region has
+/// changed.
+PERFSCOPE_OUT_OF_LINE inline void stop_sampling(Thread& thread, Node& node) noexcept {
+  CallLog& call_log = node.calls;
+  CallStats& stats = *call_log.stats.owner_read();
+  Thinning& thinning = stats.thinning;
+  const SeqlockWriter writer(call_log.version);
+  const Interval call = last_call(call_log);
+  SingleWriter<Tick>* const log = call_log.log.owner_read();
+  if (log_size(call_log) > 2) fold(log, log_size(call_log) - 2, stats, thread.arena);
+
+  const Tick gap = Interval{thinning.folded_until, call.begin}.length();
+  const Tick at_most = (thinning.stride.owner_read() - 1) * call.length();
+  const Tick untimed = thinning.stride.owner_read() == 1 || gap < call.length() / 2 ? 0
+                       : gap < at_most                                              ? gap
+                                                                                    : at_most;
+  stats.total.store(stats.total.owner_read() + untimed);
+  stats.squares.store(stats.squares.owner_read() + to_double(untimed) * to_double(call.length()));
+  thinning.variance.store(thinning.variance.owner_read() +
+                          to_double(untimed) * to_double(untimed) / 4);
+
+  thinning.skipped.store(thinning.skipped.owner_read() - call_log.skips_left.owner_read());
+  call_log.skips_left.store(0);
+  thinning.stride.store(1);
+  log[0].store(call.begin);
+  log[1].store(call.end);
+  call_log.cursor.store(log + 2);
+  node.mode.store(TimingMode::plain);
+}
+
+/// At the begin of a call of a sampled node that is timed.
+inline void plan_skips(Node& node) noexcept {
+  CallLog& call_log = node.calls;
+  const SeqlockWriter writer(call_log.version);
+  call_log.skips_left.store(call_log.stats.owner_read()->thinning.plan_skips());
+}
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+#endif

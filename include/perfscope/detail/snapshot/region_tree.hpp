@@ -1,0 +1,173 @@
+#ifndef PERFSCOPE_DETAIL_SNAPSHOT_REGION_TREE_HPP
+#define PERFSCOPE_DETAIL_SNAPSHOT_REGION_TREE_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/detail/annotate/node.hpp>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/detail/base/hash.hpp>
+#include <perfscope/detail/base/index.hpp>
+#include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/openmp_parent.hpp>
+#include <perfscope/detail/snapshot/times_builder.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+/// What a snapshot has gathered of one region.
+struct RegionSums {
+  std::uint32_t parent = 0;
+  RegionType type;
+  bool iteration = false;
+  bool is_group = false;  // Has no calls of its own, and stands for its children's.
+  std::string_view name;
+
+  TimesBuilder host;
+  Tick in_children = 0;            // On the same thread.
+  Tick estimated_in_children = 0;  // The part of that which was sampled.
+  bool counts_in_parent = false;
+  std::uint32_t nodes = 0;
+  ThreadTotals threads;
+  Array<const NodeAnnex*> annex;
+};
+
+/// Maps the nodes of all threads to regions. Region 0 is the top level; parents precede children.
+class RegionTree {
+ public:
+  static constexpr std::size_t absent = ~std::size_t{0};
+
+  /// For a node in another measurement than the one that is wanted.
+  static constexpr std::uint32_t elsewhere = ~std::uint32_t{0};
+
+  /// `top` is a measurement's node, or null for the process.
+  RegionTree(const Node* top, std::size_t expected) : top_(top) {
+    regions_.reserve(expected + 2);
+    regions_.add(1);
+    regions_[0].is_group = true;
+  }
+  RegionTree(const RegionTree&) = delete;
+  RegionTree& operator=(const RegionTree&) = delete;
+  ~RegionTree() {
+    for (Node* node : marked_) node->region = 0;
+  }
+
+  RegionSums& operator[](std::size_t region) noexcept { return regions_[region]; }
+  [[nodiscard]] std::size_t size() const noexcept { return regions_.size(); }
+
+  /// Remembers its answers in the nodes, so only one tree may exist at a time.
+  std::uint32_t region_of(Node& wanted) {
+    const std::size_t known = marked_.size();
+    Node* node = &wanted;
+    while (node != nullptr && !node->is_root() && !node->is_measurement() && node->region == 0) {
+      if (!node->is_undecided() && node->role != Role::relay) marked_.push_back(node);
+      node = node->is_undecided() ? decide(*node) : node->parent;
+    }
+    std::uint32_t region = start_of_path(node);
+    for (std::size_t i = marked_.size(); i-- > known;) {
+      if (region != elsewhere) region = child(region, shown_name(*marked_[i]), marked_[i]->type);
+      marked_[i]->region = region;
+    }
+    return region;
+  }
+
+  /// A sample can miss the calls in which a rare child took long, and so be less than that child.
+  /// And sampled children cannot have taken longer than their parent has left for them.
+  void fit_estimates(Tick elapsed) noexcept {
+    for (std::size_t i = size() - 1; i > 0; --i) {
+      RegionSums& region = regions_[i];
+      const Tick missing = Interval{region.host.total(), region.in_children}.length();
+      if (!region.host.is_estimate() || missing == 0) continue;
+      region.host.grow(missing);
+      if (!region.counts_in_parent) continue;
+      regions_[region.parent].in_children += missing;
+      regions_[region.parent].estimated_in_children += missing;
+    }
+    regions_[0].threads.close();
+    for (std::size_t i = 1; i < size(); ++i) {
+      RegionSums& region = regions_[i];
+      const RegionSums& parent = regions_[region.parent];
+      const Tick whole =
+          parent.is_group ? elapsed * regions_[0].threads.count : parent.host.total();
+      const Tick excess = Interval{whole, parent.in_children}.length();
+      const bool is_bounded = region.counts_in_parent && (!parent.is_group || region.parent == 0);
+      if (!region.host.is_estimate() || !is_bounded || excess == 0 ||
+          parent.estimated_in_children == 0)
+        continue;
+      const Tick room = Interval{excess, parent.estimated_in_children}.length();
+      region.host.shrink(to_double(room) / to_double(parent.estimated_in_children));
+    }
+  }
+
+  /// Each region's place in depth-first order, siblings by first call. The top level is at 0. A
+  /// region with no call in or under it is `absent`.
+  void find_places(Array<std::size_t>& places) {
+    Array<Sibling> siblings(size() - 1);
+    Array<std::size_t> extent(size());
+    for (auto i = static_cast<std::uint32_t>(size() - 1); i > 0; --i) {
+      const RegionSums& region = regions_[i];
+      if (region.host.calls() > 0 || extent[i] > 0) ++extent[i];
+      extent[region.parent] += extent[i];
+      siblings[i - 1] = {region.parent, i, region.host.first_begin()};
+    }
+    sort<&Sibling::before>(siblings);
+
+    places.add(size());
+    std::size_t parent = absent;
+    std::size_t next = 0;
+    for (const Sibling& sibling : siblings) {
+      if (sibling.parent != parent) next = places[parent = sibling.parent] + 1;
+      places[sibling.region] = extent[sibling.region] > 0 ? next : absent;
+      next += extent[sibling.region];
+    }
+  }
+
+ private:
+  struct Sibling {
+    static bool before(const Sibling& a, const Sibling& b) noexcept {
+      if (a.parent != b.parent) return a.parent < b.parent;
+      // Nodes are read newest first, so the later region is the older node.
+      return a.begin != b.begin ? a.begin < b.begin : a.region > b.region;
+    }
+    std::uint32_t parent, region;
+    Tick begin;
+  };
+
+  /// The region of the node where a walk towards the top stopped. Null is an unknown team's forker.
+  std::uint32_t start_of_path(const Node* node) {
+    if (node != nullptr && node->region != 0) return node->region;
+    if (node != nullptr && node->is_measurement()) return node == top_ ? 0 : elsewhere;
+    if (top_ != nullptr) return elsewhere;
+    if (node != nullptr) return 0;
+    const std::uint32_t region = child(0, "(OpenMP workers)", Kind::host);
+    regions_[region].is_group = true;
+    return region;
+  }
+
+  std::uint32_t child(std::uint32_t parent, std::string_view name, RegionType type) {
+    const std::size_t region =
+        1 + index_.find_or_add(mix(hash(name), parent), [&](std::size_t other) {
+          const RegionSums& sums = regions_[1 + other];
+          return sums.parent == parent && sums.type.code() == type.code() && sums.name == name;
+        });
+    if (region == size()) {
+      regions_.add(1);
+      RegionSums& sums = regions_.back();
+      sums.parent = parent;
+      sums.type = type;
+      sums.name = name;
+    }
+    return static_cast<std::uint32_t>(region);
+  }
+
+  const Node* top_;
+  Array<RegionSums> regions_;
+  Array<Node*> marked_;
+  Index index_;  // Of all regions but the top level.
+};
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

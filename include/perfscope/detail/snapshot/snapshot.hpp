@@ -1,0 +1,209 @@
+// Merges the threads' nodes into a Profile while they go on recording.
+
+#ifndef PERFSCOPE_DETAIL_SNAPSHOT_SNAPSHOT_HPP
+#define PERFSCOPE_DETAIL_SNAPSHOT_SNAPSHOT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/detail/base/array.hpp>
+#include <perfscope/detail/record/log_reader.hpp>
+#include <perfscope/detail/record/registry.hpp>
+#include <perfscope/detail/record/trend.hpp>
+#include <perfscope/detail/snapshot/annex_reader.hpp>
+#include <perfscope/detail/snapshot/region_tree.hpp>
+#include <perfscope/detail/snapshot/timeline_builder.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <string>
+#include <vector>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+/// The registry's mutex must be held while one exists.
+class Snapshot {
+ public:
+  /// `top` is a measurement's node, or null for the process.
+  Snapshot(Registry& registry, const Node* top)
+      : registry_(registry), top_(top), tree_(top, top != nullptr ? 0 : largest_thread(registry)) {}
+
+  void take(Profile& profile) {
+    registry_.for_each_extension([](Extension& each) { each.before_snapshot(); });
+    registry_.for_each_thread([this](const Thread& thread) { read(thread); });
+    if (top_ == nullptr)
+      elapsed_ = Interval{registry_.epoch_start.load(), registry_.timebase.now()}.length();
+    const TickRate in_nanoseconds = registry_.snapshot_rate = registry_.timebase.rate();
+    profile.elapsed = in_nanoseconds(elapsed_);
+    const Tick before_fitting = tree_[0].in_children;
+    tree_.fit_estimates(elapsed_);
+    if (const std::optional<double> wall = tree_[0].host.wall()) {
+      // Sampled calls are placed only roughly in time, but those of one thread cannot overlap.
+      const double inside = *wall > to_double(busiest_) ? *wall : to_double(busiest_);
+      const double outside =
+          to_double(elapsed_) - inside - to_double(tree_[0].in_children - before_fitting);
+      profile.outside = in_nanoseconds(outside > 0 ? outside : 0.0);
+    }
+
+    Array<std::size_t> places;
+    tree_.find_places(places);
+    fill_regions(profile.regions, places, in_nanoseconds);
+    if (is_tracing_) timeline_.fill(profile, registry_, places, in_nanoseconds);
+    if (const double reading = registry_.timebase.cost_of_reading(); reading > 0)
+      profile.scope_cost = in_nanoseconds(2 * reading);
+    profile.unoptimised_files = registry_.unoptimised_files.load();
+    add_notes(profile.notes);
+    registry_.for_each_extension([&](Extension& each) {
+      each.add_notes(profile);
+      if (top_ == nullptr) each.add_to_process(profile);
+    });
+  }
+
+ private:
+  static std::size_t largest_thread(const Registry& registry) noexcept {
+    std::size_t nodes = 0;
+    registry.for_each_thread([&nodes](const Thread& thread) {
+      if (thread.node_count.load() > nodes) nodes = thread.node_count.load();
+    });
+    return nodes;
+  }
+
+  /// Newest first, so children are read before their parents and never appear to outlast them.
+  void read(const Thread& thread) {
+    const bool awaits_reset = thread.epoch.load() != registry_.epoch.load();
+    busy_ = 0;
+    for (Node* node = thread.newest.load(); node != nullptr; node = node->older) {
+      const bool is_stale = awaits_reset || is_of_earlier_measurement(*node);
+      const Tick now = registry_.timebase.now();
+      if (!copy_log(node->calls, copy_)) ++interrupted_;
+      copy_.in_untimed_call =
+          node->mode.load() == TimingMode::skipping && !copy_.open_since && !is_stale;
+      if (is_stale) {
+        copy_.forget_finished();
+        const Tick start = registry_.epoch_start.load();
+        if (copy_.open_since && *copy_.open_since < start) copy_.open_since = start;
+      } else {
+        lost_ += copy_.lost;
+      }
+      if (node == top_) {
+        elapsed_ = copy_.finished.moments.total;
+        return;  // No older node can be under it.
+      }
+      if (copy_.calls() > 0 && node->role != Role::relay) add(thread, *node, is_stale, now);
+    }
+  }
+
+  void add(const Thread& thread, Node& node, bool is_stale, Tick now) {
+    const std::uint32_t index = tree_.region_of(node);
+    if (index == RegionTree::elsewhere) return;
+    RegionSums& region = tree_[index];
+    RegionSums& parent = tree_[region.parent];
+    const NodeAnnex* const annex = node.annex.load();
+    const PastThreads* const past = annex != nullptr && !is_stale ? &annex->past : nullptr;
+
+    const Tick total = region.host.add(copy_, now);
+    region.threads.add(thread, past, copy_.calls(), total);
+
+    const Node* outer = node.outer;
+    while (outer->role == Role::relay) outer = outer->outer;
+    const bool is_outermost = outer->is_root() || outer == top_;
+    if (is_outermost) busy_ += total;
+    if (busy_ > busiest_) busiest_ = busy_;
+    if (parent.is_group) {
+      parent.host.add(copy_, now);
+      parent.threads.add(thread, past, copy_.calls(), total);
+    } else if (outer->is_root() && !thread.is_worker) {
+      tree_[0].host.add(copy_, now);  // A task may outlast the parent that it was handed.
+    }
+    if (region.parent == 0 ? is_outermost : parent.is_group || node.parent == outer) {
+      parent.in_children += total;
+      region.counts_in_parent = true;
+      if (copy_.finished.variance) parent.estimated_in_children += total;
+    }
+    ++region.nodes;
+    if (is_tracing_) timeline_.add(thread, index, copy_, now);
+    region.iteration = region.iteration || node.iteration.load();
+    if (annex != nullptr) region.annex.push_back(annex);
+  }
+
+  void fill_regions(std::vector<Region>& regions, const Array<std::size_t>& places,
+                    TickRate in_nanoseconds) {
+    std::size_t count = 0;
+    for (std::size_t i = 1; i < places.size(); ++i) {
+      count += places[i] != RegionTree::absent ? 1U : 0U;
+    }
+    regions = std::vector<Region>(count);
+    for (std::size_t i = 1; i < places.size(); ++i) {
+      if (places[i] == RegionTree::absent) continue;
+      Region& region = regions[places[i] - 1];
+      region.id = places[i] - 1;
+      if (tree_[i].parent != 0) region.parent = places[tree_[i].parent] - 1;
+      fill(region, tree_[i], in_nanoseconds);
+      if (tree_[i].annex.size() == 0) continue;
+      fill_work(region, tree_[i].annex);
+      fill_tags(region, tree_[i].annex);
+      fill_system(region, tree_[i].annex, in_nanoseconds);
+      if (tree_[i].annex.size() == tree_[i].nodes)
+        fill_trend(region, tree_[i].annex, registry_.epoch.load(), in_nanoseconds);
+      fill_from_extensions(region, tree_[i].annex);
+    }
+  }
+
+  static void fill(Region& region, RegionSums& sums, TickRate in_nanoseconds) {
+    region.name = sums.name;
+    region.kind = sums.type.kind;
+    region.direction = sums.type.direction();
+    region.iteration = sums.iteration;
+    region.calls = sums.host.calls();
+    region.open_calls = sums.host.open_calls();
+    sums.host.fill(region.host, in_nanoseconds);
+    region.host.self = in_nanoseconds(Interval{sums.in_children, sums.host.total()}.length());
+
+    sums.threads.close();
+    region.threads = sums.threads.count;
+    if (region.threads < 2) return;
+    const double mean = to_double(sums.host.total()) / static_cast<double>(region.threads);
+    region.per_thread = {in_nanoseconds(sums.threads.least), in_nanoseconds(mean),
+                         in_nanoseconds(sums.threads.most)};
+  }
+
+  void fill_from_extensions(Region& region, const Array<const NodeAnnex*>& annex) {
+    for (Extension* owner = registry_.extensions.load(); owner != nullptr; owner = owner->next) {
+      attachments_.clear();
+      for (const NodeAnnex* each : annex) {
+        for (Attachment* own = each->attachments.load(); own != nullptr; own = own->next) {
+          if (own->owner == owner) attachments_.push_back(own);
+        }
+      }
+      if (attachments_.size() > 0) owner->add_to_region(region, attachments_);
+    }
+  }
+
+  void add_notes(std::vector<std::string>& notes) const {
+    if (const std::uint64_t lost = lost_ + registry_.lost_calls.load()) {
+      notes.push_back(concatenate("Memory ran out, and ", lost, " calls were lost."));
+    }
+    if (interrupted_ > 0) {
+      notes.push_back(concatenate("A thread was stopped in mid-update, as by a signal, so ",
+                                  interrupted_, " of the regions may lack their last few calls."));
+    }
+  }
+
+  Registry& registry_;
+  const Node* top_;
+  RegionTree tree_;
+  bool is_tracing_ = top_ == nullptr && registry_.settings.load()->filter.tracing;
+  TimelineBuilder timeline_;
+  LogCopy copy_;
+  Array<Attachment*> attachments_;
+  Tick elapsed_ = 0;
+  Tick busy_ = 0;  // In the outermost calls of the thread being read.
+  Tick busiest_ = 0;
+  std::uint64_t lost_ = 0;
+  std::uint64_t interrupted_ = 0;
+};
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

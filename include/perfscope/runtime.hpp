@@ -1,0 +1,12 @@
+// All the cold code. A header-only build includes it in every file; perfscope::compiled, in one.
+
+#ifndef PERFSCOPE_RUNTIME_HPP
+#define PERFSCOPE_RUNTIME_HPP
+
+#include <perfscope/analysis/findings_list.hpp>
+#include <perfscope/analysis/occupancy.hpp>
+#include <perfscope/detail/process/api.hpp>
+#include <perfscope/detail/process/lifetime.hpp>
+#include <perfscope/detail/process/slow_path.hpp>
+
+#endif
