@@ -7,11 +7,11 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/detail/os/descriptors.hpp>
-#include <perfscope/profile/beneath.hpp>
 #include <perfscope/profile/counter_figures.hpp>
 #include <perfscope/profile/fields.hpp>
 #include <perfscope/profile/profile.hpp>
-#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/region_time.hpp>
+#include <perfscope/profile/subtree_totals.hpp>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -30,7 +30,7 @@ class JsonProfile {
  public:
   JsonProfile(const Profile& profile, Stream& out, JsonIn place = JsonIn::file)
       : profile_(profile), out_(out), json_(out, place) {
-    sum_beneath(profile, beneath_);
+    beneath_ = subtree_totals(profile);
   }
 
   void write() {
@@ -122,7 +122,8 @@ class JsonProfile {
     for (const CounterFigure& figure : counter_figures) {
       if (!region.counters.empty()) (*this)(figure.key, figure.of(region), Presence::if_set);
     }
-    const Beneath& beneath = beneath_[static_cast<std::size_t>(&region - profile_.regions.data())];
+    const SubtreeTotals& beneath =
+        beneath_[static_cast<std::size_t>(&region - profile_.regions.data())];
     (*this)("kernel_ns", beneath.kernels, Presence::if_set);
     (*this)("transfer_ns", beneath.transfers, Presence::if_set);
     (*this)("wait_ns", beneath.waiting, Presence::if_set);
@@ -132,7 +133,7 @@ class JsonProfile {
   const Profile& profile_;
   Stream& out_;
   JsonWriter json_;
-  Array<Beneath> beneath_;
+  std::vector<SubtreeTotals> beneath_;
   int depth_ = 0;
 };
 

@@ -14,7 +14,7 @@
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/process/process.hpp>
-#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <perfscope/profile/profile.hpp>
-#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <string_view>
 #include <type_traits>
 

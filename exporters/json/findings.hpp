@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/analysis/findings.hpp>
+#include <perfscope/profile/finding.hpp>
 
 #include "writer.hpp"
 
@@ -14,19 +14,18 @@ namespace detail {
 
 inline void write_findings(const Profile& profile, JsonWriter& json) {
   json.new_line().key("findings").open('[');
-  for (const finding::Claim& claim : finding::Ranking(profile)) {
-    const finding::Evidence evidence(claim.argument);
-    json.new_line().open('{').key("rule").string(claim.rule);
+  for (const Finding& finding : findings(profile)) {
+    json.new_line().open('{').key("rule").string(finding.rule);
     json.key("region");
-    claim.region != nullptr ? json.value(std::uint64_t{claim.region->id}) : json.null();
-    json.key("other_regions").value(std::uint64_t{claim.regions - 1});
+    finding.region ? json.value(std::uint64_t{*finding.region}) : json.null();
+    json.key("other_regions").value(std::uint64_t{finding.other_regions});
     json.key("gain_ns");
-    claim.stake_is_gain ? json.value(finding::as_duration(claim.stake)) : json.null();
-    json.key("evidence").string(evidence.text.view());
-    json.key("advice").string(claim.argument.advice);
+    finding.gain ? json.value(*finding.gain) : json.null();
+    json.key("evidence").string(finding.evidence);
+    json.key("advice").string(finding.advice);
     json.key("figures").open('{');
-    for (std::size_t i = 0; i < evidence.count; ++i)
-      json.key(evidence.keys[i]).value(claim.argument.figures[i]);
+    for (const Metadatum& figure : finding.figures)
+      json.key(figure.key).value(*figure.value.get_if<double>());
     json.close('}');
     json.close('}');
   }

@@ -6,7 +6,7 @@
 #include <optional>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/profile/profile.hpp>
-#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <perfscope/profile/units.hpp>
 
 #include "rows.hpp"

@@ -4,7 +4,7 @@
 #define PERFSCOPE_EXPORTERS_TEXT_DEVICES_HPP
 
 #include <perfscope/profile/profile.hpp>
-#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <string_view>
 
 #include "page.hpp"

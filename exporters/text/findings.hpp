@@ -4,8 +4,9 @@
 #define PERFSCOPE_EXPORTERS_TEXT_FINDINGS_HPP
 
 #include <cstdint>
-#include <perfscope/analysis/findings.hpp>
 #include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/finding.hpp>
+#include <perfscope/profile/region_time.hpp>
 
 #include "page.hpp"
 
@@ -14,23 +15,23 @@ namespace detail {
 
 inline void write_findings(Page& page) {
   std::uint64_t number = 0;
-  for (const finding::Claim& claim : finding::Ranking(page.profile)) {
+  for (const Finding& finding : findings(page.profile)) {
     if (number == 0) page.out << "\nfindings (gains are estimates)\n";
     Text line;
     line << ++number << ". ";
-    for (const char* letter = claim.rule; *letter != '\0'; ++letter)
+    for (const char* letter = finding.rule.c_str(); *letter != '\0'; ++letter)
       line << (*letter == '_' ? ' ' : *letter);
-    if (claim.region != nullptr) line << " in " << page.label(*claim.region);
-    if (claim.regions > 1) line << " and " << claim.regions - 1 << " more";
-    if (claim.stake_is_gain) {
-      write_duration(line << ": could gain ", finding::as_duration(claim.stake));
-      write_percent(line << " (", claim.stake / finding::real(page.profile.elapsed));
+    if (finding.region) line << " in " << page.label(page.profile.regions[*finding.region]);
+    if (finding.other_regions > 0) line << " and " << finding.other_regions << " more";
+    if (finding.gain) {
+      write_duration(line << ": could gain ", *finding.gain);
+      write_percent(line << " (", nanoseconds(*finding.gain) / nanoseconds(page.profile.elapsed));
       line << ')';
     }
     page.write_wrapped(0, line.view());
-    page.write_wrapped(3, finding::Evidence(claim.argument).text.view());
+    page.write_wrapped(3, finding.evidence);
     line.clear();
-    page.write_wrapped(3, (line << "Try: " << claim.argument.advice).view());
+    page.write_wrapped(3, (line << "Try: " << finding.advice).view());
   }
 }
 

@@ -7,8 +7,8 @@
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/utf8.hpp>
-#include <perfscope/profile/beneath.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/subtree_totals.hpp>
 #include <string>
 #include <string_view>
 
@@ -29,7 +29,7 @@ struct TextLayout {
 struct Page {
   Page(const Profile& source, const TextLayout& wanted, Text& text)
       : profile(source), layout(wanted), out(text) {
-    sum_beneath(profile, beneath);
+    beneath = subtree_totals(profile);
     choose_rows(profile.regions, layout.max_regions, rows);
     for (Row& row : rows) {
       if (row.region != nullptr) row.beneath = &beneath[row.region->id];
@@ -104,7 +104,7 @@ struct Page {
   const Profile& profile;
   const TextLayout& layout;
   Text& out;
-  Array<Beneath> beneath;
+  std::vector<SubtreeTotals> beneath;
   Array<Row> rows;
   std::string first_characters;  // Of the cells so far: these tell which marks need a footnote.
 };

@@ -4,8 +4,9 @@
 
 #include <cstddef>
 #include <perfscope/detail/base/array.hpp>
-#include <perfscope/profile/beneath.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/region_time.hpp>
+#include <perfscope/profile/subtree_totals.hpp>
 #include <vector>
 
 PERFSCOPE_BEGIN_COLD
@@ -18,12 +19,8 @@ struct Row {
   bool has_children = false;
   std::size_t folded = 0;
   Duration folded_time{};
-  const Beneath* beneath = nullptr;
+  const SubtreeTotals* beneath = nullptr;
 };
-
-inline Duration weight_of(const Region& region) noexcept {
-  return region.host.wall ? *region.host.wall : region.host.total;
-}
 
 struct Ranked {
   static bool heavier(const Ranked& a, const Ranked& b) noexcept {
@@ -37,7 +34,7 @@ struct Ranked {
 inline void mark_longest(const std::vector<Region>& regions, std::size_t most, Array<bool>& marks) {
   Array<Ranked> ranking(regions.size());
   for (std::size_t id = regions.size(); id-- > 0;) {
-    Duration::rep weight = weight_of(regions[id]).count();
+    Duration::rep weight = host_time(regions[id]).count();
     if (regions[id].device) weight += regions[id].device->total.count();
     if (ranking[id].weight > weight) weight = ranking[id].weight;
     ranking[id] = {weight, id};
@@ -69,7 +66,7 @@ inline void choose_rows(const std::vector<Region>& regions, std::size_t most, Ar
       folds.push_back({&region, folds.size()});
     } else {
       ++folds.back().folded;
-      folds.back().folded_time += weight_of(region);
+      folds.back().folded_time += host_time(region);
     }
   }
   while (folds.size() > 0) close_fold();

@@ -36,7 +36,7 @@ inline void margin(Text& out, const Row& row, const Profile&) {
     write_percent(out << "+-", seconds(*times.margin) / seconds(times.total));
 }
 
-template <std::optional<Duration> Beneath::*Member>
+template <std::optional<Duration> SubtreeTotals::*Member>
 void beneath(Text& out, const Row& row, const Profile&) {
   if (row.beneath != nullptr && row.beneath->*Member) write_duration(out, *(row.beneath->*Member));
 }
@@ -46,9 +46,9 @@ inline constexpr Column tree[] = {
     {"sampled", &margin},
     {"share", &share},
     {"calls", &count<&Region::calls>},
-    {"kernels", &beneath<&Beneath::kernels>},
-    {"transfers", &beneath<&Beneath::transfers>},
-    {"waiting", &beneath<&Beneath::waiting>},
+    {"kernels", &beneath<&SubtreeTotals::kernels>},
+    {"transfers", &beneath<&SubtreeTotals::transfers>},
+    {"waiting", &beneath<&SubtreeTotals::waiting>},
     {"self", &self},
     {"first", &across_calls<&Times::first>},
     {"p50", &across_calls<&Times::p50>},

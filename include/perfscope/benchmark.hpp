@@ -6,8 +6,7 @@
 
 #include <optional>
 #include <perfscope.hpp>
-#include <perfscope/detail/testing/gpu_readings.hpp>
-#include <perfscope/detail/testing/selection.hpp>
+#include <perfscope/detail/testing/metrics.hpp>
 #include <perfscope/detail/testing/totals.hpp>
 #include <string>
 #include <utility>

@@ -13,8 +13,8 @@
 #include <perfscope/detail/process/disabled.hpp>
 // The findings and the calculator record nothing, so they stay.
 #ifndef PERFSCOPE_COMPILED
-#include <perfscope/analysis/findings_list.hpp>
-#include <perfscope/analysis/occupancy.hpp>
+#include <perfscope/analysis/findings.hpp>
+#include <perfscope/analysis/gpu/occupancy.hpp>
 #endif
 #else
 #include <perfscope/detail/annotate/scopes.hpp>

@@ -3,8 +3,8 @@
 #ifndef PERFSCOPE_RUNTIME_HPP
 #define PERFSCOPE_RUNTIME_HPP
 
-#include <perfscope/analysis/findings_list.hpp>
-#include <perfscope/analysis/occupancy.hpp>
+#include <perfscope/analysis/findings.hpp>
+#include <perfscope/analysis/gpu/occupancy.hpp>
 #include <perfscope/detail/process/api.hpp>
 #include <perfscope/detail/process/lifetime.hpp>
 #include <perfscope/detail/process/slow_path.hpp>

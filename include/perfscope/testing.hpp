@@ -4,13 +4,12 @@
 
 #include <perfscope.hpp>
 #include <perfscope/detail/testing/check.hpp>
-#include <perfscope/detail/testing/subject.hpp>
+#include <perfscope/detail/testing/profile_checks.hpp>
 
 #ifdef PERFSCOPE_DISABLE
 #include <perfscope/detail/testing/disabled.hpp>
 #else
-#include <perfscope/detail/testing/comparisons.hpp>
-#include <perfscope/detail/testing/growth.hpp>
+#include <perfscope/detail/testing/comparison.hpp>
 #endif
 
 #endif

@@ -4,8 +4,8 @@
 #include <memory>
 #include <perfscope/backends/gpu/activity/describe.hpp>
 #include <perfscope/detail/process/process.hpp>
-#include <perfscope/profile/beneath.hpp>
-#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/region_time.hpp>
+#include <perfscope/profile/subtree_totals.hpp>
 #include <perfscope/testing.hpp>
 #include <random>
 #include <set>
@@ -105,8 +105,7 @@ TEST_P(Timing, CountsNestedScopesOnceBeneathTheirHostRegion) {
     run("other stream", 4ms, other);
   }
   EXPECT_THAT(finished({"step", "outer"}).device->self, IsAbout(1ms + 2 * floor));
-  perfscope::detail::Array<perfscope::detail::Beneath> beneath;
-  sum_beneath(perfscope::snapshot(), beneath);
+  const auto beneath = perfscope::detail::subtree_totals(perfscope::snapshot());
   EXPECT_THAT(*beneath[0].kernels, IsAbout(7ms + 4 * floor));
   EXPECT_FALSE(beneath[0].transfers);
   EXPECT_THAT(first_device().activity.at(0).time, IsAbout(7ms + 4 * floor));

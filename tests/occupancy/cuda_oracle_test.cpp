@@ -4,7 +4,7 @@
 #if __has_include(<cuda_occupancy.h>)
 #include <cuda_occupancy.h>
 
-#include <perfscope/analysis/occupancy.hpp>
+#include <perfscope/analysis/gpu/occupancy.hpp>
 #include <string>
 
 #include "kernels.hpp"

@@ -6,7 +6,7 @@
 
 #include <cstdio>
 #include <fstream>
-#include <perfscope/analysis/occupancy.hpp>
+#include <perfscope/analysis/gpu/occupancy.hpp>
 #include <string>
 #include <vector>
 

@@ -39,7 +39,7 @@ void check_memory(const Kernels& kernels) {
 }
 
 void check_windows() {
-  Throughput::CallStats tally;
+  Throughput::WorkByWindow tally;
   tally.add(1, 0, 0.5);
   tally.add(8, 0.5, 2.5);
   tally.add(6, 5.5, 8.5);

@@ -45,22 +45,22 @@ Without --fail-above, the threshold is 5%.)",
     Supervisor supervisor;
     const ScratchFolder scratch;
     const std::string home = keep_.empty() ? scratch.path : keep_;
-    Side base{{programs_.begin(), dashes}, RunFolder(home + "/base"), gate_.diff.base};
-    Side next{{dashes + 1, programs_.end()}, RunFolder(home + "/new"), gate_.diff.next};
+    Program base{{programs_.begin(), dashes}, RunFolder(home + "/base"), gate_.diff.base};
+    Program next{{dashes + 1, programs_.end()}, RunFolder(home + "/new"), gate_.diff.next};
     if (!take_turns(supervisor, {&base, &next}, scratch.path + "/log"))
       return static_cast<ExitStatus>(supervisor.end_like(0));
     return gate_.report();
   }
 
  private:
-  struct Side {
+  struct Program {
     Words program;
     RunFolder folder;
     Runs& runs;
   };
 
   /// Returns false if the user stopped it.
-  bool take_turns(Supervisor& supervisor, std::vector<Side*> sides, const std::string& log) {
+  bool take_turns(Supervisor& supervisor, std::vector<Program*> sides, const std::string& log) {
     Diff& diff = gate_.diff;
     diff.settings.threshold = diff.settings.threshold.value_or(0.05);
     const auto start = std::chrono::steady_clock::now();
@@ -70,7 +70,7 @@ Without --fail-above, the threshold is 5%.)",
     for (std::uint64_t round = 0;; ++round) {
       // So that nothing periodic, and no effect of going second, favours one side.
       std::shuffle(sides.begin(), sides.end(), random);
-      for (Side* side : sides) {
+      for (Program* side : sides) {
         progress.show(fmt::format("{}: {}",
                                   round == 0 ? "warming up" : fmt::format("round {}", round),
                                   side->program.front()));
@@ -90,7 +90,7 @@ Without --fail-above, the threshold is 5%.)",
       const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
       const bool is_last =
           round >= *max_runs_ || spent.count() >= static_cast<double>(*max_seconds_);
-      diff.settings.sampling = is_last ? Sampling::last_pair : Sampling::pairs_so_far;
+      diff.settings.pairing = is_last ? Pairing::last_pair : Pairing::pairs_so_far;
       judge(diff);
       if (is_last || !diff.awaits_runs()) return true;
     }

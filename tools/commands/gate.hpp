@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "analysis/diff.hpp"
+#include "analysis.hpp"
 #include "command.hpp"
 #include "formats/diff.hpp"
 #include "input/runs.hpp"

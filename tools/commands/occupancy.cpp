@@ -3,7 +3,6 @@
 #include "command.hpp"
 #include "formats/kernels.hpp"
 #include "formats/markdown.hpp"
-#include "input/linked_kernels.hpp"
 #include "input/resource_report.hpp"
 #include "support/outputs.hpp"
 

@@ -2,7 +2,7 @@
 #include <perfscope/analysis/merge.hpp>
 #include <set>
 
-#include "analysis/selection.hpp"
+#include "analysis.hpp"
 #include "command.hpp"
 #include "formats/csv.hpp"
 #include "formats/flat_list.hpp"
@@ -116,7 +116,7 @@ class ReportCommand : public Command {
   }
 
   ExitStatus run() override {
-    const auto order = choose<Order>("--sort", sort_, {"time", "self", "calls", "name"});
+    const auto order = choose<SortKey>("--sort", sort_, {"time", "self", "calls", "name"});
     const bool joins = joins_timelines();
     report_.files = list_files(paths_, joins);
     outputs_.check(report_.files);
@@ -147,7 +147,7 @@ class ReportCommand : public Command {
     return joins;
   }
 
-  void select(std::optional<Order> order) {
+  void select(std::optional<SortKey> order) {
     Profile& profile = report_.profile;
     const std::size_t count = profile.regions.size();
     if (!filters_.empty()) focus(profile.regions, filters_);
@@ -162,7 +162,7 @@ class ReportCommand : public Command {
 
     const std::vector<HotSpot> spots = find_hot_spots(profile);
     report_.flat.emplace();
-    for (const std::size_t id : in_order(spots, order.value_or(Order::self))) {
+    for (const std::size_t id : in_order(spots, order.value_or(SortKey::self))) {
       if (filters_.empty() || matches_any(filters_, spots[id].largest->name))
         report_.flat->push_back(spots[id]);
     }

@@ -1,7 +1,8 @@
-#include "analysis/scaling.hpp"
 
-#include "command.hpp"
 #include "formats/scaling.hpp"
+
+#include "analysis.hpp"
+#include "command.hpp"
 #include "input/runs.hpp"
 #include "support/choice.hpp"
 #include "support/outputs.hpp"

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/alignment.hpp"
+#include "analysis.hpp"
 #include "formats/document.hpp"
 
 namespace perfscope::tool {

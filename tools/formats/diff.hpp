@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "analysis/diff.hpp"
+#include "analysis.hpp"
 #include "formats/bigger_gpu.hpp"
 #include "formats/document.hpp"
 #include "formats/html.hpp"
@@ -111,7 +111,7 @@ inline Words notes_of(const Diff& diff, Quote quote) {
         part == &Run::cpu ? "CPU" : "GPU", quote(names_in(diff.base)), quote(names_in(diff.next))));
   }
   const std::string enqueued = some_labels(diff.tree, quote, [&diff](std::size_t id) {
-    return clocks_of(diff.base, diff.next, id) == std::set{Clock::enqueueing};
+    return clocks_of(diff.base, diff.next, id) == std::set{TimeSource::enqueueing};
   });
   if (!enqueued.empty())
     notes.push_back(fmt::format(

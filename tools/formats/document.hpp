@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/tree.hpp"
+#include "analysis.hpp"
 #include "command.hpp"
 
 namespace perfscope::tool {

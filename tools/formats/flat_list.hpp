@@ -5,7 +5,7 @@
 #include <perfscope/profile/profile.hpp>
 #include <vector>
 
-#include "analysis/hot_spots.hpp"
+#include "analysis.hpp"
 #include "formats/csv.hpp"
 #include "formats/document.hpp"
 #include "support/numbers.hpp"

@@ -5,8 +5,6 @@
 #include <perfscope/exporters/json.hpp>
 #include <string_view>
 
-#include "analysis/hot_spots.hpp"
-#include "analysis/selection.hpp"
 #include "formats/json_fields.hpp"
 #include "formats/roofline.hpp"
 #include "support/outputs.hpp"
@@ -14,6 +12,7 @@
 namespace perfscope::tool {
 
 namespace page {
+#include "analysis.hpp"
 #include "page.inc"
 }  // namespace page
 
@@ -28,7 +27,7 @@ inline void fill_profile_page(const Profile& profile, const std::vector<Roofline
                               Sink& out, detail::JsonIn place) {
   constexpr std::size_t max_spots = 8;
   const std::vector<HotSpot> spots = find_hot_spots(profile);
-  const Ids order = in_order(spots, Order::self);
+  const Ids order = in_order(spots, SortKey::self);
   JsonFields json(out, place);
   json.start("perfscope-report");
   json.objects("hot_spots", std::min(max_spots, spots.size()), [&](std::size_t i) {

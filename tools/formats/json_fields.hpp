@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "analysis/identity.hpp"
+#include "analysis.hpp"
 #include "support/outputs.hpp"
 
 namespace perfscope::tool {

@@ -9,8 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/metadata.hpp"
-#include "analysis/roofline.hpp"
+#include "analysis.hpp"
 #include "formats/document.hpp"
 #include "formats/json_fields.hpp"
 #include "support/numbers.hpp"

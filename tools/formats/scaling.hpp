@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "analysis/scaling.hpp"
+#include "analysis.hpp"
 #include "formats/bigger_gpu.hpp"
 #include "formats/diff.hpp"
 #include "formats/document.hpp"

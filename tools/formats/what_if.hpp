@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/time.hpp"
+#include "analysis.hpp"
 #include "formats/document.hpp"
 #include "formats/json_fields.hpp"
 

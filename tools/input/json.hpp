@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/machine.hpp"
+#include "analysis.hpp"
 
 namespace perfscope::tool {
 

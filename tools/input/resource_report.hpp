@@ -1,15 +1,20 @@
 // The kernels in what nvcc and hipcc print about resources. Other lines of a build log are passed
 // over.
+
 #ifndef PERFSCOPE_TOOLS_INPUT_RESOURCE_REPORT_HPP
 #define PERFSCOPE_TOOLS_INPUT_RESOURCE_REPORT_HPP
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
+#include <perfscope/analysis/gpu/architectures.hpp>
 #include <perfscope/detail/os/symbols.hpp>
+#include <perfscope/detail/text/parse.hpp>
 #include <perfscope/profile/occupancy.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "input/file.hpp"
@@ -185,6 +190,42 @@ class ResourceReport {
   bool in_callee_ = false;
   std::string amd_target_;
 };
+
+// Lets nvlink's figures of a kernel replace those that ptxas gave before the link.
+
+/// nvlink names the architecture only if there are several. Spills are known only to ptxas, and
+/// leave out the callees'.
+inline std::vector<Kernel> prefer_linked(std::vector<Kernel> kernels) {
+  std::multimap<std::string_view, std::size_t> compiled;
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    if (!kernels[i].is_linked) compiled.emplace(kernels[i].name, i);
+  }
+  std::vector<bool> replaced(kernels.size());
+  for (Kernel& linked : kernels) {
+    if (!linked.is_linked) continue;
+    for (auto [at, end] = compiled.equal_range(linked.name); at != end; ++at) {
+      const Kernel& earlier = kernels[at->second];
+      if (linked.architecture.empty()) linked.architecture = earlier.architecture;
+      if (linked.architecture != earlier.architecture) continue;
+      linked.spilled_bytes = earlier.spilled_bytes;
+      replaced[at->second] = true;
+    }
+  }
+  std::vector<Kernel> kept;
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    if (!replaced[i]) kept.push_back(std::move(kernels[i]));
+  }
+  return kept;
+}
+
+/// The calculator adds the shared memory that the driver reserves, so it must not count twice.
+inline void leave_out_reserved_memory(Kernel& kernel) {
+  const detail::Architecture* const known = detail::find_architecture(kernel.architecture);
+  if (!kernel.is_linked || known == nullptr || !known->linker_counts_reserved) return;
+  const auto reserved = static_cast<std::size_t>(known->unit.shared_reserved_per_block);
+  std::size_t& bytes = kernel.resources.static_shared_bytes;
+  if (bytes >= reserved) bytes -= reserved;
+}
 
 }  // namespace perfscope::tool
 

@@ -15,7 +15,7 @@
 #include <tuple>
 #include <utility>
 
-#include "analysis/metadata.hpp"
+#include "analysis.hpp"
 #include "command.hpp"
 #include "input/json.hpp"
 #include "support/error.hpp"

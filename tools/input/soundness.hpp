@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <perfscope/exporters/text.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <string>
 #include <vector>
 
-#include "analysis/tree.hpp"
+#include "analysis.hpp"
 #include "support/error.hpp"
 
 namespace perfscope::tool {
@@ -38,7 +38,7 @@ inline void make_sound(Profile& profile, const std::string& path) {
     is_depth_first = is_depth_first && open.size() + 1 == depths[id];
     open.push_back(id);
     if (!region.parent && region.kind != Kind::section)
-      longest += std::min(detail::weight_of(region), Duration::max() - longest);
+      longest += std::min(detail::host_time(region), Duration::max() - longest);
   }
   // The format asks only for parents before children, and not for the elapsed time.
   if (!is_depth_first) rearrange(regions, all_ids(regions));

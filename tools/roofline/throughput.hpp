@@ -21,7 +21,7 @@ class Throughput {
   static constexpr double window_seconds = 0.004;
 
   /// The work done in each window. Times are in windows since the start.
-  struct CallStats {
+  struct WorkByWindow {
     void add(double work, double begin, double end) {
       for (auto i = static_cast<std::size_t>(begin); i < windows; ++i) {
         const auto opens = static_cast<double>(i);
@@ -39,7 +39,7 @@ class Throughput {
   template <class Step>
   void take_part(Step step) {
     wait_for_all();
-    CallStats own;
+    WorkByWindow own;
     for (double begin = now(); begin < windows;) {
       const double work = step();
       const double end = now();
@@ -73,7 +73,7 @@ class Throughput {
   std::atomic<bool> started_{false};
   Clock::time_point start_;
   std::mutex mutex_;
-  CallStats all_;
+  WorkByWindow all_;
 };
 
 }  // namespace perfscope::tool

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <perfscope/analysis/gpu/architectures.hpp>
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/snapshot/times_builder.hpp>
 #include <perfscope/detail/text/builder.hpp>
@@ -33,14 +34,6 @@ inline std::string uuid_of(const DeviceFacts& facts) {
     (text << (i == 0 || (i >= 4 && i <= 10) ? "-" : "")).hex(bytes.substr(i, 2));
   }
   return text.take();
-}
-
-/// For each cycle of the memory clock that the runtime reports. 0 where that is not known.
-inline int transfers_per_cycle(std::string_view architecture) noexcept {
-  if (architecture == "gfx942") return 4;
-  const bool has_two = architecture.substr(0, 3) == "sm_" || architecture == "gfx906" ||
-                       architecture == "gfx908" || architecture == "gfx90a";
-  return has_two ? 2 : 0;
 }
 
 inline void describe(const DeviceState& state, Device& device) {

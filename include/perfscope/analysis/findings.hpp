@@ -4,38 +4,21 @@
 #define PERFSCOPE_ANALYSIS_FINDINGS_HPP
 
 #include <cstddef>
-#include <perfscope/analysis/findings/barriers.hpp>
-#include <perfscope/analysis/findings/block_size_does_nothing.hpp>
-#include <perfscope/analysis/findings/drift.hpp>
-#include <perfscope/analysis/findings/empty_last_wave.hpp>
-#include <perfscope/analysis/findings/inquiry.hpp>
-#include <perfscope/analysis/findings/launches_dominate.hpp>
-#include <perfscope/analysis/findings/low_occupancy.hpp>
-#include <perfscope/analysis/findings/mpi_time.hpp>
-#include <perfscope/analysis/findings/no_overlap.hpp>
-#include <perfscope/analysis/findings/page_faults.hpp>
-#include <perfscope/analysis/findings/pageable_copies.hpp>
-#include <perfscope/analysis/findings/rank_imbalance.hpp>
-#include <perfscope/analysis/findings/rare_slow_calls.hpp>
-#include <perfscope/analysis/findings/shared_cores.hpp>
-#include <perfscope/analysis/findings/slow_first_call.hpp>
-#include <perfscope/analysis/findings/small_copies.hpp>
-#include <perfscope/analysis/findings/small_grid.hpp>
-#include <perfscope/analysis/findings/spills.hpp>
-#include <perfscope/analysis/findings/system_calls.hpp>
-#include <perfscope/analysis/findings/thread_imbalance.hpp>
-#include <perfscope/analysis/findings/too_short_to_measure.hpp>
-#include <perfscope/analysis/findings/transfers_dominate.hpp>
-#include <perfscope/analysis/findings/unannotated_time.hpp>
-#include <perfscope/analysis/findings/unoptimised_build.hpp>
-#include <perfscope/analysis/findings/wasted_copies.hpp>
+#include <perfscope/analysis/findings/engine.hpp>
+#include <perfscope/analysis/findings/gpu_kernels.hpp>
+#include <perfscope/analysis/findings/gpu_transfers.hpp>
+#include <perfscope/analysis/findings/host.hpp>
+#include <perfscope/analysis/findings/parallel.hpp>
+#include <perfscope/profile/finding.hpp>
+#include <perfscope/profile/labels.hpp>
+#include <vector>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
 struct Rule {
   const char* name;
-  void (*examine)(Inquiry&, Subject&);
+  void (*examine)(RuleContext&, RegionFacts&);
   double least_share;         // Of the run, below which its stake is not worth the reader's time.
   bool stake_is_gain = true;  // If not, it only says how much time the finding is about.
 };
@@ -75,12 +58,12 @@ class Ranking {
     constexpr double shortest_run = 50e6;
     constexpr double least_stake = 10e6;
     if (real(profile.elapsed) < shortest_run) return;
-    Inquiry inquiry(profile);
+    RuleContext context(profile);
     for (const Rule& rule : rules) {
-      Claim& claim = inquiry.apply(rule.examine);
+      Claim& claim = context.apply(rule.examine);
       claim.rule = rule.name;
       claim.stake_is_gain = rule.stake_is_gain;
-      if (claim.stake >= greater(least_stake, rule.least_share * inquiry.run)) insert(claim);
+      if (claim.stake >= greater(least_stake, rule.least_share * context.run)) insert(claim);
     }
   }
 
@@ -106,6 +89,27 @@ class Ranking {
 };
 
 }  // namespace detail::finding
+
+PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
+  using namespace detail::finding;
+  const Ranking ranking(profile);
+  std::vector<Finding> list(static_cast<std::size_t>(ranking.end() - ranking.begin()));
+  Finding* finding = list.data();
+  for (const Claim& claim : ranking) {
+    Evidence evidence(claim.argument);
+    finding->rule = claim.rule;
+    if (claim.region != nullptr) finding->region = claim.region->id;
+    finding->other_regions = claim.regions - 1;
+    if (claim.stake_is_gain) finding->gain = as_duration(claim.stake);
+    finding->evidence = evidence.text.take();
+    finding->advice = claim.argument.advice;
+    for (std::size_t i = 0; i < evidence.count; ++i)
+      detail::metadatum(finding->figures, evidence.keys[i]).set(claim.argument.figures[i]);
+    ++finding;
+  }
+  return list;
+}
+
 PERFSCOPE_END_COLD
 
 #endif

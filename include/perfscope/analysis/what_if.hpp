@@ -1,4 +1,4 @@
-// What a run would take if one resource were faster. Not part of <perfscope.hpp>.
+// How long a device's work would take if its parts were faster.
 
 #ifndef PERFSCOPE_ANALYSIS_WHAT_IF_HPP
 #define PERFSCOPE_ANALYSIS_WHAT_IF_HPP
@@ -6,17 +6,182 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <perfscope/analysis/findings/rank_imbalance.hpp>
-#include <perfscope/analysis/findings/thread_imbalance.hpp>
-#include <perfscope/analysis/what_if/awaited.hpp>
-#include <perfscope/analysis/what_if/device.hpp>
-#include <perfscope/analysis/what_if/host.hpp>
+#include <perfscope/analysis/findings/engine.hpp>
+#include <perfscope/analysis/findings/gpu_kernels.hpp>
+#include <perfscope/analysis/findings/parallel.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <string>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
+namespace detail::estimating {
+
+using finding::ratio;
+using finding::real;
+using finding::RegionFacts;
+using finding::RuleContext;
+
+/// How many times as fast each part is.
+struct DeviceChange {
+  double compute = 1;
+  double memory = 1;
+  double link = 1;
+  double launch = 1;
+  bool overlaps = false;
+  std::vector<double> subjects;  // For each subject, or empty.
+};
+
+/// Some calls' time on the device, and the time that the host takes to enqueue them.
+struct Lanes {
+  double device = 0;
+  double host = 0;
+};
+
+inline Lanes lanes_after(const DeviceChange& change, const RuleContext& context,
+                         const RegionFacts& calls) {
+  const bool is_copy = calls.kind == Kind::transfer;
+  const bool is_on_link = is_copy && calls.region->direction != Direction::device_to_device;
+  // The time of a copy that blocks the host, or of loading a kernel, is no launch latency.
+  const bool may_block = is_on_link && real(calls.gpu->pinned_bytes) < calls.bytes &&
+                         calls.bytes >= finding::small_copy_bytes * calls.calls;
+  const double enqueueing =
+      may_block ? 0 : std::max(0.0, calls.own - real(calls.region->host.first));
+  const double own = calls.time * ratio(real(calls.times->self), real(calls.times->total));
+  const double floor = real(context.device->floor) * calls.calls / context.ranks;
+  // Where the host cannot keep a stream busy, the events also time the enqueueing.
+  const bool stream_is_idle = enqueueing + floor >= own;
+  const double latency = std::min(own, stream_is_idle ? std::max(floor, enqueueing) : floor);
+
+  double work = own - latency;
+  if (is_on_link) {
+    work /= change.link;
+  } else if (is_copy || fills_memory_bus(context, calls)) {
+    work /= change.memory;
+  } else {
+    work *= std::max(1 / change.compute, bandwidth_share(context, calls));
+  }
+  if (!change.subjects.empty())
+    work /= change.subjects[static_cast<std::size_t>(&calls - context.whole_run)];
+  return {latency / change.launch + work, enqueueing / change.launch};
+}
+
+/// The part of the run during which the busiest device works, or waits for work to be enqueued.
+inline double device_time_after(const DeviceChange& change, const RuleContext& context) {
+  if (context.device == nullptr) return 0;
+  double before[2]{};  // Kernels, then transfers.
+  double after[2]{};
+  double starved = 0;
+  for (const RegionFacts& calls : context.subjects) {
+    if (calls.gpu == nullptr) continue;
+    const Lanes lanes = lanes_after(change, context, calls);
+    const int sort = calls.kind == Kind::transfer ? 1 : 0;
+    before[sort] += lanes_after({}, context, calls).device;
+    after[sort] += lanes.device;
+    starved += std::max(0.0, lanes.host - lanes.device);
+  }
+  const Device& device = *context.device;
+  const double kernels = real(device.busy_with_kernels);
+  const double transfers = real(device.busy_with_transfers);
+  const double hidden_share = change.overlaps ? 1
+                                              : ratio(kernels + transfers - real(device.busy),
+                                                      std::min(kernels, transfers));
+  const double new_kernels = kernels * ratio(after[0], before[0]);
+  const double new_transfers = transfers * ratio(after[1], before[1]);
+  const double busy =
+      new_kernels + new_transfers - hidden_share * std::min(new_kernels, new_transfers);
+  return busy / context.ranks + starved;
+}
+
+// Device work that a profile has only as the host's time waiting for it, as under the Kokkos
+// plugin.
+
+struct Awaited {
+  double kernels = 0;  // Fenced ones.
+  double link = 0;
+  double device_copies = 0;
+  double anything = 0;           // In fences, and in copies that may also wait for earlier kernels.
+  bool has_unseen_work = false;  // Some was launched, and never timed.
+};
+
+/// Null if the subject's own time is the host's work.
+inline double Awaited::*part_of(const RegionFacts& subject, bool has_unfenced_kernels) {
+  // A fence inside a kernel or a copy is part of it.
+  for (const RegionFacts* each = &subject; each->region != nullptr; each = each->parent) {
+    const Region& region = *each->region;
+    if (is_fenced(region)) return &Awaited::kernels;
+    if (region.kind != Kind::transfer || region.gpu || is_only_launched(region) ||
+        region.direction.value_or(Direction::host_to_host) == Direction::host_to_host)
+      continue;
+    if (has_unfenced_kernels) return &Awaited::anything;
+    return region.direction == Direction::device_to_device ? &Awaited::device_copies
+                                                           : &Awaited::link;
+  }
+  return subject.kind == Kind::wait ? &Awaited::anything : nullptr;
+}
+
+inline Awaited awaited_time(const RuleContext& context) {
+  Awaited awaited;
+  bool has_unfenced_kernels = false;
+  for (const Region& region : context.profile.regions) {
+    if (is_only_launched(region)) awaited.has_unseen_work = true;
+    if (region.kind == Kind::kernel && (region.gpu || is_only_launched(region)))
+      has_unfenced_kernels = true;
+  }
+  for (const RegionFacts& subject : context.subjects) {
+    if (const auto part = part_of(subject, has_unfenced_kernels)) awaited.*part += subject.own;
+  }
+  return awaited;
+}
+
+// The parts of a run that the host's cores and memory decide.
+
+inline constexpr double usual_bytes_per_second_of_a_thread = 10e9;
+
+struct HostTime {
+  double computing = 0;
+  double streaming = 0;  // In regions that memory bandwidth limits.
+};
+
+inline bool is_streaming(const RegionFacts& subject, std::optional<double> bytes_per_second,
+                         double ranks) {
+  if (subject.gpu != nullptr || subject.bytes <= 0) return false;
+  const double threads_at_once = ratio(1, subject.elapsed_per_sum);
+  const double limit = bytes_per_second ? *bytes_per_second * ranks
+                                        : usual_bytes_per_second_of_a_thread * threads_at_once;
+  return 1e9 * subject.bytes >= finding::saturated_share * limit * subject.wall;
+}
+
+inline HostTime split_host_time(const RuleContext& context, const Awaited& awaited,
+                                std::optional<double> bytes_per_second) {
+  // A fence may be how the host waits for the work that events timed.
+  double waiting = std::max(device_time_after({}, context), awaited.anything) + awaited.kernels +
+                   awaited.link + awaited.device_copies;
+  double off_the_program = 0;  // Asleep, preempted or in the kernel.
+  double streaming = 0;
+  for (const RegionFacts& subject : context.subjects) {
+    if (subject.kind == Kind::mpi) {
+      // Waiting for a late rank shrinks with that rank's work.
+      waiting += subject.per_rank != nullptr ? real(subject.per_rank->min_self) : subject.own;
+    } else if (part_of(subject, false) == nullptr &&
+               is_streaming(subject, bytes_per_second, context.ranks)) {
+      streaming += subject.own;
+    }
+    if (subject.system != nullptr && subject.parent->system == nullptr) {
+      off_the_program +=
+          (real(subject.system->time) - real(subject.system->user_time)) * subject.elapsed_per_sum;
+    }
+  }
+  // Waiting may be done asleep, so the two do not add up.
+  const double working = std::max(0.0, context.run - std::max(waiting, off_the_program));
+  streaming = std::min(streaming, working);
+  return {working - streaming, streaming};
+}
+
+}  // namespace detail::estimating
+
+// What a run would take if one resource were faster. Not part of <perfscope.hpp>.
 
 struct WhatIf {
   double factor = 2;                 ///< How many times as fast each resource becomes; at least 1.
@@ -33,27 +198,28 @@ struct Estimate {
 
 namespace detail::estimating {
 
-inline double gain_on_device(const DeviceChange& change, const Inquiry& inquiry) {
-  return device_time_after({}, inquiry) - device_time_after(change, inquiry);
+inline double gain_on_device(const DeviceChange& change, const RuleContext& context) {
+  return device_time_after({}, context) - device_time_after(change, context);
 }
 
 /// A match inside another is already part of that one's time.
-inline double gain_in_regions(const std::string& pattern, double factor, const Inquiry& inquiry) {
+inline double gain_in_regions(const std::string& pattern, double factor,
+                              const RuleContext& context) {
   DeviceChange change;
-  change.subjects.assign(inquiry.subjects.size(), 1);
-  std::vector<bool> covered(inquiry.subjects.size());
+  change.subjects.assign(context.subjects.size(), 1);
+  std::vector<bool> covered(context.subjects.size());
   double on_host = 0;
-  for (std::size_t i = 1; i < inquiry.subjects.size(); ++i) {
-    const Subject& subject = inquiry.subjects[i];
-    const bool inside = covered[static_cast<std::size_t>(subject.parent - inquiry.whole_run)];
+  for (std::size_t i = 1; i < context.subjects.size(); ++i) {
+    const RegionFacts& subject = context.subjects[i];
+    const bool inside = covered[static_cast<std::size_t>(subject.parent - context.whole_run)];
     covered[i] = inside || matches(pattern, subject.region->name);
     if (!covered[i]) continue;
     if (subject.gpu != nullptr) change.subjects[i] = factor;
     if (subject.gpu == nullptr && !inside) on_host += subject.wall;
   }
   // A region's time may or may not include waiting for the device's work beneath it.
-  return std::max(std::min(on_host, inquiry.run) * (1 - 1 / factor),
-                  gain_on_device(change, inquiry));
+  return std::max(std::min(on_host, context.run) * (1 - 1 / factor),
+                  gain_on_device(change, context));
 }
 
 }  // namespace detail::estimating
@@ -63,11 +229,11 @@ inline double gain_in_regions(const std::string& pattern, double factor, const I
 [[nodiscard]] inline std::vector<Estimate> what_if(const Profile& profile,
                                                    const WhatIf& question = {}) {
   using namespace detail::estimating;
-  Inquiry inquiry(profile, 0);
+  RuleContext context(profile, 0);
   std::vector<Estimate> estimates;
   const auto add = [&](const char* resource, double gain, const char* assumption,
                        const std::string& pattern = {}) {
-    const Duration elapsed = detail::finding::as_duration(inquiry.run - std::max(0.0, gain));
+    const Duration elapsed = detail::finding::as_duration(context.run - std::max(0.0, gain));
     const auto place = std::find_if(estimates.begin(), estimates.end(),
                                     [&](const Estimate& other) { return other.elapsed > elapsed; });
     estimates.insert(place, {resource, pattern, elapsed, assumption});
@@ -75,12 +241,12 @@ inline double gain_in_regions(const std::string& pattern, double factor, const I
   const auto on_device = [&](double DeviceChange::*part) {
     DeviceChange change;
     change.*part = question.factor;
-    return gain_on_device(change, inquiry);
+    return gain_on_device(change, context);
   };
 
   const double saved_share = 1 - 1 / question.factor;
-  const Awaited awaited = awaited_time(inquiry);
-  const HostTime host = split_host_time(inquiry, awaited, question.host_bytes_per_second);
+  const Awaited awaited = awaited_time(context);
+  const HostTime host = split_host_time(context, awaited, question.host_bytes_per_second);
   add("host_compute_rate", host.computing * saved_share,
       "Host time is computing, unless it is known to be waiting, the operating system's, or "
       "limited by memory.");
@@ -88,7 +254,7 @@ inline double gain_in_regions(const std::string& pattern, double factor, const I
       question.host_bytes_per_second
           ? "Memory limits a region whose declared bytes reach 60% of the given bandwidth."
           : "Memory limits a region whose declared bytes reach 60% of 10 GB/s for each thread.");
-  if (inquiry.device != nullptr || awaited.kernels + awaited.link + awaited.device_copies > 0) {
+  if (context.device != nullptr || awaited.kernels + awaited.link + awaited.device_copies > 0) {
     add("device_compute_rate", on_device(&DeviceChange::compute) + awaited.kernels * saved_share,
         "Arithmetic limits each kernel that memory does not, and the host waits for the device.");
     add("device_memory_bandwidth",
@@ -98,25 +264,25 @@ inline double gain_in_regions(const std::string& pattern, double factor, const I
         "Copies to and from the host follow the link, and overlap kernels as much as they do now.");
   }
   if (awaited.has_unseen_work) {
-    add("device_speed", std::min(awaited.anything, inquiry.run) * saved_share,
+    add("device_speed", std::min(awaited.anything, context.run) * saved_share,
         "Fences and copies wait for work that was launched but not timed, all of which gets "
         "faster.");
   }
-  if (inquiry.device != nullptr) {
+  if (context.device != nullptr) {
     add("launch_latency", on_device(&DeviceChange::launch),
         "A call's latency is its time to enqueue, and on the device what an empty pair of events "
         "reads.");
     DeviceChange overlapped;
     overlapped.overlaps = true;
-    add("overlapped_copies", gain_on_device(overlapped, inquiry),
+    add("overlapped_copies", gain_on_device(overlapped, context),
         "The work splits into so many batches that the longer of kernels and copies hides the "
         "other.");
   }
-  const double of_threads = inquiry.apply(&detail::finding::thread_imbalance).stake;
-  add("perfect_balance", of_threads + inquiry.apply(&detail::finding::rank_imbalance).stake,
+  const double of_threads = context.apply(&detail::finding::thread_imbalance).stake;
+  add("perfect_balance", of_threads + context.apply(&detail::finding::rank_imbalance).stake,
       "Threads and ranks wait for the slowest in each region, and moving work costs nothing.");
   for (const std::string& pattern : question.regions) {
-    add("region", gain_in_regions(pattern, question.factor, inquiry),
+    add("region", gain_in_regions(pattern, question.factor, context),
         "The rest of the run waits for the region, and is unchanged.", pattern);
   }
   return estimates;

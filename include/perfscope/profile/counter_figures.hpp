@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/profile/profile.hpp>
-#include <perfscope/profile/rates.hpp>
+#include <perfscope/profile/region_time.hpp>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {

@@ -36,6 +36,24 @@ constexpr std::string_view to_string(Limiter limiter) noexcept {
   return {};
 }
 
+namespace detail {
+
+/// The noun for what `Occupancy::raised_at` counts.
+constexpr const char* counted_noun(Limiter limiter) noexcept {
+  switch (limiter) {
+    case Limiter::registers: return "register";
+    case Limiter::accumulator_registers: return "accumulator register";
+    case Limiter::scalar_registers: return "scalar register";
+    case Limiter::shared_memory: return "shared byte";
+    case Limiter::barriers: return "barrier";
+    case Limiter::warps:
+    case Limiter::blocks: break;
+  }
+  return "thread";
+}
+
+}  // namespace detail
+
 /// What one block of a kernel needs. An architecture ignores the resources that it does not have.
 struct KernelResources {
   int threads_per_block = 0;

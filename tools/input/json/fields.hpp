@@ -17,7 +17,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "analysis/machine.hpp"
+#include "analysis.hpp"
 #include "support/error.hpp"
 
 namespace perfscope::tool {

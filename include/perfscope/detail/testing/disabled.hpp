@@ -5,9 +5,7 @@
 
 #include <cstddef>
 #include <perfscope/detail/testing/check.hpp>
-#include <perfscope/detail/testing/selection.hpp>
-#include <perfscope/detail/testing/setup.hpp>
-#include <perfscope/detail/testing/terms.hpp>
+#include <perfscope/detail/testing/metrics.hpp>
 #include <string>
 #include <vector>
 

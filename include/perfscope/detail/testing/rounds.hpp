@@ -11,7 +11,7 @@
 #include <functional>
 #include <numeric>
 #include <perfscope/analysis/statistics.hpp>
-#include <perfscope/detail/testing/terms.hpp>
+#include <perfscope/detail/testing/check.hpp>
 #include <random>
 #include <utility>
 #include <vector>

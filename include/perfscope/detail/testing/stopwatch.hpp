@@ -11,7 +11,7 @@
 #include <chrono>
 #include <cstdint>
 #include <ctime>
-#include <perfscope/detail/testing/terms.hpp>
+#include <perfscope/detail/testing/check.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string_view>
 #include <thread>

@@ -6,11 +6,9 @@
 #include <chrono>
 #include <map>
 #include <optional>
-#include <perfscope/detail/testing/gpu_readings.hpp>
-#include <perfscope/detail/testing/paths.hpp>
-#include <perfscope/detail/testing/region_readings.hpp>
-#include <perfscope/detail/testing/selection.hpp>
-#include <perfscope/detail/testing/terms.hpp>
+#include <perfscope/analysis/tree.hpp>
+#include <perfscope/detail/testing/check.hpp>
+#include <perfscope/detail/testing/metrics.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/profile.hpp>
@@ -37,7 +35,7 @@ inline std::map<std::string, double> named_totals(const Profile& profile) {
 
   for (const Region& region : profile.regions) {
     if (region.calls == 0) continue;
-    const std::string path = printable(joined(names_down_to(profile, region)));
+    const std::string path = printable(analysis::joined(analysis::names_down_to(profile, region)));
     add_time(path, region.host.wall);
     if (is_kernel_or_transfer(region)) {
       const Times* const times = whole_device_times(region);

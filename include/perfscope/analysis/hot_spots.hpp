@@ -1,0 +1,87 @@
+// The flat view: regions of one name and kind taken together, wherever they are in the tree.
+
+#ifndef PERFSCOPE_ANALYSIS_HOT_SPOTS_HPP
+#define PERFSCOPE_ANALYSIS_HOT_SPOTS_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/analysis/tree.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/region_time.hpp>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace analysis {
+
+struct HotSpot {
+  /// Is it GPU work that took the host longer to enqueue than the device to do?
+  [[nodiscard]] bool is_enqueueing() const {
+    return largest->gpu &&
+           detail::nanoseconds(detail::host_time(*largest)) > detail::device_time(*largest);
+  }
+
+  const Region* largest = nullptr;  ///< Of the regions in it, the one with the most own time.
+  double own = 0;
+  double inclusive = 0;  ///< A recursive call counts once.
+  std::uint64_t calls = 0;
+  std::uint64_t places = 0;
+};
+
+/// In the order of the tree.
+inline std::vector<HotSpot> find_hot_spots(const Profile& profile) {
+  Identities names;
+  std::vector<HotSpot> spots;
+  Ids spot_of;
+  Ids open;        // The regions from the top down to the one at hand.
+  Ids times_open;  // For each spot, how many of those belong to it.
+  for (const Region& region : profile.regions) {
+    for (; !open.empty() && open.back() != region.parent; open.pop_back())
+      --times_open[spot_of[open.back()]];
+    const std::size_t id = names.id_of(region, std::nullopt);
+    if (id == spots.size()) {
+      spots.push_back({&region});
+      times_open.push_back(0);
+    }
+    spot_of.push_back(id);
+    open.push_back(region.id);
+
+    HotSpot& spot = spots[id];
+    if (detail::own_time(region) > detail::own_time(*spot.largest)) spot.largest = &region;
+    spot.own += detail::own_time(region);
+    if (times_open[id]++ == 0)
+      spot.inclusive +=
+          std::max(detail::nanoseconds(detail::host_time(region)), detail::device_time(region));
+    spot.calls += region.calls;
+    ++spot.places;
+  }
+  return spots;
+}
+
+enum class SortKey : std::uint8_t { time, self, calls, name };
+
+/// The indices of `spots`: names rise, and figures fall.
+inline Ids in_order(const std::vector<HotSpot>& spots, SortKey order) {
+  Ids ids = all_ids(spots);
+  std::stable_sort(ids.begin(), ids.end(), [&](std::size_t first, std::size_t second) {
+    const HotSpot& a = spots[first];
+    const HotSpot& b = spots[second];
+    if (order == SortKey::name) return a.largest->name < b.largest->name;
+    if (order == SortKey::calls) return a.calls > b.calls;
+    return order == SortKey::self ? a.own > b.own : a.inclusive > b.inclusive;
+  });
+  return ids;
+}
+
+inline void sort_siblings(std::vector<Region>& regions, SortKey order) {
+  std::vector<HotSpot> figures;
+  figures.reserve(regions.size());
+  for (const Region& region : regions)
+    figures.push_back({&region, detail::own_time(region), detail::time_of(region), region.calls});
+  rearrange(regions, in_order(figures, order));
+}
+
+}  // namespace analysis
+PERFSCOPE_END_NAMESPACE
+
+#endif

@@ -1,0 +1,202 @@
+#ifndef PERFSCOPE_ANALYSIS_RUNS_HPP
+#define PERFSCOPE_ANALYSIS_RUNS_HPP
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/analysis/findings/gpu_kernels.hpp>
+#include <perfscope/analysis/tree.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/region_time.hpp>
+#include <set>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace analysis {
+
+using detail::nanoseconds;
+using detail::TimeSource;
+
+/// Empty if there is no such key.
+inline std::string text_of(const std::vector<Metadatum>& metadata, std::string_view key) {
+  detail::Text text;
+  for (const Metadatum& each : metadata) {
+    if (each.key != key) continue;
+    each.value.visit([&text](const auto& held) {
+      if constexpr (std::is_same_v<decltype(held), const bool&>) {
+        text << (held ? "true" : "false");
+      } else {
+        text << held;
+      }
+    });
+    break;
+  }
+  return text.take();
+}
+
+inline std::string listed(const std::set<std::string>& texts) {
+  std::string list;
+  for (const std::string& text : texts) list.append(list.empty() ? "" : ", ") += text;
+  return list;
+}
+
+/// What a run says under `key`, or nothing. Where ranks differ it is the greatest value, and "gpu"
+/// stands for the names of the devices.
+inline std::string metadata_text(const Profile& profile, std::string_view key) {
+  std::string text = text_of(profile.metadata, key);
+  if (text.empty()) text = text_of(profile.metadata_max, key);
+  if (!text.empty() || key != "gpu") return text;
+  std::set<std::string> names;
+  for (const Device& device : profile.devices) names.insert(device.name);
+  return listed(names);
+}
+
+// Why a run gains little from a bigger GPU.
+
+/// A run's busiest device, and the nanoseconds of the run that more units would not shorten.
+struct GpuUse {
+  std::string name;
+  double units = 0;  ///< 0 if the run timed nothing on a device.
+  double bytes_per_second = 0;
+
+  double unobserved = 0;
+  double transfers_alone = 0;
+  double short_kernels = 0;
+  double small_grids = 0;
+  double memory_bound = 0;
+};
+
+inline GpuUse gpu_use_of(const Profile& profile) {
+  using namespace detail::finding;
+  if (profile.devices.empty()) return {};
+  const RuleContext context(profile);
+  const Device& device = *context.device;
+  if (context.device_busy <= 0) return {};
+  GpuUse use{device.name, real(device.units), device.nominal_bytes_per_second.value_or(0)};
+  use.unobserved = context.run - context.device_busy;
+  use.transfers_alone = context.device_busy - real(device.busy_with_kernels) / context.ranks;
+  for (const RegionFacts& kernel : context.subjects) {
+    if (kernel.gpu == nullptr || kernel.kind != Kind::kernel) continue;
+    if (is_short_kernel(kernel)) {
+      use.short_kernels += std::max(kernel.time, kernel.wall);
+      use.unobserved -= std::max(0.0, kernel.wall - kernel.time);
+    } else if (fills_memory_bus(context, kernel)) {
+      use.memory_bound += kernel.time;
+    } else if (kernel.waves > 0 && kernel.waves < 1) {
+      use.small_grids += kernel.launch_time;
+    }
+  }
+  return use;
+}
+
+// Several runs laid over one tree, each reduced to a few figures for each region.
+
+struct RegionInRun {
+  bool present = false;
+  double time = 0;
+  std::uint64_t calls = 0;
+  double variation = 0;  ///< The deviation of a call after the first, over the mean call.
+  TimeSource clock = TimeSource::host;
+};
+
+struct Run {
+  [[nodiscard]] RegionInRun operator[](std::size_t id) const {
+    return id < regions.size() ? regions[id] : RegionInRun{};
+  }
+
+  std::vector<RegionInRun> regions;
+  std::string cpu;
+  std::string gpu;
+  GpuUse gpu_use;
+};
+
+using Runs = std::vector<Run>;
+
+inline double mean_time(const Runs& runs, std::size_t id) {
+  double sum = 0;
+  for (const Run& run : runs) sum += run[id].time;
+  return sum / static_cast<double>(runs.size());
+}
+
+inline bool any_has(const Runs& runs, std::size_t id) {
+  return std::any_of(runs.begin(), runs.end(), [id](const Run& run) { return run[id].present; });
+}
+
+/// Of the runs on both sides that have the region.
+inline std::set<TimeSource> clocks_of(const Runs& a, const Runs& b, std::size_t id) {
+  std::set<TimeSource> clocks;
+  for (const Runs* side : {&a, &b}) {
+    for (const Run& run : *side) {
+      if (run[id].present) clocks.insert(run[id].clock);
+    }
+  }
+  return clocks;
+}
+
+inline bool clocks_differ(const Runs& a, const Runs& b, std::size_t id) {
+  return clocks_of(a, b, id).size() > 1;
+}
+
+/// The first call is left out, since a warm-up is not noise.
+inline double variation_of(const Times& times) {
+  if (times.calls < 3 || times.total.count() == 0) return 0;
+  const auto calls = static_cast<double>(times.calls);
+  const double mean = nanoseconds(times.total) / calls;
+  const double squares = calls * std::pow(nanoseconds(times.stddev), 2) -
+                         calls / (calls - 1) * std::pow(nanoseconds(times.first) - mean, 2);
+  return std::sqrt(std::max(squares, 0.0) / (calls - 2)) / mean;
+}
+
+/// The union of the runs' trees, under one more region that stands for the whole run.
+class Alignment {
+ public:
+  static constexpr std::size_t whole_run = 0;
+
+  Alignment() {
+    Region top;
+    top.name = "(whole run)";
+    identities_.id_of(top, std::nullopt);
+  }
+
+  Run add(const Profile& profile) {
+    Run run{{{true, nanoseconds(profile.elapsed), 1}},
+            metadata_text(profile, "cpu"),
+            metadata_text(profile, "gpu"),
+            gpu_use_of(profile)};
+    Ids ids;
+    for (const Region& region : profile.regions) {
+      ids.push_back(identities_.id_of(region, region.parent ? ids[*region.parent] : whole_run));
+      run.regions.resize(regions().size());
+      RegionInRun& own = run.regions[ids.back()];
+      own = {true, own.time + detail::time_of(region), own.calls + region.calls,
+             variation_of(region.device ? *region.device : region.host),
+             detail::time_source(region)};
+    }
+    return run;
+  }
+
+  /// Parents come before their children.
+  [[nodiscard]] const std::vector<Identity>& regions() const { return identities_.list(); }
+
+  /// Each region's amount, less its children's.
+  [[nodiscard]] std::vector<double> own_parts(const std::vector<double>& amounts) const {
+    std::vector<double> own = amounts;
+    for (std::size_t id = 1; id < amounts.size(); ++id) {
+      if (regions()[id].kind != Kind::section) own[*regions()[id].parent] -= amounts[id];
+    }
+    return own;
+  }
+
+ private:
+  Identities identities_;
+};
+
+}  // namespace analysis
+PERFSCOPE_END_NAMESPACE
+
+#endif

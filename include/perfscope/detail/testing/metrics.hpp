@@ -1,0 +1,272 @@
+#ifndef PERFSCOPE_DETAIL_TESTING_METRICS_HPP
+#define PERFSCOPE_DETAIL_TESTING_METRICS_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <perfscope/analysis/tree.hpp>
+#include <perfscope/detail/testing/check.hpp>
+#include <perfscope/detail/testing/messages.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/region_time.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace detail {
+
+/// Why there is no figure.
+struct Unknown {
+  template <class... Parts>
+  explicit Unknown(const Parts&... parts) : reason(concatenate(parts...)) {}
+  template <class... Parts>
+  static Unknown about(const Region& region, const Parts&... parts) {
+    return Unknown(detail::quoted(region.name), ' ', parts...);
+  }
+
+  std::string reason;
+};
+
+/// A figure from a profile, or the reason that it has none.
+template <class T>
+struct Measured {
+  // NOLINTBEGIN(google-explicit-constructor)
+  Measured(T figure, bool estimated = false) : value(figure), is_estimate(estimated) {}
+  Measured(Unknown why) : unknown(std::move(why)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::optional<T> value;
+  bool is_estimate = false;
+  Unknown unknown{""};
+};
+
+// The part of a profile that a check is about.
+
+/// Even a profile with no regions describes its run, unless recording was off.
+inline bool was_recorded(const Profile& profile) noexcept {
+  return !profile.regions.empty() || !profile.metadata.empty();
+}
+
+inline constexpr const char* recording_is_off =
+    "recording is off (see PERFSCOPE_ENABLE and PERFSCOPE_DISABLE)";
+
+struct Selection {
+  /// An empty path selects the whole profile.
+  Selection(const Profile& source, const analysis::Names& path, std::optional<Kind> kind)
+      : profile(source), label(path.empty() ? "the profile" : worded(path)) {
+    std::vector<bool> inside(profile.regions.size());
+    for (const Region& region : profile.regions) {
+      const bool named = !path.empty() && region.name == path.back() &&
+                         kind.value_or(region.kind) == region.kind &&
+                         analysis::names_down_to(profile, region) == path;
+      if (named) roots.push_back(&region);
+      inside[region.id] = named || path.empty() || (region.parent && inside[*region.parent]);
+      if (inside[region.id]) regions.push_back(&region);
+    }
+    if (!was_recorded(profile)) {
+      problem = recording_is_off;
+    } else if (!path.empty() && roots.empty()) {
+      problem =
+          concatenate("there is no such ", kind ? to_string(*kind) : "", kind ? " " : "", "region");
+      if (const Region* const nearest = analysis::nearest_region(profile, path)) {
+        problem += concatenate(" (the nearest is the ", to_string(nearest->kind), " region ",
+                               worded(analysis::names_down_to(profile, *nearest)), ')');
+      }
+    }
+  }
+
+  /// The selected regions as a profile of their own; all regions if none was found.
+  [[nodiscard]] Profile excerpt() const {
+    if (roots.empty()) return profile;
+    Profile part;
+    part.elapsed = profile.elapsed;
+    part.estimated_counters = profile.estimated_counters;
+    part.notes = profile.notes;
+    std::vector<std::optional<std::size_t>> new_ids(profile.regions.size());
+    for (const Region* region : regions) {
+      Region& copy = part.regions.emplace_back(*region);
+      new_ids[region->id] = copy.id = part.regions.size() - 1;
+      if (region->parent) copy.parent = new_ids[*region->parent];
+    }
+    return part;
+  }
+
+  const Profile& profile;
+  std::string label;
+  std::vector<const Region*> roots;    ///< Regions that differ in kind or direction share a path.
+  std::vector<const Region*> regions;  ///< The roots and all beneath them.
+  std::string problem;                 ///< Why nothing is selected.
+};
+
+// Figures of all the GPU work in a selection. None comes from only the part that is known.
+
+inline bool is_kernel_or_transfer(const Region& region) noexcept {
+  return region.kind == Kind::kernel || region.kind == Kind::transfer;
+}
+
+inline bool has_gpu_work(const Profile& profile) {
+  return std::any_of(profile.regions.begin(), profile.regions.end(), is_kernel_or_transfer);
+}
+
+inline std::optional<Unknown> failed_calls(const Region& region) {
+  if (!region.gpu || region.gpu->failed == 0) return std::nullopt;
+  return Unknown::about(region, "failed in ", region.gpu->failed, " calls, or there is no GPU");
+}
+
+/// Why the selection's calls may not be those that the GPU ran.
+inline std::optional<Unknown> doubt_about_calls(const Selection& selection) {
+  if (!has_gpu_work(selection.profile))
+    return Unknown("the profile has no kernel or transfer at all");
+  for (const Region* region : selection.regions) {
+    if (auto failed = failed_calls(*region)) return failed;
+    if (region->gpu && region->gpu->skipped > 0)
+      return Unknown::about(*region, "was captured into a graph, whose launches are not seen");
+  }
+  return std::nullopt;
+}
+
+/// Without those of the transfers that it wraps.
+inline std::optional<std::uint64_t> own_bytes(const Profile& profile,
+                                              const Region& region) noexcept {
+  if (!region.bytes || !region.gpu || region.gpu->wrappers == 0) return region.bytes;
+  std::uint64_t left = *region.bytes;
+  for (const Region& inner : profile.regions) {
+    if (inner.kind != Kind::transfer) continue;
+    std::optional<std::size_t> around = inner.parent;
+    while (around && profile.regions[*around].kind != Kind::transfer)
+      around = profile.regions[*around].parent;
+    if (around == region.id) left -= std::min(left, inner.bytes.value_or(0));
+  }
+  return left;
+}
+
+/// Without those that only wrap other scopes.
+inline std::uint64_t own_gpu_calls(const Region& region) noexcept {
+  return region.calls - std::min(region.calls, region.gpu ? region.gpu->wrappers : 0);
+}
+
+/// Sums `amount(region)` over the regions of a kind, and of a direction if one is given.
+template <class Amount>
+Measured<std::uint64_t> sum_of_gpu_calls(const Selection& selection, Kind kind,
+                                         std::optional<Direction> direction, Amount amount) {
+  if (const auto doubt = doubt_about_calls(selection)) return *doubt;
+  std::uint64_t sum = 0;
+  for (const Region* region : selection.regions) {
+    if (region->kind != kind) continue;
+    const std::optional<std::uint64_t> own = amount(*region);
+    if (own == 0U) continue;
+    if (direction && !region->direction) return Unknown::about(*region, "has no known direction");
+    if (direction && region->direction != direction) continue;
+    if (!own) return Unknown::about(*region, "has no known size");
+    sum += *own;
+  }
+  return sum;
+}
+
+inline Measured<Percent> least_occupancy(const Selection& selection) {
+  if (const auto doubt = doubt_about_calls(selection)) return *doubt;
+  std::optional<double> least;
+  for (const Region* region : selection.regions) {
+    if (region->kind != Kind::kernel) continue;
+    std::uint64_t known_calls = 0;
+    const auto take = [&](const std::optional<Occupancy>& occupancy, std::uint64_t calls) {
+      if (!occupancy) return;
+      least = std::min(least.value_or(occupancy->fraction), occupancy->fraction);
+      known_calls += calls;
+    };
+    if (region->gpu && !region->gpu->launches.empty()) {
+      for (const Launch& launch : region->gpu->launches) take(launch.occupancy, launch.calls);
+    } else {
+      take(region->occupancy, region->calls);
+    }
+    if (known_calls < own_gpu_calls(*region))
+      return Unknown::about(*region, "has launches of unknown occupancy");
+  }
+  if (!least) return Unknown("it has no kernel");
+  return Percent(100 * *least);
+}
+
+inline Unknown untimed_calls(const Region& region) {
+  return failed_calls(region).value_or(Unknown::about(region, "has calls with no device time"));
+}
+
+/// Of kernels and transfers, or of one `kind` of them.
+inline Measured<Time> time_on_devices(const Selection& selection, std::optional<Kind> kind) {
+  std::optional<Time> sum;
+  for (const Region* region : selection.regions) {
+    if (!is_kernel_or_transfer(*region) || kind.value_or(region->kind) != region->kind) continue;
+    const Times* const times = whole_device_times(*region);
+    if (times == nullptr) return untimed_calls(*region);
+    sum = sum.value_or(Time{}) + times->self;
+  }
+  if (!sum) return Unknown("it has no such GPU work");
+  return *sum;
+}
+
+// Figures of one region. The time of work that is sent to a GPU is its time there.
+
+inline Measured<const Times*> times_of(const Region& region) {
+  if (region.calls == 0) return Unknown("it has no calls of its own");
+  if (const Times* const times = whole_times(region)) return times;
+  if (is_only_launched(region)) return Unknown("only its launch was timed");
+  return untimed_calls(region);
+}
+
+inline Measured<Time> checked_time(const Region& region) {
+  const auto times = times_of(region);
+  if (!times.value) return times.unknown;
+  const std::optional<Duration> time = whole_time(region);
+  if (!time) return Unknown("its wall time cannot be known");
+  return {*time, !runs_on_device(region) && region.host.wall_is_estimate};
+}
+
+template <class Member>
+Measured<Time> time_of_a_call(const Region& region, Member statistic) {
+  const auto times = times_of(region);
+  if (!times.value) return times.unknown;
+  const std::optional<Duration> time = (*times.value)->*statistic;
+  if (!time) return Unknown("percentiles leave out the first call, and it finished no other");
+  return Time(*time);
+}
+
+inline Selection parent_of(const Profile& profile, const Region& region) {
+  if (!region.parent) return {profile, {}, std::nullopt};
+  const Region& parent = profile.regions[*region.parent];
+  return {profile, analysis::names_down_to(profile, parent), parent.kind};
+}
+
+inline Measured<Percent> share_of_parent(const Profile& profile, const Region& region) {
+  const Measured<Time> part = checked_time(region);
+  if (!part.value) return part.unknown;
+  Measured<Time> whole = Time(profile.elapsed);
+  if (runs_on_device(region)) {
+    whole = time_on_devices(parent_of(profile, region), std::nullopt);
+  } else if (region.parent) {
+    whole = checked_time(profile.regions[*region.parent]);
+  }
+  if (!whole.value) return Unknown("in its parent, ", whole.unknown.reason);
+  if (*whole.value <= Time{}) return Unknown("its parent took no time");
+  return {Percent(100 * *part.value / *whole.value), part.is_estimate || whole.is_estimate};
+}
+
+inline bool is_estimated(const Profile& profile, std::string_view event) {
+  const auto& events = profile.estimated_counters;
+  return std::find(events.begin(), events.end(), event) != events.end();
+}
+
+inline Measured<std::int64_t> count_of(const Profile& profile, const Region& region,
+                                       std::string_view event) {
+  const std::optional<std::int64_t> count = region.counter(event);
+  if (!count) return Unknown("that event was not counted (see PERFSCOPE_COUNTERS)");
+  return {*count, is_estimated(profile, event)};
+}
+
+}  // namespace detail
+PERFSCOPE_END_NAMESPACE
+
+#endif

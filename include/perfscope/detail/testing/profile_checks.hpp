@@ -1,0 +1,173 @@
+#ifndef PERFSCOPE_DETAIL_TESTING_PROFILE_CHECKS_HPP
+#define PERFSCOPE_DETAIL_TESTING_PROFILE_CHECKS_HPP
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <perfscope/detail/testing/check.hpp>
+#include <perfscope/detail/testing/messages.hpp>
+#include <perfscope/detail/testing/metrics.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/profile/profile.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+
+PERFSCOPE_BEGIN_NAMESPACE
+
+/// One number from a profile, ready to be held to a bound. If it was not measured, every check on
+/// it fails.
+template <class T>
+class [[nodiscard]] MetricAssertion {
+ public:
+  /// `statement` says what the value is, or why there is none. A failure shows `evidence` too.
+  MetricAssertion(std::optional<T> value, std::string statement, std::string evidence)
+      : value_(value), statement_(std::move(statement)), evidence_(std::move(evidence)) {}
+
+  Check equals(T wanted) const { return judge(value_ && *value_ == wanted, "", wanted); }
+  Check at_most(T bound) const { return judge(value_ && *value_ <= bound, "at most ", bound); }
+  Check at_least(T bound) const { return judge(value_ && bound <= *value_, "at least ", bound); }
+
+  [[nodiscard]] const std::optional<T>& value() const noexcept { return value_; }
+  [[nodiscard]] const std::string& statement() const noexcept { return statement_; }
+
+ private:
+  Check judge(bool holds, const char* relation, T bound) const {
+    const std::string line =
+        detail::concatenate(statement_, "; expected ", relation, detail::worded(bound));
+    return holds ? Check{Verdict::pass, line} : Check{Verdict::fail, line + "\n\n" + evidence_};
+  }
+
+  std::optional<T> value_;
+  std::string statement_;
+  std::string evidence_;
+};
+
+// Checks on a Profile: that(profile, {"solve", "assemble"}).calls().equals(10).
+
+/// A region, or a whole profile, that checks are made on. The profile must outlive it.
+class [[nodiscard]] RegionAssertion {
+ public:
+  explicit RegionAssertion(detail::Selection selection) : selection_(std::move(selection)) {}
+
+  // Of the region itself.
+
+  MetricAssertion<std::uint64_t> calls() const {
+    return of_region<std::uint64_t>("calls", [](const Region& region) { return region.calls; });
+  }
+
+  MetricAssertion<std::int64_t> counter(std::string_view event) const {
+    return of_region<std::int64_t>(detail::printable(event), [&](const Region& region) {
+      return detail::count_of(selection_.profile, region, event);
+    });
+  }
+
+  /// Wall time of all calls; device time for a kernel or transfer on a GPU.
+  MetricAssertion<Time> time() const {
+    if (selection_.roots.empty()) return figure<Time>("time", Time(selection_.profile.elapsed));
+    return of_region<Time>("time", detail::checked_time);
+  }
+
+  MetricAssertion<Time> p50() const { return of_a_call("p50", &Times::p50); }
+  MetricAssertion<Time> p90() const { return of_a_call("p90", &Times::p90); }
+  MetricAssertion<Time> p99() const { return of_a_call("p99", &Times::p99); }
+  MetricAssertion<Time> longest_call() const { return of_a_call("longest call", &Times::max); }
+
+  /// Of its parent's wall time; for work on a GPU, of the device time under its parent.
+  MetricAssertion<Percent> share() const {
+    const Profile& profile = selection_.profile;
+    const auto read = [&](const Region& region) {
+      return detail::share_of_parent(profile, region);
+    };
+    if (selection_.roots.size() != 1) return of_region<Percent>("share", read);
+    const Region& region = *selection_.roots[0];
+    return figure("share", read(region), detail::parent_of(profile, region));
+  }
+
+  // Of the region and all beneath it.
+
+  MetricAssertion<std::uint64_t> kernel_launches() const {
+    return sum("kernel launches", Kind::kernel, std::nullopt, &detail::own_gpu_calls);
+  }
+  MetricAssertion<std::uint64_t> transfers(
+      std::optional<Direction> direction = std::nullopt) const {
+    return sum("transfers", Kind::transfer, direction, &detail::own_gpu_calls);
+  }
+  MetricAssertion<std::uint64_t> bytes_transferred(
+      std::optional<Direction> direction = std::nullopt) const {
+    return sum("bytes transferred", Kind::transfer, direction, [this](const Region& region) {
+      return detail::own_bytes(selection_.profile, region);
+    });
+  }
+
+  /// Summed over streams. `kind` leaves only the kernels, or the transfers.
+  MetricAssertion<Time> device_time(std::optional<Kind> kind = std::nullopt) const {
+    return figure(detail::concatenate(kind ? to_string(*kind) : "device", " time"),
+                  detail::time_on_devices(selection_, kind));
+  }
+
+  /// The least of any launch.
+  MetricAssertion<Percent> occupancy() const {
+    return figure("least occupancy", detail::least_occupancy(selection_));
+  }
+
+ private:
+  template <class T>
+  MetricAssertion<T> figure(const std::string& name, detail::Measured<T> reading,
+                            const detail::Selection& shown) const {
+    if (!selection_.problem.empty()) reading = detail::Unknown(selection_.problem);
+    const std::string found = reading.value ? (reading.is_estimate ? "an estimated " : "") +
+                                                  detail::worded(*reading.value)
+                                            : "not measured, as " + reading.unknown.reason;
+    return {reading.value, detail::concatenate(name, " of ", selection_.label, ": ", found),
+            detail::short_report(shown.excerpt())};
+  }
+
+  template <class T>
+  MetricAssertion<T> figure(const std::string& name, const detail::Measured<T>& reading) const {
+    return figure(name, reading, selection_);
+  }
+
+  template <class T, class Read>
+  MetricAssertion<T> of_region(const std::string& name, Read read) const {
+    if (selection_.roots.size() == 1) return figure<T>(name, read(*selection_.roots[0]));
+    return figure<T>(
+        name, detail::Unknown(selection_.roots.empty()
+                                  ? "it takes the path of a region"
+                                  : "regions of several kinds or directions have that path"));
+  }
+
+  template <class Member>
+  MetricAssertion<Time> of_a_call(const char* name, Member statistic) const {
+    return of_region<Time>(name, [statistic](const Region& region) {
+      return detail::time_of_a_call(region, statistic);
+    });
+  }
+
+  template <class Member>
+  MetricAssertion<std::uint64_t> sum(std::string name, Kind kind,
+                                     std::optional<Direction> direction, Member amount) const {
+    if (direction) name += ' ' + detail::in_words(*direction);
+    return figure(name, detail::sum_of_gpu_calls(selection_, kind, direction, amount));
+  }
+
+  detail::Selection selection_;
+};
+
+using Subject = RegionAssertion;
+template <class T>
+using Figure = MetricAssertion<T>;
+
+/// The region at `path`, or with no path the whole profile.
+inline RegionAssertion that(const Profile& profile,
+                            std::initializer_list<std::string_view> path = {},
+                            std::optional<Kind> kind = std::nullopt) {
+  return RegionAssertion({profile, path, kind});
+}
+void that(const Profile&&, std::initializer_list<std::string_view> = {},
+          std::optional<Kind> = {}) = delete;
+
+PERFSCOPE_END_NAMESPACE
+
+#endif
