@@ -16,6 +16,8 @@ SCHEMA = json.loads(
     (SOURCE / "docs/profile.schema.json").read_text(),
     object_hook=lambda part: part | {"additionalProperties": False} if "required" in part else part,
 )
+# Made once: jsonschema.validate would check the schema itself at every call.
+VALIDATOR = jsonschema.validators.validator_for(SCHEMA)(SCHEMA)
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +42,7 @@ def scenario(*arguments, **keywords):
 def load(path="run.json"):
     """A JSON profile, checked against the schema."""
     profile = json.loads(Path(path).read_text("utf-8"), parse_constant=pytest.fail)
-    jsonschema.validate(profile, SCHEMA)
+    VALIDATOR.validate(profile)
     return profile
 
 

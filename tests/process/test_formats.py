@@ -7,7 +7,7 @@ from pathlib import Path
 import caliperreader
 import hatchet
 import pytest
-from conftest import BUILD, by_path, calls, load, run, scenario
+from conftest import BUILD, SCHEMA, VALIDATOR, by_path, calls, load, run, scenario
 
 ALL = "run.json,run.cali,run.txt"
 TIMES = {"time": "self", "time (inc)": "total"} | {
@@ -38,6 +38,10 @@ def hatchet_rows():
         tuple(step.frame["name"] for step in node.path()): row
         for node, row in frame.dataframe.iterrows()
     }
+
+
+def test_the_schema_is_a_valid_one():
+    VALIDATOR.check_schema(SCHEMA)
 
 
 def test_json_holds_the_run():
