@@ -9,6 +9,11 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings, which left the standard")
 
+# Hides targets from clang-tidy, which sees the same source in another.
+function(perfscope_skip_tidy)
+  set_target_properties(${ARGN} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
 set(perfscope_strict_warnings
   -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
   -Wcast-qual -Wundef -Wformat=2 -Wnon-virtual-dtor -Wimplicit-fallthrough)

@@ -90,4 +90,4 @@ endforeach()
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL ${header_sources})
 target_link_libraries(headers_alone PRIVATE perfscope::compiled $<TARGET_NAME_IF_EXISTS:simulated_cuda>
   $<TARGET_NAME_IF_EXISTS:simulated_hip> $<TARGET_NAME_IF_EXISTS:perfscope::kokkos>)
-set_target_properties(headers_alone PROPERTIES CXX_CLANG_TIDY "")
+perfscope_skip_tidy(headers_alone)

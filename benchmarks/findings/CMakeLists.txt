@@ -5,7 +5,7 @@ target_link_libraries(planted_host PRIVATE perfscope::compiled OpenMP::OpenMP_CX
 add_executable(planted_unoptimised host.cpp)
 target_link_libraries(planted_unoptimised PRIVATE perfscope::compiled OpenMP::OpenMP_CXX)
 target_compile_options(planted_unoptimised PRIVATE -O0)
-set_target_properties(planted_unoptimised PROPERTIES CXX_CLANG_TIDY "")
+perfscope_skip_tidy(planted_unoptimised)
 
 if(TARGET simulated_cuda AND TARGET perfscope::values)
   add_executable(planted_gpu gpu.cpp)

@@ -31,8 +31,8 @@ foreach(vendor cuda hip)
   target_compile_definitions(${vendor}_per_thread PRIVATE ${per_thread_macro})
   target_compile_definitions(${vendor}_disabled PRIVATE PERFSCOPE_DISABLE)
 endforeach()
-if(TARGET cuda_tests AND TARGET hip_tests)  # clang-tidy has seen the same source already.
-  set_target_properties(hip_tests hip_disabled PROPERTIES CXX_CLANG_TIDY "")
+if(TARGET cuda_tests AND TARGET hip_tests)
+  perfscope_skip_tidy(hip_tests hip_disabled)
 endif()
 
 # Programs from the real compilers, on the real runtimes and on the simulator.

@@ -12,7 +12,7 @@ foreach(variant plain annotated)
   target_compile_options(ompt_${variant} PRIVATE -O0)
 endforeach()
 target_compile_definitions(ompt_plain PRIVATE PERFSCOPE_DISABLE)
-set_target_properties(ompt_plain PROPERTIES CXX_CLANG_TIDY "")
+perfscope_skip_tidy(ompt_plain)
 
 add_pytest(ompt process)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # libgomp has no OMPT, so libomp stands in for it.

@@ -28,6 +28,7 @@ foreach(name first second)
   target_link_libraries(${name}_module PRIVATE perfscope::compiled)
   target_compile_definitions(${name}_module PRIVATE LIBRARY=${name})
 endforeach()
+perfscope_skip_tidy(second_module)
 
 add_executable(annotated_loader loader.cpp)
 target_link_libraries(annotated_loader PRIVATE perfscope::compiled linked_library)

@@ -6,9 +6,7 @@ endif()
 
 find_package(Threads REQUIRED)
 
-if(CMAKE_CXX_CLANG_TIDY)  # The vendors' headers name the parameters in their own way.
-  list(APPEND CMAKE_CXX_CLANG_TIDY --checks=-readability-inconsistent-declaration-parameter-name)
-endif()
+configure_file(.clang-tidy .clang-tidy COPYONLY)  # clang-tidy looks beside the unity files.
 
 add_library(simulated_gpu_model OBJECT
   model/capture.cpp model/control.cpp model/devices.cpp model/errors.cpp model/events.cpp
