@@ -8,6 +8,9 @@ find_package(Threads REQUIRED)
 
 configure_file(.clang-tidy .clang-tidy COPYONLY)  # clang-tidy looks beside the unity files.
 
+# Tests call it millions of times, which is slow under a sanitizer without this.
+add_compile_options(-O1)
+
 add_library(simulated_gpu_model OBJECT
   model/capture.cpp model/control.cpp model/devices.cpp model/errors.cpp model/events.cpp
   model/kernels.cpp model/memory.cpp model/state.cpp model/streams.cpp)
