@@ -1,10 +1,14 @@
 find_package(benchmark REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# A program with perfscope header-only, as most users have it.
+# A program with perfscope header-only, as most users have it. A build of the tests only checks that
+# these compile, so there they share the compiled library; bench_scopes stands for the other way.
 function(add_benchmark name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE perfscope::perfscope benchmark::benchmark)
+  if(PERFSCOPE_BUILD_TESTS AND NOT name STREQUAL bench_scopes)
+    target_link_libraries(${name} PRIVATE perfscope::compiled)
+  endif()
 endfunction()
 
 add_library(annotated_library SHARED annotated_library.cpp)
