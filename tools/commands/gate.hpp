@@ -26,7 +26,7 @@ struct Gate {
 
   void read(const Words& files, Runs& side) {
     read_runs(files, [&](Profile&& profile, const std::string& path) {
-      // Or else a build with its recording off would pass any gate.
+      // A build with its recording off must not pass a gate.
       if (profile.regions.empty()) reject_file(path, "it has no regions to compare");
       side.push_back(diff.tree.add(profile));
     });

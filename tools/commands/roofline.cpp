@@ -13,7 +13,7 @@ namespace perfscope::tool {
 namespace {
 
 /// Measures every roof in turn, round after round, and keeps each one's best. A spell of noise then
-/// spoils no roof.
+/// cannot spoil all the measurements of one roof.
 class Survey {
  public:
   explicit Survey(std::chrono::duration<double> time) : time_(time) {
@@ -26,7 +26,7 @@ class Survey {
     PinnedTeam one(topology_, 1);
     std::optional<PinnedTeam> all;
     if (topology_.cores() > 1) all.emplace(topology_, topology_.cores());
-    // No round starts that would end late.
+    // After the first, a round starts only if it is expected to end in time.
     for (int rounds = 0; rounds == 0 || share_spent() * (rounds + 1) / rounds < 1; ++rounds) {
       measure_round(one, &Roof::one_thread);
       if (all) measure_round(*all, &Roof::all_threads);
@@ -36,9 +36,9 @@ class Survey {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  [[nodiscard]] double share_spent() const { return (Clock::now() - start_) / time_; }
+  [[nodiscard]] double share_spent() const {
+    return (std::chrono::steady_clock::now() - start_) / time_;
+  }
 
   void measure_round(PinnedTeam& team, double Roof::*rate) {
     const auto keep_best = [&](Roof& roof, double measured) {
@@ -72,7 +72,7 @@ class Survey {
     return machine_.roofs.emplace_back(Roof{name, resource});
   }
 
-  Clock::time_point start_ = Clock::now();
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::chrono::duration<double> time_;
   Progress progress_{std::chrono::seconds(2)};
   Topology topology_;

@@ -44,7 +44,7 @@ class RunCommand : public Command {
     return list;
   }
 
-  /// A relative path starts here, wherever the program goes before it records.
+  /// Makes a relative path absolute, since the program may change its directory.
   static std::string resolve(const std::string& output) {
     const detail::Formats formats;
     if (!formats.accepts(output))
@@ -77,7 +77,7 @@ class RunCommand : public Command {
       folder.start_run();
       const int status = supervisor.run(program_);
       if (status != 0 || supervisor.is_stopping()) {
-        // Its profile would pass for that of a quick run.
+        // A run that was cut short would look like a fast one.
         folder.discard_run();
         return supervisor.end_like(status);
       }

@@ -191,10 +191,8 @@ class ResourceReport {
   std::string amd_target_;
 };
 
-// Lets nvlink's figures of a kernel replace those that ptxas gave before the link.
-
-/// nvlink names the architecture only if there are several. Spills are known only to ptxas, and
-/// leave out the callees'.
+/// Replaces ptxas's figures of a kernel by nvlink's. nvlink names the architecture only if there
+/// are several. Spills are known only to ptxas, and leave out the callees'.
 inline std::vector<Kernel> prefer_linked(std::vector<Kernel> kernels) {
   std::multimap<std::string_view, std::size_t> compiled;
   for (std::size_t i = 0; i < kernels.size(); ++i) {

@@ -29,7 +29,7 @@ inline bool is_timeline(const std::string& path) {
   return detail::iends_with(path, timeline_extension);
 }
 
-/// Did a subcommand such as `diff` write it? Those files start with their format.
+/// Is it the output of a subcommand such as `diff`? Those files start with a "format" key.
 inline bool is_result(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path)) return false;
   std::string start(32, ' ');

@@ -14,7 +14,7 @@
 
 namespace perfscope::tool {
 
-/// Null if there is none.
+/// What is wrong with the region, or null.
 inline const char* flaw_of(const Region& region, std::size_t index) {
   if (region.id != index) return "id must be its index";
   if (region.parent && *region.parent >= index) return "parent must be an earlier region";
@@ -40,7 +40,7 @@ inline void make_sound(Profile& profile, const std::string& path) {
     if (!region.parent && region.kind != Kind::section)
       longest += std::min(detail::host_time(region), Duration::max() - longest);
   }
-  // The format asks only for parents before children, and not for the elapsed time.
+  // A file need not be in depth-first order, nor give the elapsed time.
   if (!is_depth_first) rearrange(regions, all_ids(regions));
   if (profile.elapsed == Duration{} && !profile.outside) profile.elapsed = longest;
 }

@@ -19,7 +19,7 @@
 
 namespace perfscope::tool {
 
-/// For this process and those it starts. The command has only one thread.
+/// For this process and those it starts. Safe, as the command has only one thread.
 inline void set_variable(const char* name, const std::string& value) {
   setenv(name, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
 }
@@ -98,12 +98,12 @@ class Supervisor {
   [[nodiscard]] bool is_stopping() const { return stop_signal_ != 0; }
 
   /// Ends as the program did: returns its exit status, or dies of its signal in the destructor.
-  /// A program that took a request to stop gracefully still leaves the work undone.
+  /// If it exited with 0 when asked to stop, this process dies of the signal that asked.
   int end_like(int status) {
     fatal_signal_ = WIFSIGNALED(status)        ? WTERMSIG(status)
                     : WEXITSTATUS(status) == 0 ? stop_signal_
                                                : 0;
-    const rlimit no_core{};  // Ours would overwrite the program's.
+    const rlimit no_core{};  // This process's core dump would overwrite the program's.
     if (fatal_signal_ != 0) setrlimit(RLIMIT_CORE, &no_core);
     return fatal_signal_ != 0 ? 128 + fatal_signal_ : WEXITSTATUS(status);
   }

@@ -13,9 +13,9 @@
 
 namespace perfscope::tool {
 
-/// Sees one process of this host replace another's file in a folder. Each renames a draft that is
-/// named after its pid, so one that only flushes again is told apart. With a pid in the path, a
-/// second program could not be told from a forked child.
+/// Notices when one process of this host replaces another's file in a folder. A writer renames a
+/// temporary file that has its pid in the name, which tells a second writer from a second flush.
+/// Giving each process its own path would not do: a second program would look like a forked child.
 class OverwriteWatch {
  public:
   explicit OverwriteWatch(const std::string& folder) {

@@ -13,7 +13,7 @@ namespace perfscope::tool::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Enough to hide the latency of every pipe, and few enough to stay in registers.
+// Independent sums: enough to hide the latency of every pipe, and few enough to stay in registers.
 constexpr std::size_t chains = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 12 : 24;
 constexpr bool has_vectors = HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
 

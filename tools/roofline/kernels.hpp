@@ -20,7 +20,7 @@ struct ComputeKernel {
   [[nodiscard]] double flops_per_step() const { return static_cast<double>(2 * lanes * chains); }
 };
 
-/// Passes over an array that is aligned to a whole number of these, and as long.
+/// The address and the size of a memory kernel's array are multiples of this.
 inline constexpr std::size_t block_bytes = 4096;
 
 struct MemoryKernel {

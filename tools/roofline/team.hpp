@@ -1,4 +1,4 @@
-// The cores that this process may use, and their caches, from hwloc.
+// Threads pinned to the cores that this process may use, with arrays sized for their caches.
 
 #ifndef PERFSCOPE_TOOLS_ROOFLINE_TEAM_HPP
 #define PERFSCOPE_TOOLS_ROOFLINE_TEAM_HPP
@@ -50,7 +50,7 @@ class Topology {
 
   struct Level {
     std::string name;
-    std::size_t bytes;  ///< An array that fits this level and no nearer one.
+    std::size_t bytes;  ///< The size of an array that fits this level and no nearer one.
   };
 
   /// For one core, while the first `busy` cores all work. The last level is memory.

@@ -55,23 +55,22 @@ class Throughput {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void wait_for_all() {
     if (--absent_ == 0) {
-      start_ = Clock::now();
+      start_ = std::chrono::steady_clock::now();
       started_ = true;
     }
     while (!started_) std::this_thread::yield();
   }
 
   [[nodiscard]] double now() const {
-    return std::chrono::duration<double>(Clock::now() - start_).count() / window_seconds;
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() /
+           window_seconds;
   }
 
   std::atomic<std::size_t> absent_;
   std::atomic<bool> started_{false};
-  Clock::time_point start_;
+  std::chrono::steady_clock::time_point start_;
   std::mutex mutex_;
   WorkByWindow all_;
 };

@@ -47,7 +47,8 @@ struct Difference {
 };
 
 struct Diff {
-  /// For all intervals together. Each region gets a part of it in proportion to its time.
+  /// The error rate of all intervals together. Each region gets a part of it in proportion to its
+  /// time.
   static constexpr double error_rate = 0.01;
   static constexpr std::uint64_t fewest_pairs = 5;
 
@@ -66,7 +67,7 @@ struct Diff {
   Runs next;
   DiffSettings settings;
 
-  // What `judge` fills in.
+  // `judge` fills in the rest.
   std::vector<Difference> regions;
   double least_change = 0;
   std::optional<std::size_t> blame;
@@ -97,7 +98,7 @@ inline statistics::Ratio ratio_of(const Diff& diff, std::size_t id, double error
   return test.ratio();
 }
 
-/// Doubt about less than `least_doubt` nanoseconds does not hold up a pass.
+/// A region passes if it is undecided but cannot have grown by `least_doubt` nanoseconds.
 inline void judge_region(Diff& diff, std::size_t id, double error_rate, double least_doubt) {
   Difference& region = diff.regions[id];
   if (!any_has(diff.base, id) || !any_has(diff.next, id)) {
@@ -161,7 +162,7 @@ inline void judge(Diff& diff) {
     all_time += region.base + region.next;
   }
 
-  // Where the noise is unknown, only its size speaks for a change.
+  // Where the noise is unknown, a change must be larger to count.
   const double run_time = diff.regions[Alignment::whole_run].base;
   const std::optional<double>& share = diff.settings.least_share;
   diff.least_change = diff.knows_noise() ? std::max(share.value_or(1e-4) * run_time, 1e5)

@@ -1,16 +1,14 @@
-// Applies every rule to a profile, and ranks what they claim.
+// Applies every rule to a profile, and ranks what they report.
 
 #ifndef PERFSCOPE_ANALYSIS_FINDINGS_HPP
 #define PERFSCOPE_ANALYSIS_FINDINGS_HPP
 
 #include <cstddef>
-#include <perfscope/analysis/findings/engine.hpp>
 #include <perfscope/analysis/findings/gpu_kernels.hpp>
 #include <perfscope/analysis/findings/gpu_transfers.hpp>
 #include <perfscope/analysis/findings/host.hpp>
 #include <perfscope/analysis/findings/parallel.hpp>
-#include <perfscope/profile/finding.hpp>
-#include <perfscope/profile/labels.hpp>
+#include <utility>
 #include <vector>
 
 PERFSCOPE_BEGIN_COLD
@@ -18,12 +16,12 @@ namespace detail::finding {
 
 struct Rule {
   const char* name;
-  void (*examine)(RuleContext&, RegionFacts&);
-  double least_share;         // Of the run, below which its stake is not worth the reader's time.
-  bool stake_is_gain = true;  // If not, it only says how much time the finding is about.
+  RuleContext::Examine examine;
+  double least_share;    ///< Of the run. A smaller gain is not worth the reader's time.
+  bool has_gain = true;  ///< If not, `gain_ns` is only the time that the finding is about.
 };
 
-// A new rule is a file in findings/, a line here, and a row in docs/findings.md.
+// A new rule is a function in findings/, a row here, and a row in docs/findings.md.
 inline constexpr Rule rules[] = {
     {"transfers_dominate", &transfers_dominate, 0.15},
     {"pageable_copies", &pageable_copies, 0.05},
@@ -51,65 +49,35 @@ inline constexpr Rule rules[] = {
     {"shared_cores", &shared_cores, 0.1},
 };
 
-/// The few claims that matter most, in order.
-class Ranking {
- public:
-  explicit Ranking(const Profile& profile) {
-    constexpr double shortest_run = 50e6;
-    constexpr double least_stake = 10e6;
-    if (real(profile.elapsed) < shortest_run) return;
-    RuleContext context(profile);
-    for (const Rule& rule : rules) {
-      Claim& claim = context.apply(rule.examine);
-      claim.rule = rule.name;
-      claim.stake_is_gain = rule.stake_is_gain;
-      if (claim.stake >= greater(least_stake, rule.least_share * context.run)) insert(claim);
-    }
-  }
-
-  [[nodiscard]] const Claim* begin() const noexcept { return claims_; }
-  [[nodiscard]] const Claim* end() const noexcept { return claims_ + size_; }
-
- private:
-  static constexpr std::size_t most = 5;
-
-  void insert(const Claim& claim) noexcept {
-    std::size_t place = size_;
-    for (; place > 0 && claim.stake_is_gain; --place) {
-      const Claim& above = claims_[place - 1];
-      if (above.stake_is_gain && above.stake >= claim.stake) break;
-      claims_[place] = above;
-    }
-    claims_[place] = claim;
-    if (size_ < most) ++size_;
-  }
-
-  Claim claims_[most + 1];  // The last is for the one that drops out.
-  std::size_t size_ = 0;
-};
-
 }  // namespace detail::finding
+PERFSCOPE_END_COLD
+
+PERFSCOPE_BEGIN_PRIVATE
 
 PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
   using namespace detail::finding;
-  const Ranking ranking(profile);
-  std::vector<Finding> list(static_cast<std::size_t>(ranking.end() - ranking.begin()));
-  Finding* finding = list.data();
-  for (const Claim& claim : ranking) {
-    Evidence evidence(claim.argument);
-    finding->rule = claim.rule;
-    if (claim.region != nullptr) finding->region = claim.region->id;
-    finding->other_regions = claim.regions - 1;
-    if (claim.stake_is_gain) finding->gain = as_duration(claim.stake);
-    finding->evidence = evidence.text.take();
-    finding->advice = claim.argument.advice;
-    for (std::size_t i = 0; i < evidence.count; ++i)
-      detail::metadatum(finding->figures, evidence.keys[i]).set(claim.argument.figures[i]);
-    ++finding;
+  constexpr double shortest_run_ns = 50e6;
+  constexpr double least_gain_ns = 10e6;
+  constexpr std::size_t max_findings = 5;
+  std::vector<Finding> ranked;
+  if (as_double(profile.elapsed) < shortest_run_ns) return ranked;
+  RuleContext context(profile);
+  for (const Rule& rule : rules) {
+    Candidate candidate;
+    context.apply(rule.examine, candidate);
+    if (candidate.gain_ns < std::max(least_gain_ns, rule.least_share * context.run)) continue;
+    Finding& finding = candidate.finding;
+    finding.rule = rule.name;
+    if (rule.has_gain) finding.gain = as_duration(candidate.gain_ns);
+    std::size_t place = 0;
+    while (place < ranked.size() && as_double(ranked[place].gain) >= as_double(finding.gain))
+      ++place;
+    ranked.insert(ranked.begin() + static_cast<std::ptrdiff_t>(place), std::move(finding));
+    if (ranked.size() > max_findings) ranked.pop_back();
   }
-  return list;
+  return ranked;
 }
 
-PERFSCOPE_END_COLD
+PERFSCOPE_END_PRIVATE
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef PERFSCOPE_ANALYSIS_HOT_SPOTS_HPP
 #define PERFSCOPE_ANALYSIS_HOT_SPOTS_HPP
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -28,7 +29,7 @@ struct HotSpot {
   std::uint64_t places = 0;
 };
 
-/// In the order of the tree.
+/// In the order in which the tree first has each.
 inline std::vector<HotSpot> find_hot_spots(const Profile& profile) {
   Identities names;
   std::vector<HotSpot> spots;
@@ -60,7 +61,7 @@ inline std::vector<HotSpot> find_hot_spots(const Profile& profile) {
 
 enum class SortKey : std::uint8_t { time, self, calls, name };
 
-/// The indices of `spots`: names rise, and figures fall.
+/// The indices of `spots`, by rising name or by falling figure.
 inline Ids in_order(const std::vector<HotSpot>& spots, SortKey order) {
   Ids ids = all_ids(spots);
   std::stable_sort(ids.begin(), ids.end(), [&](std::size_t first, std::size_t second) {

@@ -19,24 +19,24 @@ namespace analysis {
 struct Rates {
   std::optional<double> flops, bytes;
   bool flops_are_counted = false;
-  bool bytes_are_counted = false;  ///< Then they are the memory's alone, and no cache's.
+  bool bytes_are_counted = false;  ///< From cache misses, so only the memory's roof applies.
 };
 
 struct Bound {
   std::optional<std::size_t> roof;  ///< Its index among the machine's.
   std::uint64_t threads = 1;
   double share = 0;  ///< Of that roof.
-  /// A roof of the other sort that is nearly as close. The rates cannot tell which one it is.
+  /// A roof of the other sort, compute or bandwidth, that is so close that it may be the limit.
   std::optional<std::size_t> rival;
 
-  /// A measured roof is a little low, and a clock can be a little fast.
+  /// Allows a tenth, since a measured roof is a little low and a clock can run above nominal.
   [[nodiscard]] bool is_exceeded() const { return share > 1.1; }
 };
 
 struct Placement {
   const Region* region;
   Rates rates;
-  Bound bound;  ///< It is exceeded only if the region is above every roof of one sort.
+  Bound bound;  ///< Exceeded only if the region is above all compute or all bandwidth roofs.
 };
 
 struct Roofline {

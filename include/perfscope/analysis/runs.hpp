@@ -1,3 +1,5 @@
+// Several runs laid over one tree, each reduced to a few figures for each region.
+
 #ifndef PERFSCOPE_ANALYSIS_RUNS_HPP
 #define PERFSCOPE_ANALYSIS_RUNS_HPP
 
@@ -45,8 +47,8 @@ inline std::string listed(const std::set<std::string>& texts) {
   return list;
 }
 
-/// What a run says under `key`, or nothing. Where ranks differ it is the greatest value, and "gpu"
-/// stands for the names of the devices.
+/// The run's metadata under `key`, or nothing. Where ranks differ it is the greatest value. The key
+/// "gpu" gives the names of the devices.
 inline std::string metadata_text(const Profile& profile, std::string_view key) {
   std::string text = text_of(profile.metadata, key);
   if (text.empty()) text = text_of(profile.metadata_max, key);
@@ -55,8 +57,6 @@ inline std::string metadata_text(const Profile& profile, std::string_view key) {
   for (const Device& device : profile.devices) names.insert(device.name);
   return listed(names);
 }
-
-// Why a run gains little from a bigger GPU.
 
 /// A run's busiest device, and the nanoseconds of the run that more units would not shorten.
 struct GpuUse {
@@ -77,10 +77,10 @@ inline GpuUse gpu_use_of(const Profile& profile) {
   const RuleContext context(profile);
   const Device& device = *context.device;
   if (context.device_busy <= 0) return {};
-  GpuUse use{device.name, real(device.units), device.nominal_bytes_per_second.value_or(0)};
+  GpuUse use{device.name, as_double(device.units), device.nominal_bytes_per_second.value_or(0)};
   use.unobserved = context.run - context.device_busy;
-  use.transfers_alone = context.device_busy - real(device.busy_with_kernels) / context.ranks;
-  for (const RegionFacts& kernel : context.subjects) {
+  use.transfers_alone = context.device_busy - as_double(device.busy_with_kernels) / context.ranks;
+  for (const RegionFacts& kernel : context.regions) {
     if (kernel.gpu == nullptr || kernel.kind != Kind::kernel) continue;
     if (is_short_kernel(kernel)) {
       use.short_kernels += std::max(kernel.time, kernel.wall);
@@ -94,14 +94,12 @@ inline GpuUse gpu_use_of(const Profile& profile) {
   return use;
 }
 
-// Several runs laid over one tree, each reduced to a few figures for each region.
-
 struct RegionInRun {
   bool present = false;
   double time = 0;
   std::uint64_t calls = 0;
-  double variation = 0;  ///< The deviation of a call after the first, over the mean call.
-  TimeSource clock = TimeSource::host;
+  double variation = 0;  ///< See `variation_of`.
+  TimeSource source = TimeSource::host;
 };
 
 struct Run {
@@ -127,22 +125,22 @@ inline bool any_has(const Runs& runs, std::size_t id) {
   return std::any_of(runs.begin(), runs.end(), [id](const Run& run) { return run[id].present; });
 }
 
-/// Of the runs on both sides that have the region.
+/// Where the region's times come from, in the runs on both sides that have it.
 inline std::set<TimeSource> clocks_of(const Runs& a, const Runs& b, std::size_t id) {
-  std::set<TimeSource> clocks;
+  std::set<TimeSource> sources;
   for (const Runs* side : {&a, &b}) {
     for (const Run& run : *side) {
-      if (run[id].present) clocks.insert(run[id].clock);
+      if (run[id].present) sources.insert(run[id].source);
     }
   }
-  return clocks;
+  return sources;
 }
 
 inline bool clocks_differ(const Runs& a, const Runs& b, std::size_t id) {
   return clocks_of(a, b, id).size() > 1;
 }
 
-/// The first call is left out, since a warm-up is not noise.
+/// The deviation of a call over the mean. The first is left out, since a warm-up is not noise.
 inline double variation_of(const Times& times) {
   if (times.calls < 3 || times.total.count() == 0) return 0;
   const auto calls = static_cast<double>(times.calls);

@@ -21,7 +21,7 @@ enum class Ideal : std::uint8_t {
   strong,  ///< Its time halves.
   weak,    ///< Its time stays.
   linear,  ///< Its time doubles.
-  none     ///< The key is no amount.
+  none     ///< The key's values are not numbers.
 };
 
 /// The runs that share a value of the key.
@@ -31,7 +31,7 @@ struct Point {
   Runs runs;
 };
 
-/// A region at a point, against the first point.
+/// A region's time at one point, compared with the first point.
 struct Standing {
   std::optional<double> time;
   std::optional<double> speed_up;
@@ -86,7 +86,7 @@ inline Ideal likely_ideal(const Scaling& scaling) {
   return time(scaling.points.back()) > time(scaling.points.front()) ? Ideal::linear : Ideal::strong;
 }
 
-/// A region that only passes on its children's trouble is not among them.
+/// Goes by each region's own time, so that a parent is not blamed for its children.
 inline std::vector<Stall> find_stalls(const Scaling& scaling) {
   const std::size_t last = scaling.points.size() - 1;
   const auto falls_short = [&](std::size_t id, std::size_t point) {
@@ -98,7 +98,7 @@ inline std::vector<Stall> find_stalls(const Scaling& scaling) {
   };
   std::vector<double> losses;
   for (std::size_t id = 0; id < scaling.tree.regions().size(); ++id) {
-    // With no ideal, all the time of a region that gains nothing is at stake.
+    // With no ideal, all the time of a region that gains nothing counts as lost.
     const double ideal = scaling.ideal == Ideal::none ? 0
                                                       : mean_time(scaling.points.front().runs, id) /
                                                             scaling.ideal_speed_up(last);
@@ -128,7 +128,7 @@ inline bool has_amounts(const std::vector<Point>& points) {
   });
 }
 
-/// There are at least two points. Those that are no amounts keep their order.
+/// Needs at least two points, and sorts them if they are all numbers.
 inline void analyse(Scaling& scaling, std::optional<Ideal> ideal) {
   if (has_amounts(scaling.points)) {
     std::sort(scaling.points.begin(), scaling.points.end(),

@@ -1,3 +1,5 @@
+// Is one thing slower than another? Pure functions of samples, with no clock in them.
+
 #ifndef PERFSCOPE_ANALYSIS_STATISTICS_HPP
 #define PERFSCOPE_ANALYSIS_STATISTICS_HPP
 
@@ -21,10 +23,9 @@ constexpr std::string_view to_string(Verdict verdict) noexcept {
   return {};
 }
 
-// Running summaries of samples, by Welford's method.
-
 namespace statistics {
 
+/// A running summary of values, by Welford's method.
 struct Sample {
   /// For values of which only a summary is left. `stddev` is the one that divides by `count - 1`.
   static Sample from_summary(std::uint64_t count, double mean, double stddev) noexcept {
@@ -56,11 +57,10 @@ struct PairedSample {
   double crossed_deviations = 0;
 };
 
-// Student's t distribution.
-
 inline constexpr double right_angle = 1.5707963267948966;
 
-/// P(|T| < sqrt(freedom) tan(angle)), which is a finite series in the angle's cosine.
+/// For Student's t: P(|T| < sqrt(freedom) tan(angle)), which is a finite series in the angle's
+/// cosine.
 inline double student_coverage(double angle, std::uint64_t freedom) noexcept {
   const bool odd = freedom % 2 == 1;
   const double cosine = std::cos(angle);
@@ -75,7 +75,7 @@ inline double student_coverage(double angle, std::uint64_t freedom) noexcept {
 
 /// The value that |T| exceeds with probability `error_rate`.
 inline double student_critical_value(double error_rate, std::uint64_t freedom) noexcept {
-  // More would lengthen the series, and narrow an interval by under 1%.
+  // More degrees of freedom would lengthen the series, and narrow an interval by under 1%.
   freedom = std::min<std::uint64_t>(freedom, 1000);
   double low = 0;
   double high = right_angle;
@@ -86,10 +86,8 @@ inline double student_critical_value(double error_rate, std::uint64_t freedom) n
   return std::sqrt(static_cast<double>(freedom)) * std::tan(high);
 }
 
-// Fieller's interval for the ratio of two means, of values that are not negative. Means, because
-// a median or a minimum would hide a cost that only some calls pay.
-
-/// The true ratio is outside [low, high] with at most the error rate that was asked for.
+/// A ratio of means, since a median or a minimum would hide a cost that only some calls pay. The
+/// true ratio is outside [low, high] with at most the error rate that was asked for.
 struct Ratio {
   std::optional<double> estimate;  ///< Empty if the denominator is zero.
   double low = 0;
@@ -102,7 +100,7 @@ struct Ratio {
   }
 };
 
-/// Turns a sum of products of deviations into the variance, or covariance, of means.
+/// Turns a sum of products of deviations into the variance, or covariance, of the means.
 inline double of_means(double deviations, std::uint64_t count) noexcept {
   return count > 1 ? deviations / static_cast<double>(count) / static_cast<double>(count - 1) : 0;
 }
@@ -111,7 +109,8 @@ inline double variance_of_mean(const Sample& sample) noexcept {
   return of_means(sample.squared_deviations, sample.count);
 }
 
-/// The ratios r for which a t-test cannot tell `above - r * below` from zero.
+/// Fieller's interval: the ratios r for which a t-test cannot tell `above - r * below` from zero.
+/// No value may be negative.
 inline Ratio fieller(const Sample& above, const Sample& below, double covariance,
                      std::uint64_t freedom, double error_rate) noexcept {
   Ratio ratio;
@@ -152,11 +151,10 @@ inline Ratio ratio_of_means(const PairedSample& pairs, double error_rate) noexce
                  count - 1, error_rate);
 }
 
-// When to stop sampling. Testing after every pair at a fixed error rate would sooner or later give
-// any verdict, so the looks thin out and share one error rate between them.
-
 /// Tests the claim that a ratio of means is at most `bound`. Add pairs until `verdict()` is no
-/// longer inconclusive; if there can be no more, call `conclude()`.
+/// longer inconclusive; if there can be no more, call `conclude()`. Testing after every pair at one
+/// error rate would sooner or later give any verdict, so the tests, or looks, get rarer and share
+/// that rate.
 class SequentialTest {
  public:
   /// There is no verdict from fewer than `fewest_pairs`.

@@ -1,4 +1,4 @@
-// Operations on a list of regions, or of anything with a parent's index and a name.
+// The tree of regions: paths, subtrees, filters, and the identity of a region across profiles.
 
 #ifndef PERFSCOPE_ANALYSIS_TREE_HPP
 #define PERFSCOPE_ANALYSIS_TREE_HPP
@@ -30,13 +30,13 @@ Ids all_ids(const std::vector<Node>& nodes) {
   return ids;
 }
 
-/// Orders `ids` by falling `weight`, and otherwise as they were.
+/// Orders `ids` by falling weight. Ties keep their order.
 inline void sort_by_weight(Ids& ids, const std::vector<double>& weights) {
   std::stable_sort(ids.begin(), ids.end(),
                    [&](std::size_t a, std::size_t b) { return weights[a] > weights[b]; });
 }
 
-/// The ids from the top down to `id`.
+/// The ids from the top down to `id`. A node is anything with its `parent`'s index.
 template <class Node>
 Ids lineage(const std::vector<Node>& nodes, std::size_t id) {
   Ids ids;
@@ -45,7 +45,8 @@ Ids lineage(const std::vector<Node>& nodes, std::size_t id) {
   return ids;
 }
 
-/// Keeps the regions in `wanted` whose ancestors all are, depth first, with siblings in that order.
+/// Keeps only the regions in `wanted`, and renumbers them depth first with siblings in that order.
+/// A region goes too if one of its ancestors is not wanted.
 inline void rearrange(std::vector<Region>& regions, const Ids& wanted) {
   const std::size_t top = regions.size();
   const std::size_t none = top + 1;
@@ -99,8 +100,6 @@ class Identities {
   std::map<Key, std::size_t> ids_;
 };
 
-// Cutting a profile down to what the reader asked for, and ordering it.
-
 inline bool matches_any(const std::vector<std::string>& patterns, std::string_view name) {
   return std::any_of(patterns.begin(), patterns.end(),
                      [name](const std::string& pattern) { return detail::matches(pattern, name); });
@@ -144,11 +143,9 @@ inline void focus(std::vector<Region>& regions, const std::vector<std::string>& 
 using Names = std::vector<std::string_view>;
 
 inline Names names_down_to(const Profile& profile, const Region& region) {
-  Names names{region.name};
-  for (auto above = region.parent; above; above = profile.regions[*above].parent) {
-    names.emplace_back(profile.regions[*above].name);
-  }
-  std::reverse(names.begin(), names.end());
+  Names names;
+  for (const std::size_t id : lineage(profile.regions, region.id))
+    names.emplace_back(profile.regions[id].name);
   return names;
 }
 
@@ -157,6 +154,42 @@ inline std::string joined(const Names& names) {
   for (const std::string_view& name : names) text << (&name == names.data() ? "" : "/") << name;
   return text.take();
 }
+
+/// Part of a profile, which must outlive it.
+struct Subtree {
+  /// The regions at `path`, with all beneath them. An empty path gives the whole profile.
+  Subtree(const Profile& source, const Names& path, std::optional<Kind> kind) : profile(source) {
+    std::vector<bool> inside(profile.regions.size());
+    for (const Region& region : profile.regions) {
+      const bool named = !path.empty() && region.name == path.back() &&
+                         kind.value_or(region.kind) == region.kind &&
+                         names_down_to(profile, region) == path;
+      if (named) roots.push_back(&region);
+      inside[region.id] = named || path.empty() || (region.parent && inside[*region.parent]);
+      if (inside[region.id]) regions.push_back(&region);
+    }
+  }
+
+  /// Its regions as a profile of their own; the whole profile if it has no roots.
+  [[nodiscard]] Profile excerpt() const {
+    if (roots.empty()) return profile;
+    Profile part;
+    part.elapsed = profile.elapsed;
+    part.estimated_counters = profile.estimated_counters;
+    part.notes = profile.notes;
+    std::vector<std::optional<std::size_t>> new_ids(profile.regions.size());
+    for (const Region* region : regions) {
+      Region& copy = part.regions.emplace_back(*region);
+      new_ids[region->id] = copy.id = part.regions.size() - 1;
+      if (region->parent) copy.parent = new_ids[*region->parent];
+    }
+    return part;
+  }
+
+  const Profile& profile;
+  std::vector<const Region*> roots;    ///< Regions that differ in kind or direction share a path.
+  std::vector<const Region*> regions;  ///< The roots and all beneath them.
+};
 
 inline std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -171,7 +204,8 @@ inline std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// Null if there are no regions. Leaving out the start of a path counts as one slip.
+/// The region that a misspelt path most likely means; null if there are no regions. Leaving out the
+/// start of a path counts as one edit.
 inline const Region* nearest_region(const Profile& profile, const Names& wanted) {
   const std::string target = joined(wanted);
   const Region* nearest = nullptr;

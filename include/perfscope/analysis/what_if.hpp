@@ -1,4 +1,4 @@
-// How long a device's work would take if its parts were faster.
+// What a run would take if one resource were faster. Not part of <perfscope.hpp>.
 
 #ifndef PERFSCOPE_ANALYSIS_WHAT_IF_HPP
 #define PERFSCOPE_ANALYSIS_WHAT_IF_HPP
@@ -8,6 +8,7 @@
 #include <optional>
 #include <perfscope/analysis/findings/engine.hpp>
 #include <perfscope/analysis/findings/gpu_kernels.hpp>
+#include <perfscope/analysis/findings/gpu_transfers.hpp>
 #include <perfscope/analysis/findings/parallel.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <perfscope/profile/profile.hpp>
@@ -16,172 +17,6 @@
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
-namespace detail::estimating {
-
-using finding::ratio;
-using finding::real;
-using finding::RegionFacts;
-using finding::RuleContext;
-
-/// How many times as fast each part is.
-struct DeviceChange {
-  double compute = 1;
-  double memory = 1;
-  double link = 1;
-  double launch = 1;
-  bool overlaps = false;
-  std::vector<double> subjects;  // For each subject, or empty.
-};
-
-/// Some calls' time on the device, and the time that the host takes to enqueue them.
-struct Lanes {
-  double device = 0;
-  double host = 0;
-};
-
-inline Lanes lanes_after(const DeviceChange& change, const RuleContext& context,
-                         const RegionFacts& calls) {
-  const bool is_copy = calls.kind == Kind::transfer;
-  const bool is_on_link = is_copy && calls.region->direction != Direction::device_to_device;
-  // The time of a copy that blocks the host, or of loading a kernel, is no launch latency.
-  const bool may_block = is_on_link && real(calls.gpu->pinned_bytes) < calls.bytes &&
-                         calls.bytes >= finding::small_copy_bytes * calls.calls;
-  const double enqueueing =
-      may_block ? 0 : std::max(0.0, calls.own - real(calls.region->host.first));
-  const double own = calls.time * ratio(real(calls.times->self), real(calls.times->total));
-  const double floor = real(context.device->floor) * calls.calls / context.ranks;
-  // Where the host cannot keep a stream busy, the events also time the enqueueing.
-  const bool stream_is_idle = enqueueing + floor >= own;
-  const double latency = std::min(own, stream_is_idle ? std::max(floor, enqueueing) : floor);
-
-  double work = own - latency;
-  if (is_on_link) {
-    work /= change.link;
-  } else if (is_copy || fills_memory_bus(context, calls)) {
-    work /= change.memory;
-  } else {
-    work *= std::max(1 / change.compute, bandwidth_share(context, calls));
-  }
-  if (!change.subjects.empty())
-    work /= change.subjects[static_cast<std::size_t>(&calls - context.whole_run)];
-  return {latency / change.launch + work, enqueueing / change.launch};
-}
-
-/// The part of the run during which the busiest device works, or waits for work to be enqueued.
-inline double device_time_after(const DeviceChange& change, const RuleContext& context) {
-  if (context.device == nullptr) return 0;
-  double before[2]{};  // Kernels, then transfers.
-  double after[2]{};
-  double starved = 0;
-  for (const RegionFacts& calls : context.subjects) {
-    if (calls.gpu == nullptr) continue;
-    const Lanes lanes = lanes_after(change, context, calls);
-    const int sort = calls.kind == Kind::transfer ? 1 : 0;
-    before[sort] += lanes_after({}, context, calls).device;
-    after[sort] += lanes.device;
-    starved += std::max(0.0, lanes.host - lanes.device);
-  }
-  const Device& device = *context.device;
-  const double kernels = real(device.busy_with_kernels);
-  const double transfers = real(device.busy_with_transfers);
-  const double hidden_share = change.overlaps ? 1
-                                              : ratio(kernels + transfers - real(device.busy),
-                                                      std::min(kernels, transfers));
-  const double new_kernels = kernels * ratio(after[0], before[0]);
-  const double new_transfers = transfers * ratio(after[1], before[1]);
-  const double busy =
-      new_kernels + new_transfers - hidden_share * std::min(new_kernels, new_transfers);
-  return busy / context.ranks + starved;
-}
-
-// Device work that a profile has only as the host's time waiting for it, as under the Kokkos
-// plugin.
-
-struct Awaited {
-  double kernels = 0;  // Fenced ones.
-  double link = 0;
-  double device_copies = 0;
-  double anything = 0;           // In fences, and in copies that may also wait for earlier kernels.
-  bool has_unseen_work = false;  // Some was launched, and never timed.
-};
-
-/// Null if the subject's own time is the host's work.
-inline double Awaited::*part_of(const RegionFacts& subject, bool has_unfenced_kernels) {
-  // A fence inside a kernel or a copy is part of it.
-  for (const RegionFacts* each = &subject; each->region != nullptr; each = each->parent) {
-    const Region& region = *each->region;
-    if (is_fenced(region)) return &Awaited::kernels;
-    if (region.kind != Kind::transfer || region.gpu || is_only_launched(region) ||
-        region.direction.value_or(Direction::host_to_host) == Direction::host_to_host)
-      continue;
-    if (has_unfenced_kernels) return &Awaited::anything;
-    return region.direction == Direction::device_to_device ? &Awaited::device_copies
-                                                           : &Awaited::link;
-  }
-  return subject.kind == Kind::wait ? &Awaited::anything : nullptr;
-}
-
-inline Awaited awaited_time(const RuleContext& context) {
-  Awaited awaited;
-  bool has_unfenced_kernels = false;
-  for (const Region& region : context.profile.regions) {
-    if (is_only_launched(region)) awaited.has_unseen_work = true;
-    if (region.kind == Kind::kernel && (region.gpu || is_only_launched(region)))
-      has_unfenced_kernels = true;
-  }
-  for (const RegionFacts& subject : context.subjects) {
-    if (const auto part = part_of(subject, has_unfenced_kernels)) awaited.*part += subject.own;
-  }
-  return awaited;
-}
-
-// The parts of a run that the host's cores and memory decide.
-
-inline constexpr double usual_bytes_per_second_of_a_thread = 10e9;
-
-struct HostTime {
-  double computing = 0;
-  double streaming = 0;  // In regions that memory bandwidth limits.
-};
-
-inline bool is_streaming(const RegionFacts& subject, std::optional<double> bytes_per_second,
-                         double ranks) {
-  if (subject.gpu != nullptr || subject.bytes <= 0) return false;
-  const double threads_at_once = ratio(1, subject.elapsed_per_sum);
-  const double limit = bytes_per_second ? *bytes_per_second * ranks
-                                        : usual_bytes_per_second_of_a_thread * threads_at_once;
-  return 1e9 * subject.bytes >= finding::saturated_share * limit * subject.wall;
-}
-
-inline HostTime split_host_time(const RuleContext& context, const Awaited& awaited,
-                                std::optional<double> bytes_per_second) {
-  // A fence may be how the host waits for the work that events timed.
-  double waiting = std::max(device_time_after({}, context), awaited.anything) + awaited.kernels +
-                   awaited.link + awaited.device_copies;
-  double off_the_program = 0;  // Asleep, preempted or in the kernel.
-  double streaming = 0;
-  for (const RegionFacts& subject : context.subjects) {
-    if (subject.kind == Kind::mpi) {
-      // Waiting for a late rank shrinks with that rank's work.
-      waiting += subject.per_rank != nullptr ? real(subject.per_rank->min_self) : subject.own;
-    } else if (part_of(subject, false) == nullptr &&
-               is_streaming(subject, bytes_per_second, context.ranks)) {
-      streaming += subject.own;
-    }
-    if (subject.system != nullptr && subject.parent->system == nullptr) {
-      off_the_program +=
-          (real(subject.system->time) - real(subject.system->user_time)) * subject.elapsed_per_sum;
-    }
-  }
-  // Waiting may be done asleep, so the two do not add up.
-  const double working = std::max(0.0, context.run - std::max(waiting, off_the_program));
-  streaming = std::min(streaming, working);
-  return {working - streaming, streaming};
-}
-
-}  // namespace detail::estimating
-
-// What a run would take if one resource were faster. Not part of <perfscope.hpp>.
 
 struct WhatIf {
   double factor = 2;                 ///< How many times as fast each resource becomes; at least 1.
@@ -198,24 +33,186 @@ struct Estimate {
 
 namespace detail::estimating {
 
+using namespace finding;
+
+/// How many times as fast each part is.
+struct DeviceChange {
+  double compute = 1;
+  double memory = 1;
+  double link = 1;
+  double launch = 1;
+  bool overlaps = false;
+  std::vector<double> regions;  // One factor for each of `RuleContext::regions`, or none.
+};
+
+/// Some calls' time on the device, and the time that the host takes to enqueue them.
+struct Lanes {
+  double device = 0;
+  double host = 0;
+};
+
+inline Lanes lanes_after(const DeviceChange& change, const RuleContext& context,
+                         const RegionFacts& calls) {
+  const bool is_copy = calls.kind == Kind::transfer;
+  const bool is_on_link = is_copy && calls.region->direction != Direction::device_to_device;
+  // The time of a copy that blocks the host, or of loading a kernel, is not launch latency.
+  const bool may_block = is_on_link && as_double(calls.gpu->pinned_bytes) < calls.bytes &&
+                         calls.bytes >= small_copy_bytes * calls.calls;
+  const double enqueueing =
+      may_block ? 0 : std::max(0.0, calls.own - as_double(calls.region->host.first));
+  const double own =
+      calls.time * ratio(as_double(calls.times->self), as_double(calls.times->total));
+  const double floor = as_double(context.device->floor) * calls.calls / context.ranks;
+  // Where the host cannot keep a stream busy, the events also time the enqueueing.
+  const bool stream_is_idle = enqueueing + floor >= own;
+  const double latency = std::min(own, stream_is_idle ? std::max(floor, enqueueing) : floor);
+
+  double work = own - latency;
+  if (is_on_link) {
+    work /= change.link;
+  } else if (is_copy || fills_memory_bus(context, calls)) {
+    work /= change.memory;
+  } else {
+    work *= std::max(1 / change.compute, bandwidth_share(context, calls));
+  }
+  if (!change.regions.empty())
+    work /= change.regions[static_cast<std::size_t>(&calls - context.regions.data())];
+  return {latency / change.launch + work, enqueueing / change.launch};
+}
+
+/// The part of the run during which the busiest device works, or waits for work to be enqueued.
+inline double device_time_after(const DeviceChange& change, const RuleContext& context) {
+  if (context.device == nullptr) return 0;
+  double before[2]{};  // Kernels, then transfers.
+  double after[2]{};
+  double starved = 0;
+  for (const RegionFacts& calls : context.regions) {
+    if (calls.gpu == nullptr) continue;
+    const Lanes lanes = lanes_after(change, context, calls);
+    const int sort = calls.kind == Kind::transfer ? 1 : 0;
+    before[sort] += lanes_after({}, context, calls).device;
+    after[sort] += lanes.device;
+    starved += std::max(0.0, lanes.host - lanes.device);
+  }
+  const Device& device = *context.device;
+  const double kernels = as_double(device.busy_with_kernels);
+  const double transfers = as_double(device.busy_with_transfers);
+  const double hidden_share = change.overlaps ? 1
+                                              : ratio(kernels + transfers - as_double(device.busy),
+                                                      std::min(kernels, transfers));
+  const double new_kernels = kernels * ratio(after[0], before[0]);
+  const double new_transfers = transfers * ratio(after[1], before[1]);
+  const double busy =
+      new_kernels + new_transfers - hidden_share * std::min(new_kernels, new_transfers);
+  return busy / context.ranks + starved;
+}
+
+/// Device work that shows only as the host's time waiting for it, as under the Kokkos plugin.
+struct Awaited {
+  double kernels = 0;  // That a plugin waited for.
+  double link = 0;
+  double device_copies = 0;
+  double anything = 0;           // In fences, and in copies that may also wait for earlier kernels.
+  bool has_unseen_work = false;  // Some work was launched and never timed.
+};
+
+/// The sum that the region's own time belongs in. Null if that time is the host's work.
+inline double Awaited::*part_of(const RegionFacts& facts, bool has_unfenced_kernels) {
+  // A fence inside a kernel or a copy is part of it.
+  for (const RegionFacts* each = &facts; each->region != nullptr; each = each->parent) {
+    const Region& region = *each->region;
+    if (is_fenced(region)) return &Awaited::kernels;
+    if (region.kind != Kind::transfer || region.gpu || is_only_launched(region) ||
+        region.direction.value_or(Direction::host_to_host) == Direction::host_to_host)
+      continue;
+    if (has_unfenced_kernels) return &Awaited::anything;
+    return region.direction == Direction::device_to_device ? &Awaited::device_copies
+                                                           : &Awaited::link;
+  }
+  return facts.kind == Kind::wait ? &Awaited::anything : nullptr;
+}
+
+inline Awaited awaited_time(const RuleContext& context) {
+  Awaited awaited;
+  bool has_unfenced_kernels = false;
+  for (const Region& region : context.profile.regions) {
+    if (is_only_launched(region)) awaited.has_unseen_work = true;
+    if (region.kind == Kind::kernel && (region.gpu || is_only_launched(region)))
+      has_unfenced_kernels = true;
+  }
+  for (const RegionFacts& facts : context.regions) {
+    if (const auto part = part_of(facts, has_unfenced_kernels)) awaited.*part += facts.own;
+  }
+  return awaited;
+}
+
+inline constexpr double usual_bytes_per_second_of_a_thread = 10e9;
+
+/// The parts of a run that the host's cores and its memory decide.
+struct HostTime {
+  double computing = 0;
+  double streaming = 0;  // In regions that memory bandwidth limits.
+};
+
+inline bool is_streaming(const RegionFacts& facts, std::optional<double> bytes_per_second,
+                         double ranks) {
+  if (facts.gpu != nullptr || facts.bytes <= 0) return false;
+  const double threads_at_once = ratio(1, facts.elapsed_per_sum);
+  const double limit = bytes_per_second ? *bytes_per_second * ranks
+                                        : usual_bytes_per_second_of_a_thread * threads_at_once;
+  return 1e9 * facts.bytes >= saturated_share * limit * facts.wall;
+}
+
+inline HostTime split_host_time(const RuleContext& context, const Awaited& awaited,
+                                std::optional<double> bytes_per_second) {
+  // A fence may be how the host waits for the work that events timed.
+  double waiting = std::max(device_time_after({}, context), awaited.anything) + awaited.kernels +
+                   awaited.link + awaited.device_copies;
+  double off_the_program = 0;  // Asleep, preempted or in the kernel.
+  double streaming = 0;
+  for (const RegionFacts& facts : context.regions) {
+    if (facts.kind == Kind::mpi) {
+      // Waiting for a late rank shrinks with that rank's work.
+      waiting += facts.per_rank != nullptr ? as_double(facts.per_rank->min_self) : facts.own;
+    } else if (part_of(facts, false) == nullptr &&
+               is_streaming(facts, bytes_per_second, context.ranks)) {
+      streaming += facts.own;
+    }
+    if (facts.system != nullptr && facts.parent->system == nullptr) {
+      off_the_program += (as_double(facts.system->time) - as_double(facts.system->user_time)) *
+                         facts.elapsed_per_sum;
+    }
+  }
+  // Waiting may be done asleep, so the two do not add up.
+  const double working = std::max(0.0, context.run - std::max(waiting, off_the_program));
+  streaming = std::min(streaming, working);
+  return {working - streaming, streaming};
+}
+
 inline double gain_on_device(const DeviceChange& change, const RuleContext& context) {
   return device_time_after({}, context) - device_time_after(change, context);
+}
+
+inline double gain_of(RuleContext::Examine rule, RuleContext& context) {
+  Candidate candidate;
+  context.apply(rule, candidate);
+  return candidate.gain_ns;
 }
 
 /// A match inside another is already part of that one's time.
 inline double gain_in_regions(const std::string& pattern, double factor,
                               const RuleContext& context) {
   DeviceChange change;
-  change.subjects.assign(context.subjects.size(), 1);
-  std::vector<bool> covered(context.subjects.size());
+  change.regions.assign(context.regions.size(), 1);
+  std::vector<bool> covered(context.regions.size());
   double on_host = 0;
-  for (std::size_t i = 1; i < context.subjects.size(); ++i) {
-    const RegionFacts& subject = context.subjects[i];
-    const bool inside = covered[static_cast<std::size_t>(subject.parent - context.whole_run)];
-    covered[i] = inside || matches(pattern, subject.region->name);
+  for (std::size_t i = 1; i < context.regions.size(); ++i) {
+    const RegionFacts& facts = context.regions[i];
+    const bool inside = covered[static_cast<std::size_t>(facts.parent - context.regions.data())];
+    covered[i] = inside || matches(pattern, facts.region->name);
     if (!covered[i]) continue;
-    if (subject.gpu != nullptr) change.subjects[i] = factor;
-    if (subject.gpu == nullptr && !inside) on_host += subject.wall;
+    if (facts.gpu != nullptr) change.regions[i] = factor;
+    if (facts.gpu == nullptr && !inside) on_host += facts.wall;
   }
   // A region's time may or may not include waiting for the device's work beneath it.
   return std::max(std::min(on_host, context.run) * (1 - 1 / factor),
@@ -233,7 +230,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
   std::vector<Estimate> estimates;
   const auto add = [&](const char* resource, double gain, const char* assumption,
                        const std::string& pattern = {}) {
-    const Duration elapsed = detail::finding::as_duration(context.run - std::max(0.0, gain));
+    const Duration elapsed = as_duration(context.run - std::max(0.0, gain));
     const auto place = std::find_if(estimates.begin(), estimates.end(),
                                     [&](const Estimate& other) { return other.elapsed > elapsed; });
     estimates.insert(place, {resource, pattern, elapsed, assumption});
@@ -278,8 +275,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
         "The work splits into so many batches that the longer of kernels and copies hides the "
         "other.");
   }
-  const double of_threads = context.apply(&detail::finding::thread_imbalance).stake;
-  add("perfect_balance", of_threads + context.apply(&detail::finding::rank_imbalance).stake,
+  add("perfect_balance", gain_of(&thread_imbalance, context) + gain_of(&rank_imbalance, context),
       "Threads and ranks wait for the slowest in each region, and moving work costs nothing.");
   for (const std::string& pattern : question.regions) {
     add("region", gain_in_regions(pattern, question.factor, context),

@@ -8,16 +8,16 @@
 #include <perfscope/profile/profile.hpp>
 #include <vector>
 
-PERFSCOPE_BEGIN_COLD
+PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
-/// Time of each sort in a region and all its descendants; empty where there is none.
+/// Each time is empty if the subtree has none of its kind.
 struct SubtreeTotals {
   std::optional<Duration> kernels;    ///< On a device.
   std::optional<Duration> transfers;  ///< On a device.
   std::optional<Duration> waiting;
   std::optional<Duration> mpi;
-  std::optional<Duration> host;  ///< Of any sort, on all threads.
+  std::optional<Duration> host;  ///< Of any kind, on all threads.
   bool has_estimate = false;     ///< It or one of its children was sampled.
 };
 
@@ -51,6 +51,6 @@ inline std::vector<SubtreeTotals> subtree_totals(const Profile& profile) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_COLD
+PERFSCOPE_END_PRIVATE
 
 #endif

@@ -1,144 +1,130 @@
-// A region or the whole run, as the rules see it: plain pointers, and times as real nanoseconds.
+// What a rule is given: facts about each region that could matter, and a way to report a fault.
 
 #ifndef PERFSCOPE_ANALYSIS_FINDINGS_ENGINE_HPP
 #define PERFSCOPE_ANALYSIS_FINDINGS_ENGINE_HPP
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <initializer_list>
 #include <optional>
-#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/parse.hpp>
-#include <perfscope/detail/text/utf8.hpp>
-#include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/finding.hpp>
 #include <perfscope/profile/region_time.hpp>
 #include <perfscope/profile/units.hpp>
 #include <string_view>
+#include <vector>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
-inline double real(Duration time) noexcept { return static_cast<double>(time.count()); }
-inline double real(std::uint64_t count) noexcept { return static_cast<double>(count); }
-
-/// 0 where it was not measured.
-inline double real(const std::optional<Duration>& time) noexcept { return time ? real(*time) : 0; }
-
+// Rules work in doubles, with times in nanoseconds and 0 for what was not measured.
+inline double as_double(std::uint64_t count) noexcept { return static_cast<double>(count); }
+inline double as_double(Duration time) noexcept { return nanoseconds(time); }
+inline double as_double(const std::optional<Duration>& time) noexcept {
+  return time ? nanoseconds(*time) : 0;
+}
 inline double ratio(double part, double whole) noexcept { return whole > 0 ? part / whole : 0; }
-inline double lesser(double a, double b) noexcept { return a < b ? a : b; }
-inline double greater(double a, double b) noexcept { return a > b ? a : b; }
 
-/// What was not measured is null or 0.
+/// 0 if it is out of range, as a figure from a file can be.
+inline Duration as_duration(double ns) noexcept {
+  return Duration(ns > 0 && ns < 9e18 ? __builtin_llround(ns) : 0);
+}
+
+/// Splits the time off the CPU between sleep and preemption, in the ratio of their switches.
+inline double preempted_time(const SystemUse& use) noexcept {
+  const double off_cpu =
+      as_double(use.time) - as_double(use.user_time) - as_double(use.system_time);
+  const double taken = as_double(use.involuntary_switches);
+  return std::max(off_cpu, 0.0) * ratio(taken, taken + as_double(use.voluntary_switches));
+}
+
+/// A region, or the whole run, as the rules see it. What was not measured is null or 0.
 struct RegionFacts {
-  const Region* region = nullptr;  // Null for the whole run.
+  /// If so, its times say little about the program, and rules on imbalance and outliers skip it.
+  [[nodiscard]] bool shares_its_cores() const noexcept { return preempted_share >= 0.2; }
+
+  const Region* region = nullptr;  ///< Null for the whole run.
   RegionFacts* parent = nullptr;
   Kind kind = Kind::host;
-  bool waits = false;    // For other threads, other ranks or a device.
-  bool in_team = false;  // An ancestor has a `team`.
+  bool waits = false;    ///< For other threads, other ranks or a device.
+  bool in_team = false;  ///< An ancestor has a `team`.
   bool has_annotated_parts = false;
 
-  const Times* times = nullptr;          // The device's if it has any, else the host's.
-  const RankSpread* per_rank = nullptr;  // Of `times`.
-  const GpuCalls* gpu = nullptr;         // If `times` are the device's.
-  const Launch* launch = nullptr;        // The configuration that took longest.
+  const Times* times = nullptr;          ///< The device's if it has any, else the host's.
+  const RankSpread* per_rank = nullptr;  ///< Of `times`.
+  const GpuCalls* gpu = nullptr;         ///< Null unless `times` are the device's.
+  const Launch* launch = nullptr;        ///< The configuration that took longest.
   const Team* team = nullptr;
   const SystemUse* system = nullptr;
 
   double calls = 0;
   double bytes = 0;
-  double wall = 0;             // On the host.
-  double time = 0;             // The elapsed time of `times`.
-  double elapsed_per_sum = 0;  // Turns a sum over its threads and ranks into elapsed time.
-  double launch_time = 0;      // The part of `time` that is `launch`'s.
-  double waves = 0;            // Of `launch`.
-  double load = 0;             // Of its kernels.
-  double own = 0;              // The part of `wall` that its own threads spent in no child.
-  double in_children = 0;      // The sum of their wall times, on any thread.
+  double wall = 0;             ///< Elapsed time on the host.
+  double time = 0;             ///< Elapsed time where `times` were taken.
+  double elapsed_per_sum = 0;  ///< The factor from a sum over threads and ranks to elapsed time.
+  double launch_time = 0;      ///< The part of `time` that `launch` took.
+  double waves = 0;            ///< Of `launch`.
+  double load = 0;             ///< The time to load its kernels.
+  double own = 0;              ///< The part of `wall` that its own threads spent in no child.
+  double in_children = 0;      ///< The sum of their wall times, on any thread.
   double calls_of_children = 0;
-  double preempted_share = 0;  // Of its time, or else of a watched ancestor's or the run's.
-
-  double explained = 0;  // The stakes that the rule at hand has claimed beneath it.
+  double preempted_share = 0;  ///< Of its time. If that was not measured, its parent's.
+  double reported_ns = 0;      ///< The gain that the current rule has found in its subtree.
 };
 
-/// Time off the CPU is shared between sleep and preemption as their switches are.
-inline double preempted_time(const SystemUse& use) noexcept {
-  const double taken = real(use.involuntary_switches);
-  return greater(0, real(use.time) - real(use.user_time) - real(use.system_time)) *
-         ratio(taken, taken + real(use.voluntary_switches));
-}
-
-inline void describe_on_device(const Region& region, RegionFacts& subject) noexcept {
-  subject.times = &*region.device;
-  subject.gpu = &*region.gpu;
-  subject.per_rank = region.device_per_rank ? &*region.device_per_rank : nullptr;
-  subject.load = real(subject.gpu->load);
-  const double total = real(subject.times->total);
-  subject.time = device_time(region);
-  for (const Launch& launch : subject.gpu->launches) {
-    const double time = subject.time * ratio(real(launch.time), total);
-    if (time <= subject.launch_time) continue;
-    subject.launch = &launch;
-    subject.launch_time = time;
-    subject.waves = launch.waves ? *launch.waves : 0;
+inline void add_device_facts(const Region& region, RegionFacts& facts) noexcept {
+  facts.times = &*region.device;
+  facts.gpu = &*region.gpu;
+  facts.per_rank = region.device_per_rank ? &*region.device_per_rank : nullptr;
+  facts.load = as_double(facts.gpu->load);
+  facts.time = device_time(region);
+  for (const Launch& launch : facts.gpu->launches) {
+    const double time = facts.time * ratio(as_double(launch.time), as_double(facts.times->total));
+    if (time <= facts.launch_time) continue;
+    facts.launch = &launch;
+    facts.launch_time = time;
+    facts.waves = launch.waves ? *launch.waves : 0;
   }
 }
 
-inline void describe(const Region& region, RegionFacts& parent, RegionFacts& subject) noexcept {
-  subject.region = &region;
-  subject.parent = &parent;
-  subject.kind = region.kind;
-  subject.waits = region.kind == Kind::wait || region.kind == Kind::mpi;
-  subject.in_team = parent.in_team || parent.team != nullptr;
-  subject.times = &region.host;
-  if (region.per_rank) subject.per_rank = &*region.per_rank;
-  if (region.team) subject.team = &*region.team;
-  if (region.system) subject.system = &*region.system;
-  subject.calls = real(region.calls);
-  if (region.bytes) subject.bytes = real(*region.bytes);
-  subject.time = subject.wall = real(host_time(region));
-  subject.own = subject.wall * ratio(real(region.host.self), real(region.host.total));
-  if (region.gpu && region.device && region.device->calls > 0) describe_on_device(region, subject);
-  parent.own = greater(0, parent.own - subject.load);
-  subject.elapsed_per_sum = ratio(subject.time, real(subject.times->total));
-  subject.preempted_share = subject.system != nullptr
-                                ? ratio(preempted_time(*subject.system), real(subject.system->time))
-                                : parent.preempted_share;
+inline RegionFacts facts_of(const Region& region, RegionFacts& parent) noexcept {
+  RegionFacts facts{&region, &parent, region.kind};
+  facts.waits = region.kind == Kind::wait || region.kind == Kind::mpi;
+  facts.in_team = parent.in_team || parent.team != nullptr;
+  facts.times = &region.host;
+  if (region.per_rank) facts.per_rank = &*region.per_rank;
+  if (region.team) facts.team = &*region.team;
+  if (region.system) facts.system = &*region.system;
+  facts.calls = as_double(region.calls);
+  if (region.bytes) facts.bytes = as_double(*region.bytes);
+  facts.time = facts.wall = as_double(host_time(region));
+  facts.own = facts.wall * ratio(as_double(region.host.self), as_double(region.host.total));
+  if (region.gpu && region.device && region.device->calls > 0) add_device_facts(region, facts);
+  facts.elapsed_per_sum = ratio(facts.time, as_double(facts.times->total));
+  facts.preempted_share = facts.system != nullptr
+                              ? ratio(preempted_time(*facts.system), as_double(facts.system->time))
+                              : parent.preempted_share;
+  return facts;
 }
 
 inline void add_child(const Region& child, RegionFacts& parent) noexcept {
   if (child.kind == Kind::section) return;
-  parent.in_children += real(host_time(child));
-  parent.calls_of_children += real(child.calls);
+  parent.in_children += as_double(host_time(child));
+  parent.calls_of_children += as_double(child.calls);
   if (child.kind == Kind::host || child.kind == Kind::kernel || child.kind == Kind::transfer)
     parent.has_annotated_parts = true;
 }
 
-// A finding before it is worded. It is plain data, which keeps the rules quick to compile.
-
-/// Each "{key}" in `evidence` stands for the next figure, and the key's ending gives its unit: see
-/// `write_figure`. "{}" stands for `phrase`, which must outlive the claim.
-struct Argument {
-  const char* evidence = "";
-  const char* advice = "";
-  double figures[6]{};
+/// Each "{key}" in `evidence` stands for the next of `figures`, and "{}" for `phrase`.
+struct Message {
+  const char* evidence;
+  const char* advice;
+  std::initializer_list<double> figures;
   const char* phrase = "";
 };
 
-struct Claim {
-  const char* rule = "";
-  const Region* region = nullptr;  // The worst, or null for the whole run.
-  std::size_t regions = 0;
-  double stake = 0;  // Nanoseconds, in all of them.
-  bool stake_is_gain = true;
-  Argument argument;
-};
-
-/// A profile that was read from a file can hold any figures.
-inline Duration as_duration(double nanoseconds) noexcept {
-  return Duration(nanoseconds > 0 && nanoseconds < 9e18 ? __builtin_llround(nanoseconds) : 0);
-}
-
+/// The key's ending gives the unit.
 inline void write_figure(Text& out, std::string_view key, double value) {
   if (iends_with(key, "_ns")) return write_duration(out, as_duration(value));
   if (iends_with(key, "share")) return write_percent(out, value);
@@ -148,121 +134,133 @@ inline void write_figure(Text& out, std::string_view key, double value) {
   out << Fixed{value, iends_with(key, "ratio") ? 2 : 0};
 }
 
-/// An argument's evidence in words, and the keys of its figures.
-struct Evidence {
-  explicit Evidence(const Argument& argument) {
-    for (const char* next = argument.evidence; *next != '\0'; ++next) {
-      if (*next != '{') {
-        text << *next;
-        continue;
-      }
-      const std::string_view key(next + 1, std::strcspn(next + 1, "}"));
-      next += key.size() + 1;
-      if (key.empty()) {
-        text << printable(argument.phrase);
-      } else {
-        write_figure(text, key, argument.figures[count]);
-        keys[count++] = key;
-      }
+inline void write_message(const Message& message, Finding& finding) {
+  finding.figures.clear();
+  const double* next_figure = message.figures.begin();
+  Text evidence;
+  std::string_view rest = message.evidence;
+  for (std::size_t open = 0; (open = rest.find('{')) != std::string_view::npos;) {
+    evidence << rest.substr(0, open);
+    rest.remove_prefix(open + 1);
+    const std::string_view key = take_item(rest, '}');
+    if (key.empty()) {
+      evidence << message.phrase;
+    } else {
+      Metadatum& figure = finding.figures.emplace_back();
+      figure.key = key;
+      figure.value.set(*next_figure);
+      write_figure(evidence, key, *next_figure++);
     }
   }
+  finding.evidence = (evidence << rest).take();
+  finding.advice = message.advice;
+}
 
-  Text text;
-  std::string_view keys[sizeof(Argument::figures) / sizeof(double)];
-  std::size_t count = 0;
-};
-
-// What a rule is given: the profile, its regions that could matter, and a way to make a claim.
-
-class RuleContext {
- public:
-  /// Leaving out the regions under `least_share` of the run makes a huge profile cost one pass, and
-  /// not one for each rule.
-  explicit RuleContext(const Profile& source, double least_share = negligible)
-      : profile(source), run(real(source.elapsed)), ranks(greater(1, real(source.merged_ranks))) {
-    for (const Device& each : profile.devices) {
-      if (device != nullptr && real(each.busy) <= real(device->busy)) continue;
-      device = &each;
-      device_busy = real(each.busy) / ranks;
-    }
-    choose_subjects(least_share * run);
-  }
-
-  /// `stake` is the elapsed time that mending it would gain. A rule's claims add up to one finding,
-  /// which has the argument of the largest.
-  void claim(RegionFacts& subject, double stake, const Argument& argument) noexcept {
-    if (!(stake >= run * negligible)) return;
-    subject.explained += stake;
-    ++claim_.regions;
-    claim_.stake = lesser(claim_.stake + stake, run);
-    if (stake <= largest_) return;
-    largest_ = stake;
-    claim_.region = subject.region;
-    claim_.argument = argument;
-  }
-
-  /// For a stake that includes the descendants': the deepest region that explains it is named.
-  void claim_inclusive(RegionFacts& subject, double stake, const Argument& argument) noexcept {
-    if (subject.explained < stake / 2) claim(subject, stake - subject.explained, argument);
-  }
-
-  /// Shows `examine` the regions, children before their parents, and then the whole run.
-  Claim& apply(void (*examine)(RuleContext&, RegionFacts&)) {
-    claim_ = {};
-    largest_ = 0;
-    for (RegionFacts* subject = subjects.end(); subject != whole_run;) {
-      --subject;
-      if (subject->calls > 0) examine(*this, *subject);
-      if (subject->parent != nullptr) subject->parent->explained += subject->explained;
-      subject->explained = 0;
-    }
-    return claim_;
-  }
-
-  const Profile& profile;
-  const double run;
-  const double ranks;
-  const Device* device = nullptr;  // The busiest.
-  double device_busy = 0;          // Its time with any timed call, as a mean over the ranks.
-  Array<RegionFacts> subjects;     // The whole run, then regions in the profile's order.
-  RegionFacts* whole_run = nullptr;
-
- private:
-  static constexpr double negligible = 1e-3;  // Of the run.
-
-  void choose_subjects(double least_time) {
-    const Region* const regions = profile.regions.data();
-    const std::size_t count = profile.regions.size();
-    Array<std::size_t> storage(count);
-    std::size_t* const places = storage.begin();  // Of the regions' subjects; 0 for none.
-    std::size_t chosen = 0;
-    for (std::size_t id = count; id-- > 0;) {
-      const Region& region = regions[id];
-      if (places[id] == 0 && !region.device && real(region.host.total) < least_time) continue;
-      places[id] = ++chosen;
-      if (region.parent) places[*region.parent] = 1;
-    }
-    subjects.add(chosen + 1);
-    whole_run = subjects.begin();
-    whole_run->calls = 1;
-    whole_run->time = whole_run->wall = run;
-    whole_run->own = real(profile.outside);
-    whole_run->preempted_share = profile.preempted_share ? *profile.preempted_share : 0;
-    chosen = 0;
-    for (std::size_t id = 0; id < count; ++id) {
-      const Region& region = regions[id];
-      if (region.parent && places[*region.parent] == 0) continue;
-      RegionFacts& parent = whole_run[region.parent ? places[*region.parent] : 0];
-      add_child(region, parent);
-      if (places[id] != 0) describe(region, parent, whole_run[places[id] = ++chosen]);
-    }
-  }
-
-  Claim claim_;
-  double largest_ = 0;
+/// The sum of what one rule has reported. It becomes a finding if its gain is large enough.
+struct Candidate {
+  Finding finding;  ///< About the region with the largest gain.
+  double gain_ns = 0;
+  double largest_ns = 0;
 };
 
 }  // namespace detail::finding
 PERFSCOPE_END_COLD
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail::finding {
+
+class RuleContext {
+ public:
+  using Examine = void (*)(RuleContext&, RegionFacts&);
+
+  /// Leaves out regions under `least_share` of the run, so that rules are quick on a huge profile.
+  explicit RuleContext(const Profile& source, double least_share = negligible)
+      : profile(source),
+        run(as_double(source.elapsed)),
+        ranks(std::max(as_double(source.merged_ranks), 1.0)) {
+    for (const Device& each : profile.devices) {
+      if (device != nullptr && as_double(each.busy) <= as_double(device->busy)) continue;
+      device = &each;
+      device_busy = as_double(each.busy) / ranks;
+    }
+    gather_facts(least_share * run);
+  }
+  RuleContext(const RuleContext&) = delete;
+  RuleContext& operator=(const RuleContext&) = delete;
+
+  /// Shows `examine` each region, children before their parents, and then the whole run.
+  void apply(Examine examine, Candidate& candidate) {
+    candidate_ = &candidate;
+    for (std::size_t i = regions.size(); i-- > 0;) {
+      RegionFacts& facts = regions[i];
+      if (facts.calls > 0) examine(*this, facts);
+      if (facts.parent != nullptr) facts.parent->reported_ns += facts.reported_ns;
+      facts.reported_ns = 0;
+    }
+    candidate_ = nullptr;
+  }
+
+  /// `gain_ns` is the elapsed time that mending the fault would save.
+  void report(RegionFacts& facts, double gain_ns, const Message& message) {
+    if (!(gain_ns >= run * negligible)) return;
+    Finding& finding = candidate_->finding;
+    if (candidate_->largest_ns > 0) ++finding.other_regions;
+    facts.reported_ns += gain_ns;
+    candidate_->gain_ns = std::min(candidate_->gain_ns + gain_ns, run);
+    if (gain_ns <= candidate_->largest_ns) return;
+    candidate_->largest_ns = gain_ns;
+    finding.region.reset();
+    if (facts.region != nullptr) finding.region = facts.region->id;
+    write_message(message, finding);
+  }
+
+  /// For a gain that includes the descendants', so that the deepest region to explain it is named.
+  void report_inclusive(RegionFacts& facts, double gain_ns, const Message& message) {
+    if (facts.reported_ns < gain_ns / 2) report(facts, gain_ns - facts.reported_ns, message);
+  }
+
+  const Profile& profile;
+  const double run;  ///< The elapsed time.
+  const double ranks;
+  const Device* device = nullptr;    ///< The busiest.
+  double device_busy = 0;            ///< Its time with any timed call, as a mean over the ranks.
+  std::vector<RegionFacts> regions;  ///< The whole run, then regions in the profile's order.
+
+ private:
+  static constexpr double negligible = 1e-3;  // Of the run.
+
+  /// For each region that is long enough or ran on a device, and for its ancestors.
+  void gather_facts(double least_time) {
+    std::vector<std::size_t> places(profile.regions.size());  // In `regions`; 0 if left out.
+    std::size_t count = 1;
+    for (std::size_t id = places.size(); id-- > 0;) {
+      const Region& region = profile.regions[id];
+      if (places[id] == 0 && !region.device && as_double(region.host.total) < least_time) continue;
+      places[id] = count++;
+      if (region.parent) places[*region.parent] = 1;
+    }
+    regions = std::vector<RegionFacts>(count);
+    RegionFacts& whole_run = regions[0];
+    whole_run.calls = 1;
+    whole_run.time = whole_run.wall = run;
+    whole_run.own = as_double(profile.outside);
+    whole_run.preempted_share = profile.preempted_share ? *profile.preempted_share : 0;
+    for (std::size_t id = 0, next = 1; id < places.size(); ++id) {
+      const Region& region = profile.regions[id];
+      if (region.parent && places[*region.parent] == 0) continue;
+      RegionFacts& parent = regions[region.parent ? places[*region.parent] : 0];
+      add_child(region, parent);
+      if (places[id] == 0) continue;
+      places[id] = next++;
+      const RegionFacts& facts = regions[places[id]] = facts_of(region, parent);
+      parent.own = std::max(parent.own - facts.load, 0.0);
+    }
+  }
+
+  Candidate* candidate_ = nullptr;
+};
+
+}  // namespace detail::finding
+PERFSCOPE_END_PRIVATE
 
 #endif

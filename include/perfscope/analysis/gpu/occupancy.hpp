@@ -1,4 +1,4 @@
-// How many blocks of a kernel each resource of a unit has room for.
+// The occupancy calculator, which defines the functions of profile/occupancy.hpp.
 
 #ifndef PERFSCOPE_ANALYSIS_GPU_OCCUPANCY_HPP
 #define PERFSCOPE_ANALYSIS_GPU_OCCUPANCY_HPP
@@ -17,8 +17,8 @@ namespace detail::occupancy {
 
 inline constexpr int unlimited = INT32_MAX;
 
-/// In the order in which they are blamed. The unit's own caps lead, so that a full unit is never
-/// said to be short of registers.
+/// When limits tie, the first of these is named. The unit's own caps come first, so that a full
+/// unit is never said to be short of registers.
 inline constexpr Limiter limiters[] = {Limiter::warps,
                                        Limiter::blocks,
                                        Limiter::registers,
@@ -26,11 +26,6 @@ inline constexpr Limiter limiters[] = {Limiter::warps,
                                        Limiter::scalar_registers,
                                        Limiter::shared_memory,
                                        Limiter::barriers};
-
-template <class Number>
-constexpr Number least(Number a, Number b) noexcept {
-  return b < a ? b : a;
-}
 
 constexpr int round_up(int count, int granule) noexcept {
   return (count + granule - 1) / granule * granule;
@@ -42,20 +37,20 @@ inline int warps_per_block(const ComputeUnit& unit, const KernelResources& kerne
 
 inline int largest_block(const ComputeUnit& unit, const KernelResources& kernel) noexcept {
   const int bound = kernel.max_threads_per_block;
-  return least(unit.max_threads_per_block, bound > 0 ? bound : unlimited);
+  return std::min(unit.max_threads_per_block, bound > 0 ? bound : unlimited);
 }
 
 /// Static plus dynamic, without wrapping round.
 inline std::size_t shared_bytes(const KernelResources& kernel) noexcept {
   const std::size_t fixed = kernel.static_shared_bytes;
-  return fixed + least(kernel.dynamic_shared_bytes, SIZE_MAX - fixed);
+  return fixed + std::min(kernel.dynamic_shared_bytes, SIZE_MAX - fixed);
 }
 
 /// The most that `shared_bytes` may be for the kernel to launch.
 inline std::size_t max_shared_bytes(const ComputeUnit& unit, KernelResources kernel) noexcept {
   if (kernel.max_dynamic_shared_bytes == 0) return static_cast<std::size_t>(unit.shared_per_block);
   kernel.dynamic_shared_bytes = kernel.max_dynamic_shared_bytes;
-  return least(shared_bytes(kernel), static_cast<std::size_t>(unit.shared_per_block_opted_in));
+  return std::min(shared_bytes(kernel), static_cast<std::size_t>(unit.shared_per_block_opted_in));
 }
 
 /// The smallest carve-out that holds both the preferred share and one block.
@@ -66,7 +61,7 @@ inline int shared_pool(const ComputeUnit& unit, int percent, int block_bytes) no
     const int pool = step * ComputeUnit::kib;
     if (pool >= unit.least_carve_out && pool >= block_bytes &&
         pool >= unit.shared * percent / 100) {
-      return least(pool, unit.shared);
+      return std::min(pool, unit.shared);
     }
   }
   return unit.shared;
@@ -96,8 +91,8 @@ inline int vector_registers(const ComputeUnit& unit, const KernelResources& kern
     return kernel.registers_per_thread;
   }
   const int too_many = unit.max_registers_per_thread + 1;  // Keeps the sum from overflowing.
-  return round_up(least(kernel.registers_per_thread, too_many), 4) +
-         least(kernel.accumulator_registers, too_many);
+  return round_up(std::min(kernel.registers_per_thread, too_many), 4) +
+         std::min(kernel.accumulator_registers, too_many);
 }
 
 inline int blocks_by_accumulators(const ComputeUnit& unit, const KernelResources& kernel,
@@ -138,7 +133,7 @@ inline int blocks_by(Limiter limiter, const ComputeUnit& unit,
   return kernel.threads_per_block > largest_block(unit, kernel) ? 0 : unit.max_warps / warps;
 }
 
-/// Everything but the remedies. Out of line, as each search for a remedy calls it.
+/// The occupancy without its remedies.
 inline Occupancy fit(const ComputeUnit& unit, const KernelResources& kernel) noexcept {
   Occupancy result;
   result.blocks_per_unit = unlimited;
@@ -154,9 +149,8 @@ inline Occupancy fit(const ComputeUnit& unit, const KernelResources& kernel) noe
   return result;
 }
 
-// What would raise occupancy. Each remedy is found by trying it, so it holds when limits tie.
-
-/// A value for one resource, and the fraction that it gives.
+/// A value for one resource, and the fraction that it gives. Remedies are found by trial, so that
+/// they hold when several limits tie.
 struct Remedy {
   int value = 0;
   double fraction = 0;
@@ -171,7 +165,7 @@ inline Remedy best_block_near(int wanted, const ComputeUnit& unit,
   const int largest = largest_block(unit, kernel);
   Remedy best;
   for (int size = round_up(largest, unit.warp_size); size > 0; size -= unit.warp_size) {
-    kernel.threads_per_block = least(size, largest);
+    kernel.threads_per_block = std::min(size, largest);
     const Remedy trial{kernel.threads_per_block, fit(unit, kernel).fraction};
     const bool nearer = best.value != 0 && distance(trial.value) < distance(best.value);
     if (trial.fraction > best.fraction || (trial.fraction >= best.fraction && nearer)) best = trial;
@@ -179,11 +173,11 @@ inline Remedy best_block_near(int wanted, const ComputeUnit& unit,
   return best;
 }
 
-/// The highest `count` that beats `fraction`.
+/// The highest value of `count` that gives more than `fraction`.
 inline Remedy cut_count(int KernelResources::*count, double fraction, const ComputeUnit& unit,
                         KernelResources kernel) noexcept {
-  // No resource can be used more often than a thread has registers.
-  for (int value = least(kernel.*count, unit.max_registers_per_thread); value > 0; --value) {
+  // No kind of register, nor barriers, can usefully exceed this start.
+  for (int value = std::min(kernel.*count, unit.max_registers_per_thread); value > 0; --value) {
     kernel.*count = value;
     const double raised = fit(unit, kernel).fraction;
     if (raised > fraction) return {value, raised};
@@ -195,12 +189,12 @@ inline Remedy cut_count(int KernelResources::*count, double fraction, const Comp
 /// asking for less can select a smaller carve-out, and so fit fewer blocks.
 inline Remedy cut_shared_memory(double fraction, const ComputeUnit& unit,
                                 KernelResources kernel) noexcept {
-  const std::size_t start = least(shared_bytes(kernel), max_shared_bytes(unit, kernel));
+  const std::size_t start = std::min(shared_bytes(kernel), max_shared_bytes(unit, kernel));
   const int granule = unit.shared_granule;
   for (auto value = static_cast<int>(start); value >= 0;
        value = round_up(value, granule) - granule) {
     const auto bytes = static_cast<std::size_t>(value);
-    kernel.static_shared_bytes = least(kernel.static_shared_bytes, bytes);
+    kernel.static_shared_bytes = std::min(kernel.static_shared_bytes, bytes);
     kernel.dynamic_shared_bytes = bytes - kernel.static_shared_bytes;
     const double raised = fit(unit, kernel).fraction;
     if (raised > fraction) return {value, raised};
@@ -225,7 +219,7 @@ inline Remedy relieve(Limiter limiter, double fraction, const ComputeUnit& unit,
   return best_block_near(kernel.threads_per_block, unit, kernel);
 }
 
-/// Of the limiters that tie, blames the first that has a remedy.
+/// Of the limiters that tie, names the first that has a remedy.
 inline void add_remedies(Occupancy& result, const ComputeUnit& unit,
                          const KernelResources& kernel) noexcept {
   const Remedy best = best_block_near(unit.max_threads_per_block, unit, kernel);
@@ -243,8 +237,6 @@ inline void add_remedies(Occupancy& result, const ComputeUnit& unit,
   }
 }
 
-// A remedy in words.
-
 inline std::string promise(Limiter limiter, std::size_t count, double from, double to) {
   const bool per_block =
       limiter == Limiter::warps || limiter == Limiter::blocks || limiter == Limiter::shared_memory;
@@ -254,8 +246,6 @@ inline std::string promise(Limiter limiter, std::size_t count, double from, doub
        << Fixed{to * 100, 0} << '%';
   return text.take();
 }
-
-// Defines the functions of <perfscope/occupancy.hpp>.
 
 inline bool makes_sense(const KernelResources& kernel) noexcept {
   return kernel.threads_per_block > 0 && kernel.registers_per_thread >= 0 &&

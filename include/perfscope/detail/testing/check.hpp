@@ -1,3 +1,5 @@
+// The terms in which a check is stated, and its result.
+
 #ifndef PERFSCOPE_DETAIL_TESTING_CHECK_HPP
 #define PERFSCOPE_DETAIL_TESTING_CHECK_HPP
 
@@ -33,8 +35,6 @@ inline Check refusal(const std::string& reason) {
 }
 }  // namespace detail
 
-// The terms in which a check is stated.
-
 /// Any std::chrono duration converts to it.
 using Time = std::chrono::duration<double, std::nano>;
 
@@ -51,7 +51,7 @@ struct Percent {
 /// How hard a comparison tries.
 struct Effort {
   Time time_limit = std::chrono::seconds(10);
-  /// The chance of a wrong verdict for code that is right at the bound. Further off it is far less.
+  /// The chance of a wrong verdict for code exactly at the bound. Away from it, the chance is less.
   double error_rate = 0.001;
 };
 

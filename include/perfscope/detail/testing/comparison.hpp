@@ -1,4 +1,4 @@
-// Times calls of a user's callable.
+// Compares the mean times of callables. What they return is kept from the optimiser.
 
 #ifndef PERFSCOPE_DETAIL_TESTING_COMPARISON_HPP
 #define PERFSCOPE_DETAIL_TESTING_COMPARISON_HPP
@@ -70,7 +70,7 @@ inline constexpr bool has_setup = false;
 template <class SetUp, class Work>
 inline constexpr bool has_setup<WithSetup<SetUp, Work>> = true;
 
-/// One of the things that are compared.
+/// One side of a comparison: a user's callable, with its type erased.
 struct TimedWork {
   /// It refers to `work`, and copies `arguments`.
   template <class Work, class... Arguments>
@@ -89,8 +89,6 @@ struct TimedWork {
   std::string name;
   std::function<Time(const Stopwatch&, std::uint64_t calls)> time;
 };
-
-// Runs a comparison on the real clock, and words its result.
 
 inline bool is_positive(double value) noexcept { return is_finite(value) && value > 0; }
 
@@ -115,7 +113,7 @@ inline std::string figures_of(const Rounds& rounds, const std::vector<TimedWork>
   return (text << '\n' << rounds.calls() << " timed calls of each").take();
 }
 
-/// The trees of some more calls, to show where the time went.
+/// Profiles some more calls of each side, to show where the time went.
 inline std::string trees_of(const std::vector<TimedWork>& sides, std::uint64_t calls) {
   Text text;
   for (const TimedWork& side : sides) {
@@ -139,11 +137,11 @@ inline Check run_comparison(const std::string& claim, const std::vector<TimedWor
   bool has_regions = false;
   for (const TimedWork& side : sides) {
     const Profile first_call = profile_of(side, 1);
-    // Nothing would wait for GPU work, and there is no telling whether there is any.
+    // Without recording, GPU work is neither seen nor waited for, so the times could be wrong.
     if (!was_recorded(first_call)) return refusal(recording_is_off);
     for (const Region& region : first_call.regions) {
       if (const auto failed = failed_calls(region)) return refusal(failed->reason);
-      // A GPU works on while the thread waits for a CPU, so that wait must stay in.
+      // A GPU keeps working while the thread waits for a CPU, so that wait cannot be subtracted.
       if (region.gpu) bystanders = Bystanders::none;
       has_regions = true;
     }
@@ -172,8 +170,6 @@ inline Check run_comparison(const std::string& claim, const std::vector<TimedWor
 }
 
 }  // namespace detail
-// Compares the mean times of two callables. What they return is kept from the optimiser.
-
 template <class Candidate, class Baseline>
 Check no_slower_than(Candidate&& candidate, Baseline&& baseline, Percent tolerance = Percent{5},
                      const Effort& effort = {}) {

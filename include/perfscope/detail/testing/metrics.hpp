@@ -1,3 +1,5 @@
+// The figures that checks read from a profile. One that was only partly measured is unknown.
+
 #ifndef PERFSCOPE_DETAIL_TESTING_METRICS_HPP
 #define PERFSCOPE_DETAIL_TESTING_METRICS_HPP
 
@@ -45,9 +47,7 @@ struct Measured {
   Unknown unknown{""};
 };
 
-// The part of a profile that a check is about.
-
-/// Even a profile with no regions describes its run, unless recording was off.
+/// A profile has metadata even with no regions, unless recording was off.
 inline bool was_recorded(const Profile& profile) noexcept {
   return !profile.regions.empty() || !profile.metadata.empty();
 }
@@ -55,55 +55,19 @@ inline bool was_recorded(const Profile& profile) noexcept {
 inline constexpr const char* recording_is_off =
     "recording is off (see PERFSCOPE_ENABLE and PERFSCOPE_DISABLE)";
 
-struct Selection {
-  /// An empty path selects the whole profile.
-  Selection(const Profile& source, const analysis::Names& path, std::optional<Kind> kind)
-      : profile(source), label(path.empty() ? "the profile" : worded(path)) {
-    std::vector<bool> inside(profile.regions.size());
-    for (const Region& region : profile.regions) {
-      const bool named = !path.empty() && region.name == path.back() &&
-                         kind.value_or(region.kind) == region.kind &&
-                         analysis::names_down_to(profile, region) == path;
-      if (named) roots.push_back(&region);
-      inside[region.id] = named || path.empty() || (region.parent && inside[*region.parent]);
-      if (inside[region.id]) regions.push_back(&region);
-    }
-    if (!was_recorded(profile)) {
-      problem = recording_is_off;
-    } else if (!path.empty() && roots.empty()) {
-      problem =
-          concatenate("there is no such ", kind ? to_string(*kind) : "", kind ? " " : "", "region");
-      if (const Region* const nearest = analysis::nearest_region(profile, path)) {
-        problem += concatenate(" (the nearest is the ", to_string(nearest->kind), " region ",
-                               worded(analysis::names_down_to(profile, *nearest)), ')');
-      }
-    }
+/// Why no check can be made on `subtree`, which was looked up by `path` and `kind`.
+inline std::optional<Unknown> flaw_in(const analysis::Subtree& subtree, const analysis::Names& path,
+                                      std::optional<Kind> kind) {
+  const Profile& profile = subtree.profile;
+  if (!was_recorded(profile)) return Unknown(recording_is_off);
+  if (path.empty() || !subtree.roots.empty()) return std::nullopt;
+  Unknown missing("there is no such ", kind ? to_string(*kind) : "", kind ? " " : "", "region");
+  if (const Region* const nearest = analysis::nearest_region(profile, path)) {
+    missing.reason += concatenate(" (the nearest is the ", to_string(nearest->kind), " region ",
+                                  worded(analysis::names_down_to(profile, *nearest)), ')');
   }
-
-  /// The selected regions as a profile of their own; all regions if none was found.
-  [[nodiscard]] Profile excerpt() const {
-    if (roots.empty()) return profile;
-    Profile part;
-    part.elapsed = profile.elapsed;
-    part.estimated_counters = profile.estimated_counters;
-    part.notes = profile.notes;
-    std::vector<std::optional<std::size_t>> new_ids(profile.regions.size());
-    for (const Region* region : regions) {
-      Region& copy = part.regions.emplace_back(*region);
-      new_ids[region->id] = copy.id = part.regions.size() - 1;
-      if (region->parent) copy.parent = new_ids[*region->parent];
-    }
-    return part;
-  }
-
-  const Profile& profile;
-  std::string label;
-  std::vector<const Region*> roots;    ///< Regions that differ in kind or direction share a path.
-  std::vector<const Region*> regions;  ///< The roots and all beneath them.
-  std::string problem;                 ///< Why nothing is selected.
-};
-
-// Figures of all the GPU work in a selection. None comes from only the part that is known.
+  return missing;
+}
 
 inline bool is_kernel_or_transfer(const Region& region) noexcept {
   return region.kind == Kind::kernel || region.kind == Kind::transfer;
@@ -118,11 +82,11 @@ inline std::optional<Unknown> failed_calls(const Region& region) {
   return Unknown::about(region, "failed in ", region.gpu->failed, " calls, or there is no GPU");
 }
 
-/// Why the selection's calls may not be those that the GPU ran.
-inline std::optional<Unknown> doubt_about_calls(const Selection& selection) {
-  if (!has_gpu_work(selection.profile))
+/// Why the subtree's calls may not be those that the GPU ran.
+inline std::optional<Unknown> doubt_about_calls(const analysis::Subtree& subtree) {
+  if (!has_gpu_work(subtree.profile))
     return Unknown("the profile has no kernel or transfer at all");
-  for (const Region* region : selection.regions) {
+  for (const Region* region : subtree.regions) {
     if (auto failed = failed_calls(*region)) return failed;
     if (region->gpu && region->gpu->skipped > 0)
       return Unknown::about(*region, "was captured into a graph, whose launches are not seen");
@@ -130,7 +94,7 @@ inline std::optional<Unknown> doubt_about_calls(const Selection& selection) {
   return std::nullopt;
 }
 
-/// Without those of the transfers that it wraps.
+/// A transfer's bytes, less those of the transfers that it wraps.
 inline std::optional<std::uint64_t> own_bytes(const Profile& profile,
                                               const Region& region) noexcept {
   if (!region.bytes || !region.gpu || region.gpu->wrappers == 0) return region.bytes;
@@ -145,18 +109,18 @@ inline std::optional<std::uint64_t> own_bytes(const Profile& profile,
   return left;
 }
 
-/// Without those that only wrap other scopes.
+/// Its calls, less those that only wrap other scopes.
 inline std::uint64_t own_gpu_calls(const Region& region) noexcept {
   return region.calls - std::min(region.calls, region.gpu ? region.gpu->wrappers : 0);
 }
 
 /// Sums `amount(region)` over the regions of a kind, and of a direction if one is given.
 template <class Amount>
-Measured<std::uint64_t> sum_of_gpu_calls(const Selection& selection, Kind kind,
+Measured<std::uint64_t> sum_of_gpu_calls(const analysis::Subtree& subtree, Kind kind,
                                          std::optional<Direction> direction, Amount amount) {
-  if (const auto doubt = doubt_about_calls(selection)) return *doubt;
+  if (const auto doubt = doubt_about_calls(subtree)) return *doubt;
   std::uint64_t sum = 0;
-  for (const Region* region : selection.regions) {
+  for (const Region* region : subtree.regions) {
     if (region->kind != kind) continue;
     const std::optional<std::uint64_t> own = amount(*region);
     if (own == 0U) continue;
@@ -168,10 +132,10 @@ Measured<std::uint64_t> sum_of_gpu_calls(const Selection& selection, Kind kind,
   return sum;
 }
 
-inline Measured<Percent> least_occupancy(const Selection& selection) {
-  if (const auto doubt = doubt_about_calls(selection)) return *doubt;
+inline Measured<Percent> least_occupancy(const analysis::Subtree& subtree) {
+  if (const auto doubt = doubt_about_calls(subtree)) return *doubt;
   std::optional<double> least;
-  for (const Region* region : selection.regions) {
+  for (const Region* region : subtree.regions) {
     if (region->kind != Kind::kernel) continue;
     std::uint64_t known_calls = 0;
     const auto take = [&](const std::optional<Occupancy>& occupancy, std::uint64_t calls) {
@@ -195,10 +159,10 @@ inline Unknown untimed_calls(const Region& region) {
   return failed_calls(region).value_or(Unknown::about(region, "has calls with no device time"));
 }
 
-/// Of kernels and transfers, or of one `kind` of them.
-inline Measured<Time> time_on_devices(const Selection& selection, std::optional<Kind> kind) {
+/// The device time of kernels and transfers, or of one `kind` of them.
+inline Measured<Time> time_on_devices(const analysis::Subtree& subtree, std::optional<Kind> kind) {
   std::optional<Time> sum;
-  for (const Region* region : selection.regions) {
+  for (const Region* region : subtree.regions) {
     if (!is_kernel_or_transfer(*region) || kind.value_or(region->kind) != region->kind) continue;
     const Times* const times = whole_device_times(*region);
     if (times == nullptr) return untimed_calls(*region);
@@ -207,8 +171,6 @@ inline Measured<Time> time_on_devices(const Selection& selection, std::optional<
   if (!sum) return Unknown("it has no such GPU work");
   return *sum;
 }
-
-// Figures of one region. The time of work that is sent to a GPU is its time there.
 
 inline Measured<const Times*> times_of(const Region& region) {
   if (region.calls == 0) return Unknown("it has no calls of its own");
@@ -234,7 +196,7 @@ Measured<Time> time_of_a_call(const Region& region, Member statistic) {
   return Time(*time);
 }
 
-inline Selection parent_of(const Profile& profile, const Region& region) {
+inline analysis::Subtree parent_of(const Profile& profile, const Region& region) {
   if (!region.parent) return {profile, {}, std::nullopt};
   const Region& parent = profile.regions[*region.parent];
   return {profile, analysis::names_down_to(profile, parent), parent.kind};

@@ -1,3 +1,5 @@
+// Checks on a Profile: that(profile, {"solve", "assemble"}).calls().equals(10).
+
 #ifndef PERFSCOPE_DETAIL_TESTING_PROFILE_CHECKS_HPP
 #define PERFSCOPE_DETAIL_TESTING_PROFILE_CHECKS_HPP
 
@@ -44,12 +46,13 @@ class [[nodiscard]] MetricAssertion {
   std::string evidence_;
 };
 
-// Checks on a Profile: that(profile, {"solve", "assemble"}).calls().equals(10).
-
 /// A region, or a whole profile, that checks are made on. The profile must outlive it.
 class [[nodiscard]] RegionAssertion {
  public:
-  explicit RegionAssertion(detail::Selection selection) : selection_(std::move(selection)) {}
+  RegionAssertion(const Profile& profile, const analysis::Names& path, std::optional<Kind> kind)
+      : subtree_(profile, path, kind),
+        label_(path.empty() ? "the profile" : detail::worded(path)),
+        flaw_(detail::flaw_in(subtree_, path, kind)) {}
 
   // Of the region itself.
 
@@ -59,13 +62,13 @@ class [[nodiscard]] RegionAssertion {
 
   MetricAssertion<std::int64_t> counter(std::string_view event) const {
     return of_region<std::int64_t>(detail::printable(event), [&](const Region& region) {
-      return detail::count_of(selection_.profile, region, event);
+      return detail::count_of(subtree_.profile, region, event);
     });
   }
 
   /// Wall time of all calls; device time for a kernel or transfer on a GPU.
   MetricAssertion<Time> time() const {
-    if (selection_.roots.empty()) return figure<Time>("time", Time(selection_.profile.elapsed));
+    if (subtree_.roots.empty()) return figure<Time>("time", Time(subtree_.profile.elapsed));
     return of_region<Time>("time", detail::checked_time);
   }
 
@@ -76,12 +79,12 @@ class [[nodiscard]] RegionAssertion {
 
   /// Of its parent's wall time; for work on a GPU, of the device time under its parent.
   MetricAssertion<Percent> share() const {
-    const Profile& profile = selection_.profile;
+    const Profile& profile = subtree_.profile;
     const auto read = [&](const Region& region) {
       return detail::share_of_parent(profile, region);
     };
-    if (selection_.roots.size() != 1) return of_region<Percent>("share", read);
-    const Region& region = *selection_.roots[0];
+    if (subtree_.roots.size() != 1) return of_region<Percent>("share", read);
+    const Region& region = *subtree_.roots[0];
     return figure("share", read(region), detail::parent_of(profile, region));
   }
 
@@ -97,43 +100,43 @@ class [[nodiscard]] RegionAssertion {
   MetricAssertion<std::uint64_t> bytes_transferred(
       std::optional<Direction> direction = std::nullopt) const {
     return sum("bytes transferred", Kind::transfer, direction, [this](const Region& region) {
-      return detail::own_bytes(selection_.profile, region);
+      return detail::own_bytes(subtree_.profile, region);
     });
   }
 
   /// Summed over streams. `kind` leaves only the kernels, or the transfers.
   MetricAssertion<Time> device_time(std::optional<Kind> kind = std::nullopt) const {
     return figure(detail::concatenate(kind ? to_string(*kind) : "device", " time"),
-                  detail::time_on_devices(selection_, kind));
+                  detail::time_on_devices(subtree_, kind));
   }
 
   /// The least of any launch.
   MetricAssertion<Percent> occupancy() const {
-    return figure("least occupancy", detail::least_occupancy(selection_));
+    return figure("least occupancy", detail::least_occupancy(subtree_));
   }
 
  private:
   template <class T>
-  MetricAssertion<T> figure(const std::string& name, detail::Measured<T> reading,
-                            const detail::Selection& shown) const {
-    if (!selection_.problem.empty()) reading = detail::Unknown(selection_.problem);
-    const std::string found = reading.value ? (reading.is_estimate ? "an estimated " : "") +
-                                                  detail::worded(*reading.value)
-                                            : "not measured, as " + reading.unknown.reason;
-    return {reading.value, detail::concatenate(name, " of ", selection_.label, ": ", found),
+  MetricAssertion<T> figure(const std::string& name, detail::Measured<T> measured,
+                            const analysis::Subtree& shown) const {
+    if (flaw_) measured = *flaw_;
+    const std::string found = measured.value ? (measured.is_estimate ? "an estimated " : "") +
+                                                   detail::worded(*measured.value)
+                                             : "not measured, as " + measured.unknown.reason;
+    return {measured.value, detail::concatenate(name, " of ", label_, ": ", found),
             detail::short_report(shown.excerpt())};
   }
 
   template <class T>
-  MetricAssertion<T> figure(const std::string& name, const detail::Measured<T>& reading) const {
-    return figure(name, reading, selection_);
+  MetricAssertion<T> figure(const std::string& name, const detail::Measured<T>& measured) const {
+    return figure(name, measured, subtree_);
   }
 
   template <class T, class Read>
   MetricAssertion<T> of_region(const std::string& name, Read read) const {
-    if (selection_.roots.size() == 1) return figure<T>(name, read(*selection_.roots[0]));
+    if (subtree_.roots.size() == 1) return figure<T>(name, read(*subtree_.roots[0]));
     return figure<T>(
-        name, detail::Unknown(selection_.roots.empty()
+        name, detail::Unknown(subtree_.roots.empty()
                                   ? "it takes the path of a region"
                                   : "regions of several kinds or directions have that path"));
   }
@@ -149,10 +152,12 @@ class [[nodiscard]] RegionAssertion {
   MetricAssertion<std::uint64_t> sum(std::string name, Kind kind,
                                      std::optional<Direction> direction, Member amount) const {
     if (direction) name += ' ' + detail::in_words(*direction);
-    return figure(name, detail::sum_of_gpu_calls(selection_, kind, direction, amount));
+    return figure(name, detail::sum_of_gpu_calls(subtree_, kind, direction, amount));
   }
 
-  detail::Selection selection_;
+  analysis::Subtree subtree_;
+  std::string label_;
+  std::optional<detail::Unknown> flaw_;
 };
 
 using Subject = RegionAssertion;
@@ -163,7 +168,7 @@ using Figure = MetricAssertion<T>;
 inline RegionAssertion that(const Profile& profile,
                             std::initializer_list<std::string_view> path = {},
                             std::optional<Kind> kind = std::nullopt) {
-  return RegionAssertion({profile, path, kind});
+  return {profile, path, kind};
 }
 void that(const Profile&&, std::initializer_list<std::string_view> = {},
           std::optional<Kind> = {}) = delete;

@@ -1,4 +1,4 @@
-// Times several things in turn until it is known how they compare. It has no clock of its own.
+// Times several things in turn until it is known how they compare. The caller gives the clock.
 
 #ifndef PERFSCOPE_DETAIL_TESTING_ROUNDS_HPP
 #define PERFSCOPE_DETAIL_TESTING_ROUNDS_HPP
@@ -24,7 +24,7 @@ namespace detail {
 class Rounds {
  public:
   using TimeBatch = std::function<Time(std::size_t side, std::uint64_t calls)>;
-  using Clock = std::function<Time()>;
+  using Now = std::function<Time()>;
 
   static constexpr std::uint64_t fewest = 10;
 
@@ -39,7 +39,7 @@ class Rounds {
     }
   }
 
-  Verdict run(const TimeBatch& time_batch, const Clock& now, Time deadline) {
+  Verdict run(const TimeBatch& time_batch, const Now& now, Time deadline) {
     warm_up(time_batch, now, deadline);
     while (now() < deadline) {
       play_round(time_batch);
@@ -55,18 +55,18 @@ class Rounds {
     return verdict();
   }
 
-  /// Their samples are the nanoseconds of one call.
+  /// One for each bound. Their samples are the nanoseconds of one call.
   [[nodiscard]] const std::vector<statistics::SequentialTest>& tests() const noexcept {
     return tests_;
   }
-  /// Of each side, after the warm-up.
+  /// The calls of each side, after the warm-up.
   [[nodiscard]] std::uint64_t calls() const noexcept { return tests_[0].count() * batch_; }
   [[nodiscard]] std::uint64_t batch() const noexcept { return batch_; }
 
  private:
   /// Also sizes the batch: long enough to dwarf the clock, and short enough that both sides meet
   /// the machine in the same state.
-  void warm_up(const TimeBatch& time_batch, const Clock& now, Time deadline) {
+  void warm_up(const TimeBatch& time_batch, const Now& now, Time deadline) {
     constexpr std::chrono::microseconds shortest_round(500);
     constexpr std::uint64_t largest_batch = 1U << 24U;
     const Time start = now();

@@ -35,7 +35,7 @@ inline Time cpu_time_of_other_threads() noexcept {
 /// Whose use of the CPU is no part of the work that is timed.
 enum class Bystanders : std::uint8_t { none, other_programs, other_programs_and_threads };
 
-/// Threads that stay busy while this one sleeps are not working for it.
+/// Sleeps to find out: threads that stay busy meanwhile are not working for this one.
 inline Bystanders find_bystanders() {
   constexpr std::chrono::milliseconds nap(10);
   for (int naps = 0; naps < 3; ++naps) {  // A pool's workers spin a while before they sleep.
@@ -70,7 +70,7 @@ class Stopwatch {
     // A wait that the work's own threads may have caused is part of what the work costs.
     const Time own = std::max(after.in_workers - before.in_workers, Time{});
     const Time foreign = after.queued - before.queued - own;
-    // The wait may have fallen just outside `wall`, so it comes off the wider span.
+    // The wait may fall just outside `wall`, so it is subtracted from the span between the states.
     return std::clamp(after.now - before.now - foreign, Time{}, wall);
   }
 
