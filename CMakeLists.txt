@@ -30,6 +30,8 @@ add_library(perfscope_compiled STATIC src/compiled.cpp src/c_interface.cpp)
 add_library(perfscope::compiled ALIAS perfscope_compiled)
 target_link_libraries(perfscope_compiled PUBLIC perfscope)
 target_compile_definitions(perfscope_compiled PUBLIC PERFSCOPE_COMPILED)
+# For a program whose annotations are all in libraries that were built without it.
+target_link_options(perfscope_compiled INTERFACE LINKER:--undefined=perfscope_compiled)
 set_target_properties(perfscope_compiled PROPERTIES
   EXPORT_NAME compiled
   POSITION_INDEPENDENT_CODE ON

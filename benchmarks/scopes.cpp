@@ -166,7 +166,7 @@ BENCHMARK_CAPTURE(sampled_total, independent, false)->Apply(lengths);
 template <std::size_t Number>
 void call_site() {
   const perfscope::Scope scope(perfscope::detail::ConstantName{
-      {"site", perfscope::detail::mix(Number, 0), perfscope::Kind::host}});
+      {"site", 4, perfscope::detail::mix(Number, 0), perfscope::Kind::host}});
 }
 
 template <std::size_t... Numbers>

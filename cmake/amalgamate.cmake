@@ -39,7 +39,9 @@ function(read_with_requests path result)
   string(REGEX MATCHALL "#include (<perfscope[^>]*>|\"[^\"]*\")" lines "${text}")
   foreach(line IN LISTS lines)
     resolve(${line} ${path} included)
-    if(included MATCHES "\\.inc$")  # Text for the middle of a file, perhaps of several.
+    if(included MATCHES "_macros\\.inc$")  # These go around the whole file instead.
+      set(replacement "")
+    elseif(included MATCHES "\\.inc$")  # Text for the middle of a file, perhaps of several.
       read_with_requests(${included} replacement)
     else()
       add_header(${included})
@@ -82,6 +84,8 @@ foreach(header IN LISTS public_headers)
   add_header(${header})
 endforeach()
 
+file(READ ${root}/include/perfscope/detail/base/hide_macros.inc hide_macros)
+file(READ ${root}/include/perfscope/detail/base/restore_macros.inc restore_macros)
 get_property(requests GLOBAL PROPERTY requests)
 get_property(bodies GLOBAL PROPERTY bodies)
 file(WRITE ${output} "\
@@ -89,4 +93,4 @@ file(WRITE ${output} "\
 // For <perfscope/testing.hpp>, define PERFSCOPE_INCLUDE_TESTING_HPP first, and so on.
 
 #define PERFSCOPE_INCLUDE_PERFSCOPE_HPP
-${requests}${bodies}")
+${hide_macros}${requests}${bodies}${restore_macros}")

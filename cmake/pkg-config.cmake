@@ -18,6 +18,7 @@ endif()
 
 install_pkg_config(perfscope "${PROJECT_DESCRIPTION}" "" [[-I${includedir}]] "-pthread -ldl")
 install_pkg_config(perfscope-compiled "perfscope as a library, for C++, C and Fortran"
-  perfscope -DPERFSCOPE_COMPILED "-L\${libdir} -lperfscope_compiled ${cxx_library} -lm")
+  perfscope -DPERFSCOPE_COMPILED
+  "-L\${libdir} -Wl,--undefined=perfscope_compiled -lperfscope_compiled ${cxx_library} -lm")
 install_pkg_config(perfscope-caliper "Caliper's annotations, recorded by perfscope"
   perfscope-compiled [[-I${includedir}/perfscope/compat]] [[-L${libdir} -lperfscope_caliper]])

@@ -5,13 +5,6 @@
 #include <cstdint>
 #include <perfscope/detail/base/hash.hpp>
 
-// Weak references: null when no runtime is linked, and usable without -fopenmp.
-extern "C" {
-static int perfscope_omp_get_level() __attribute__((weakref("omp_get_level")));
-static int perfscope_omp_get_ancestor_thread_num(int)
-    __attribute__((weakref("omp_get_ancestor_thread_num")));
-}
-
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
@@ -37,11 +30,6 @@ struct OpenMp {
     return result;
   }
 };
-
-/// The runtime that this module is linked to, if any.
-inline OpenMp linked_openmp() noexcept {
-  return {&perfscope_omp_get_level, &perfscope_omp_get_ancestor_thread_num};
-}
 
 }  // namespace detail
 PERFSCOPE_END_PRIVATE

@@ -6,15 +6,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/profile/profile.hpp>
+#include <perfscope/detail/base/kind.hpp>
 #include <string_view>
 
 #include "runtime.hpp"
 
+PERFSCOPE_BEGIN_NAMESPACE
+struct GpuCalls;
+PERFSCOPE_END_NAMESPACE
+
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
-struct Name;
 struct Node;
 
 namespace gpu {
@@ -59,16 +62,6 @@ struct Call {
   Code earlier_error = success;  // One that the program had left unread.
   Cause untimed_because = nullptr;
 };
-
-// Defined in scopes.hpp.
-PERFSCOPE_API void begin(Call& call, const Name& name, const Geometry& geometry) noexcept;
-PERFSCOPE_API void begin_kernel(Call& call, std::string_view name,
-                                const Geometry& geometry) noexcept;
-PERFSCOPE_API void begin_transfer(Call& call, std::string_view name, CopyPath path,
-                                  std::uint64_t bytes) noexcept;
-PERFSCOPE_API void end(Call& call) noexcept;
-PERFSCOPE_API CopyPath find_copy_path(Runtime& runtime, const void* to, const void* from) noexcept;
-PERFSCOPE_API void finish(Runtime& runtime) noexcept;
 
 }  // namespace gpu
 

@@ -17,6 +17,8 @@
 #define PERFSCOPE_GPU_VARIANT(streams) PERFSCOPE_JOIN(streams, _disabled)
 #else
 #include <perfscope/detail/annotate/scopes.hpp>
+
+#include "dispatch.hpp"
 #define PERFSCOPE_GPU_VARIANT(streams) streams
 #endif
 

@@ -30,9 +30,7 @@ class StreamScope : public detail::OpenCall {
     call_.single_call = single_call.value;
   }
 
-  PERFSCOPE_ALWAYS_INLINE ~StreamScope() {
-    if (call_.node != nullptr) detail::gpu::end(call_);
-  }
+  PERFSCOPE_ALWAYS_INLINE ~StreamScope() { detail::gpu::end(call_); }
 
   PERFSCOPE_ALWAYS_INLINE void begin_kernel(detail::TextView name,
                                             const Geometry& geometry) noexcept {

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <perfscope/detail/annotate/hot_path.hpp>
+#include <perfscope/detail/annotate/scopes.hpp>
 #include <perfscope/detail/config/options.hpp>
-#include <perfscope/detail/process/attach.hpp>
-#include <perfscope/detail/process/control.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/process/read_settings.hpp>
 #include <string>

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <cstring>
 #include <perfscope/backends/gpu/transfer_content/copy.hpp>
+#include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/base/strings.hpp>
-#include <perfscope/detail/process/attach.hpp>
 #include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/openmp_parent.hpp>
 #include <string_view>

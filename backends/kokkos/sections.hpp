@@ -4,8 +4,8 @@
 #define PERFSCOPE_BACKENDS_KOKKOS_SECTIONS_HPP
 
 #include <cstdint>
+#include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/base/strings.hpp>
-#include <perfscope/detail/process/attach.hpp>
 #include <perfscope/detail/record/begin_end.hpp>
 
 #include "tool.hpp"

@@ -10,7 +10,7 @@
 #include <list>
 #include <new>
 #include <optional>
-#include <perfscope/backends/gpu/call.hpp>
+#include <perfscope/backends/gpu/dispatch.hpp>
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/process/process.hpp>

@@ -2,6 +2,8 @@
 #ifndef PERFSCOPE_BENCHMARK_HPP
 #define PERFSCOPE_BENCHMARK_HPP
 
+#include <perfscope/detail/base/hide_macros.inc>
+
 #include <benchmark/benchmark.h>
 
 #include <chrono>
@@ -98,5 +100,7 @@ Profile profile_device_iterations(::benchmark::State& state, Iteration&& iterati
 
 }  // inline namespace
 }  // namespace perfscope
+
+#include <perfscope/detail/base/restore_macros.inc>
 
 #endif

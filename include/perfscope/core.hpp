@@ -3,6 +3,8 @@
 #ifndef PERFSCOPE_CORE_HPP
 #define PERFSCOPE_CORE_HPP
 
+#include <perfscope/detail/base/hide_macros.inc>
+
 #include <perfscope/detail/base/status.hpp>
 #include <perfscope/detail/config/config.hpp>
 #include <perfscope/profile/finding.hpp>
@@ -28,14 +30,11 @@
 #ifdef PERFSCOPE_WITH_NVTX
 #include <perfscope/backends/cuda/nvtx.hpp>
 #endif
-#ifndef __OPTIMIZE__
-// One for each file: with perfscope::compiled, only the user's file knows how it was built.
-[[maybe_unused]] static const bool perfscope_is_unoptimised =
-    perfscope::detail::count_unoptimised_file();
-#endif
 #ifdef PERFSCOPE_WITH_VALUES
 #include <perfscope/backends/gpu/transfer_content/inspection.hpp>
 #endif
 #endif
+
+#include <perfscope/detail/base/restore_macros.inc>
 
 #endif

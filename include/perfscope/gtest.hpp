@@ -2,6 +2,8 @@
 #ifndef PERFSCOPE_GTEST_HPP
 #define PERFSCOPE_GTEST_HPP
 
+#include <perfscope/detail/base/hide_macros.inc>
+
 #include <gtest/gtest.h>
 
 #include <optional>
@@ -51,5 +53,7 @@ PERFSCOPE_END_NAMESPACE
 
 /// Returns from the function unless the check passes.
 #define PERFSCOPE_ASSERT(...) PERFSCOPE_GTEST_CHECK(return, kFatalFailure, __VA_ARGS__)
+
+#include <perfscope/detail/base/restore_macros.inc>
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef PERFSCOPE_KOKKOS_HPP
 #define PERFSCOPE_KOKKOS_HPP
 
+#include <perfscope/detail/base/hide_macros.inc>
+
 #include <Kokkos_Core.hpp>
 #include <perfscope.hpp>
 
@@ -33,5 +35,7 @@ class [[maybe_unused]] TimeWithEvents {
 #endif
 
 #endif
+
+#include <perfscope/detail/base/restore_macros.inc>
 
 #endif

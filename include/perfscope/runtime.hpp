@@ -1,4 +1,4 @@
-// All the cold code. A header-only build includes it in every file; perfscope::compiled, in one.
+// The runtime. A header-only build compiles it in every file, and perfscope::compiled in one.
 
 #ifndef PERFSCOPE_RUNTIME_HPP
 #define PERFSCOPE_RUNTIME_HPP
@@ -6,7 +6,7 @@
 #include <perfscope/analysis/findings.hpp>
 #include <perfscope/analysis/gpu/occupancy.hpp>
 #include <perfscope/detail/process/api.hpp>
+#include <perfscope/detail/process/entry_points.hpp>
 #include <perfscope/detail/process/lifetime.hpp>
-#include <perfscope/detail/process/slow_path.hpp>
 
 #endif

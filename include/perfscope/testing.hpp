@@ -2,6 +2,8 @@
 #ifndef PERFSCOPE_TESTING_HPP
 #define PERFSCOPE_TESTING_HPP
 
+#include <perfscope/detail/base/hide_macros.inc>
+
 #include <perfscope.hpp>
 #include <perfscope/detail/testing/check.hpp>
 #include <perfscope/detail/testing/profile_checks.hpp>
@@ -11,5 +13,7 @@
 #else
 #include <perfscope/detail/testing/comparison.hpp>
 #endif
+
+#include <perfscope/detail/base/restore_macros.inc>
 
 #endif

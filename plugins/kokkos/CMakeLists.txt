@@ -1,10 +1,2 @@
 perfscope_add_plugin(kokkos plugin.cpp)
-
-foreach(component papi values)
-  perfscope_find_component(${component})
-  if(TARGET perfscope::${component})
-    target_link_libraries(perfscope_kokkos PRIVATE perfscope::${component})
-  else()
-    message(STATUS "The Kokkos plugin lacks a component: ${perfscope_NOT_FOUND_MESSAGE}")
-  endif()
-endforeach()
+perfscope_add_found_components(kokkos)

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 #include <perfscope.hpp>
-#include <perfscope/detail/process/attach.hpp>
+#include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/openmp_parent.hpp>
 
@@ -59,7 +59,8 @@ Frame* push(Frame*& top, Arena& arena) noexcept {
 Tick now(const Thread& thread) noexcept { return thread.registry->timebase.now(); }
 
 Node* find_construct(Thread& thread, const void* address) noexcept {
-  const ConstantName name{{"", mix(reinterpret_cast<std::uintptr_t>(address), 0), Kind::parallel}};
+  const ConstantName name{
+      {"", 0, mix(reinterpret_cast<std::uintptr_t>(address), 0), Kind::parallel}};
   Node* const node = find_child(thread, name);
   if (node == nullptr || !is_undescribed(*node)) return node;
   const Tick start = now(thread);

@@ -3,7 +3,7 @@
 #include <caliper/cali.h>
 
 #include <perfscope.hpp>
-#include <perfscope/detail/process/attach.hpp>
+#include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/record/begin_end.hpp>
 #include <string_view>
 

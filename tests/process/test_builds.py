@@ -51,7 +51,7 @@ def test_files_with_different_macros_link_together_under_lto():
     Path("main.cpp").write_text("int a(), b(), c(); int main() { return a() + b() + c(); }")
     for name, flags in {"a": [], "b": ["-DPERFSCOPE_DISABLE"], "c": []}.items():
         build("g++", "-flto", "-c", f"-DENTRY={name}", *flags, WHOLE_API, "-o", name + ".o")
-    build("g++", "-flto=1", "-Wl,--gc-sections", "main.cpp", "a.o", "b.o", "c.o")
+    build("g++", "-flto=2", "-Wl,--gc-sections", "main.cpp", "a.o", "b.o", "c.o")
     run("./a.out", PERFSCOPE_OUTPUT="run.json")
     assert {path for path in calls() if "/" not in path} == {"a", "c"}
     assert run("readelf", "-n", "a.out").stdout.count("  perfscope ") == 1
@@ -84,7 +84,9 @@ def test_every_included_backend_and_exporter_has_a_forwarder():
         for path in (SOURCE / top).rglob("*.hpp")
     ]
     included = {
-        name for path in headers for name in re.findall("<(perfscope/.*?)>", path.read_text())
+        name
+        for path in headers
+        for name in re.findall("#include <(perfscope/.*?)>", path.read_text())
     }
     assert len(included) > 20
     assert [name for name in included if not (SOURCE / "include" / name).exists()] == []

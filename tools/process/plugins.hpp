@@ -79,6 +79,12 @@ inline void load_kokkos_plugin(const std::string& path, bool was_named) {
   for (const char* variable : variables) set_variable(variable, path);
 }
 
+/// A program with only the light headers loads it by itself, so other programs pay nothing.
+inline void offer_runtime() {
+  const std::string path = find_plugin("runtime");
+  if (!path.empty()) set_variable("PERFSCOPE_RUNTIME", path);
+}
+
 /// `wanted` is a list of names, "none", or empty for those that apply.
 inline void load_plugins(const std::string& wanted, const Words& command) {
   const bool was_named = !wanted.empty() && wanted != "auto";

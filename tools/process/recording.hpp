@@ -46,6 +46,7 @@ class Recording {
     if (Config config; !flush_every_.empty() && !detail::read_flush_every(config, flush_every_))
       fail("--flush-every takes a period such as 500ms, 30s or 5m, not {}.",
            detail::quoted(flush_every_));
+    offer_runtime();
     load_plugins(plugins_, command);
     if (!exclude_.empty()) set_variable("PERFSCOPE_EXCLUDE", exclude_);
     if (max_depth_) set_variable("PERFSCOPE_MAX_DEPTH", std::to_string(*max_depth_));

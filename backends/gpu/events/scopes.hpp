@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "../call.hpp"
+#include "../dispatch.hpp"
 #include "../transfer_content/copy.hpp"
 #include "extension.hpp"
 
@@ -295,7 +296,7 @@ inline void submit(const Call& call) noexcept {
 
 // The host time is read inside all this, so that it is the program's own time to enqueue.
 
-PERFSCOPE_DEFINE void begin(Call& call, const Name& name, const Geometry& geometry) noexcept {
+inline void begin_scope(Call& call, const Name& name, const Geometry& geometry) noexcept {
   Thread* const thread = recording_thread();
   Node* const node = thread != nullptr ? find_child(*thread, name) : nullptr;
   if (node == nullptr || node->filtered_out) return;
@@ -305,8 +306,7 @@ PERFSCOPE_DEFINE void begin(Call& call, const Name& name, const Geometry& geomet
   call.stride = stride_of(node->calls);
 }
 
-PERFSCOPE_DEFINE void end(Call& call) noexcept {
-  if (call.node == nullptr) return;
+inline void end_scope(Call& call) noexcept {
   leave(*call.node);
   if (call.pair != nullptr)
     call.untimed_because = stop_timing(call, *call.runtime->extension.load());
@@ -317,20 +317,7 @@ PERFSCOPE_DEFINE void end(Call& call) noexcept {
   if (call.copied_to != nullptr && call.stats != nullptr) offer_content(call);
 }
 
-PERFSCOPE_DEFINE void begin_kernel(Call& call, std::string_view name,
-                                   const Geometry& geometry) noexcept {
-  begin(call, make_name(name, Kind::kernel), geometry);
-}
-
-PERFSCOPE_DEFINE void begin_transfer(Call& call, std::string_view name, CopyPath path,
-                                     std::uint64_t bytes) noexcept {
-  call.host_memory = path.host_memory;
-  call.bytes = bytes;
-  begin(call, make_name(name, RegionType(path.direction)), {});
-}
-
-PERFSCOPE_DEFINE CopyPath find_copy_path(Runtime& runtime, const void* to,
-                                         const void* from) noexcept {
+inline CopyPath locate_copy(Runtime& runtime, const void* to, const void* from) noexcept {
   GpuExtension* const extension = recording_thread() != nullptr ? extension_of(runtime) : nullptr;
   if (extension == nullptr) return {};
   RuntimeGuard guard(runtime, extension->health);
@@ -346,14 +333,19 @@ PERFSCOPE_DEFINE CopyPath find_copy_path(Runtime& runtime, const void* to,
   return {Direction::host_to_host, *target == Memory::pageable ? target : source};
 }
 
-PERFSCOPE_DEFINE void finish(Runtime& runtime) noexcept {
+inline void finish_scopes(Runtime& runtime) noexcept {
   if (GpuExtension* const extension = extension_of(runtime))
     extension->collect(runtime, Collection::Goal::all_and_release);
 }
 
-}  // namespace gpu
+inline constexpr Scopes own_scopes{&begin_scope, &end_scope, &locate_copy, &finish_scopes};
 
+}  // namespace gpu
 }  // namespace detail
 PERFSCOPE_END_PRIVATE
+
+extern "C" __attribute__((weak)) PERFSCOPE_PER_MODULE const void* PERFSCOPE_GPU_SCOPES() {
+  return &perfscope::detail::gpu::own_scopes;
+}
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef PERFSCOPE_ANALYSIS_MERGE_HPP
 #define PERFSCOPE_ANALYSIS_MERGE_HPP
 
+#include <perfscope/detail/base/hide_macros.inc>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -91,5 +93,7 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
 }
 
 PERFSCOPE_END_NAMESPACE
+
+#include <perfscope/detail/base/restore_macros.inc>
 
 #endif

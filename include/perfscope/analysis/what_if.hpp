@@ -3,6 +3,8 @@
 #ifndef PERFSCOPE_ANALYSIS_WHAT_IF_HPP
 #define PERFSCOPE_ANALYSIS_WHAT_IF_HPP
 
+#include <perfscope/detail/base/hide_macros.inc>
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -285,5 +287,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
 }
 
 PERFSCOPE_END_NAMESPACE
+
+#include <perfscope/detail/base/restore_macros.inc>
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef PERFSCOPE_DETAIL_ANNOTATE_HOT_PATH_HPP
 #define PERFSCOPE_DETAIL_ANNOTATE_HOT_PATH_HPP
 
+#include <perfscope/detail/annotate/link.h>
+
 #include <cstdint>
 #include <perfscope/backends/cpu/clock.hpp>
 #include <perfscope/detail/annotate/name.hpp>
@@ -13,23 +15,45 @@
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
-// Defined in slow_path.hpp.
-PERFSCOPE_API Thread* attach_for_recording() noexcept;
-PERFSCOPE_API Node* add_child(Thread& thread, const Name& name) noexcept;
-PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const Name& name) noexcept;
-PERFSCOPE_API Node* find_in_team(Thread& thread, int level, const ConstantName& name) noexcept;
-PERFSCOPE_API void begin_slow(Thread& thread, Node& node) noexcept;
-PERFSCOPE_API void end_slow(Thread& thread, Node& node) noexcept;
-PERFSCOPE_API void mark_step(Node& node) noexcept;
-PERFSCOPE_API void leave_slow(Node& node) noexcept;
-PERFSCOPE_API Node* enter_under(Node* parent, std::string_view text) noexcept;
-PERFSCOPE_API Node* innermost_node() noexcept;
-PERFSCOPE_API void begin_named(std::string_view text) noexcept;
-PERFSCOPE_API void end_named(std::string_view text) noexcept;
-PERFSCOPE_API void add_amount(Node& node, Amount amount, double value) noexcept;
+/// What the runtime does for the hot path: first calls, full logs, teams and misuse.
+struct SlowPath {
+  Thread* (*attach)(ThreadCache&) noexcept;
+  Node* (*add_child)(Thread&, const Name&) noexcept;
+  Node* (*find_in_team)(Thread&, int level, const Name&, bool compare_text) noexcept;
+  void (*begin)(Thread&, Node&) noexcept;
+  void (*end)(Thread&, Node&) noexcept;
+  void (*leave)(Thread&, Node&) noexcept;
+  void (*mark_step)(Thread&, Node&) noexcept;
+  Node* (*enter_under)(Thread&, Node* parent, const Name&) noexcept;
+  Node* (*parent_of_next_scope)(Thread&) noexcept;
+  void (*add_amount)(Thread&, Node&, Amount, double) noexcept;
+};
+
+/// Only for code that has a Thread, and so knows that there is a runtime.
+PERFSCOPE_ALWAYS_INLINE const SlowPath& slow_path() noexcept {
+  const perfscope_runtime* const runtime =
+      __atomic_load_n(&PERFSCOPE_MODULE.runtime, __ATOMIC_RELAXED);
+  return *static_cast<const SlowPath*>(runtime->slow_path);
+}
+
+/// The calling thread's state, whether or not recording is on. Null if there is no runtime.
+inline Thread* this_thread() noexcept {
+  const ThreadCache& cache = thread_cache;
+  if (cache.thread != nullptr &&
+      cache.thread->generation.load() == (cache.generation & ~ThreadCache::recording_off))
+    return cache.thread;
+  return perfscope_find_runtime() != nullptr ? slow_path().attach(thread_cache) : nullptr;
+}
+
+PERFSCOPE_OUT_OF_LINE inline Thread* attach_for_recording() noexcept {
+  Thread* const thread = this_thread();
+  return (thread_cache.generation & ThreadCache::recording_off) == 0 ? thread : nullptr;
+}
 
 /// The calling thread's state, or null while recording is off.
 PERFSCOPE_ALWAYS_INLINE Thread* recording_thread() noexcept {
+  // First, because in a shared library it takes a call to reach the cache.
+  if (perfscope_is_alone()) return nullptr;
   const ThreadCache& cache = thread_cache;
   Thread* const thread = cache.thread;
   if (PERFSCOPE_UNLIKELY(thread == nullptr)) return attach_for_recording();
@@ -56,11 +80,11 @@ PERFSCOPE_ALWAYS_INLINE Node* find_child(Thread& thread, const AnyName& name) no
     const int level = thread.openmp_level();
     if (PERFSCOPE_UNLIKELY(level != outer->team_level ||
                            outer == thread.team_parent.owner_read())) {
-      return find_in_team(thread, level, AnyName(name));
+      return slow_path().find_in_team(thread, level, Name(name), AnyName::compare_text);
     }
   }
   Node* const node = thread.nodes.find(outer, name.key, name);
-  if (PERFSCOPE_UNLIKELY(node == nullptr)) return add_child(thread, Name(name));
+  if (PERFSCOPE_UNLIKELY(node == nullptr)) return slow_path().add_child(thread, Name(name));
   return node;
 }
 
@@ -85,7 +109,7 @@ PERFSCOPE_ALWAYS_INLINE Node* begin_call(Thread& thread, Node* node) noexcept {
   // No hint: a timed call hides a jump behind its clock read, and an untimed one cannot.
   if (node->mode.owner_read() != TimingMode::plain || node->calls.is_full()) {
     if (PERFSCOPE_LIKELY(node->will_skip())) return begin_untimed(thread, *node);
-    begin_slow(thread, *node);
+    slow_path().begin(thread, *node);
   } else {
     begin_timed(thread, *node);
   }
@@ -99,7 +123,7 @@ PERFSCOPE_ALWAYS_INLINE void end_call(Thread& thread, Node& node) noexcept {
   } else if (PERFSCOPE_LIKELY(mode == TimingMode::plain)) {
     node.calls.append(stamp(thread));
   } else {
-    end_slow(thread, node);
+    slow_path().end(thread, node);
   }
   thread.current.store(node.outer);
 }
@@ -119,6 +143,10 @@ PERFSCOPE_ENTRY Node* enter_by_text(std::string_view text, Kind kind) noexcept {
   return thread != nullptr ? enter_by_text(*thread, text, kind) : nullptr;
 }
 
+PERFSCOPE_OUT_OF_LINE inline void leave_slow(Node& node) noexcept {
+  if (Thread* const thread = this_thread()) slow_path().leave(*thread, node);
+}
+
 PERFSCOPE_ENTRY void leave(Node& node) noexcept {
   Thread* const thread = cached_thread();
   if (PERFSCOPE_UNLIKELY(thread == nullptr || thread->current.owner_read() != &node)) {
@@ -126,6 +154,16 @@ PERFSCOPE_ENTRY void leave(Node& node) noexcept {
   } else {
     end_call(*thread, node);
   }
+}
+
+/// The node that a scope opened here would land under.
+inline Node* innermost_node() noexcept {
+  Thread* const thread = this_thread();
+  return thread != nullptr ? slow_path().parent_of_next_scope(*thread) : nullptr;
+}
+
+inline void add_amount(Node& node, Amount amount, double value) noexcept {
+  if (Thread* const thread = this_thread()) slow_path().add_amount(*thread, node, amount, value);
 }
 
 }  // namespace detail

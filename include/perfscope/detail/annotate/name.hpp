@@ -34,11 +34,15 @@ struct RegionType {
   std::uint8_t direction_code = 0;
 };
 
-/// A name known only at run time. A node matches it when the text does.
+/// A name known only at run time. A node matches it when the text does. It holds no standard
+/// type, since it may go to a runtime that was built with another standard library.
 struct Name {
   static constexpr bool compare_text = true;
 
-  std::string_view text;
+  [[nodiscard]] constexpr std::string_view text() const noexcept { return {data, size}; }
+
+  const char* data;
+  std::size_t size;
   std::uint64_t key;
   RegionType type;
 };
@@ -50,7 +54,7 @@ struct ConstantName : Name {
 };
 
 PERFSCOPE_ALWAYS_INLINE constexpr Name make_name(std::string_view text, RegionType type) noexcept {
-  return {text, hash(text) + type.code(), type};
+  return {text.data(), text.size(), hash(text) + type.code(), type};
 }
 
 /// The key of the literal that is spelt `spelling`, or 0 if that is not one plain literal.
@@ -66,7 +70,7 @@ constexpr std::uint64_t literal_hash(std::string_view spelling) noexcept {
 template <std::uint64_t LiteralHash>
 PERFSCOPE_ALWAYS_INLINE constexpr auto name_for(TextView name) noexcept {
   if constexpr (LiteralHash != 0) {
-    return ConstantName{{name.text, LiteralHash, Kind::host}};
+    return ConstantName{{name.text.data(), name.text.size(), LiteralHash, Kind::host}};
   } else {
     return name;
   }

@@ -3,6 +3,10 @@
 #ifndef PERFSCOPE_DETAIL_ANNOTATE_SCOPES_HPP
 #define PERFSCOPE_DETAIL_ANNOTATE_SCOPES_HPP
 
+#include <perfscope/detail/annotate/start_file.h>
+
+#include <cstdint>
+#include <perfscope/detail/annotate/counter.hpp>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/annotate/name.hpp>
 #include <perfscope/detail/base/strings.hpp>
@@ -20,6 +24,22 @@ struct Parent {
 [[nodiscard]] inline Parent current() noexcept { return {detail::innermost_node()}; }
 
 namespace detail {
+
+/// An empty view may have no data, which the runtime would take for a null pointer.
+inline perfscope_text plain(TextView view) noexcept {
+  return {view.text.empty() ? "" : view.text.data(), view.text.size()};
+}
+
+inline Node* enter_under(Node* parent, std::string_view text) noexcept {
+  Thread* const thread = recording_thread();
+  return thread != nullptr ? slow_path().enter_under(*thread, parent, make_name(text, Kind::host))
+                           : nullptr;
+}
+
+PERFSCOPE_OUT_OF_LINE inline void mark_step(Node& node) noexcept {
+  node.steps_to_mark = 1;
+  if (Thread* const thread = this_thread()) slow_path().mark_step(*thread, node);
+}
 
 /// What every kind of scope offers while it is open.
 class OpenCall {
@@ -81,8 +101,32 @@ class Scope : public detail::OpenCall {
 };
 
 /// Opens a region where RAII does not fit. `end_region` closes it, on the same thread.
-inline void begin_region(detail::TextView name) noexcept { detail::begin_named(name.text); }
-inline void end_region(detail::TextView name) noexcept { detail::end_named(name.text); }
+inline void begin_region(detail::TextView name) noexcept {
+  if (const auto* runtime = perfscope_find_runtime_to_begin()) runtime->begin_region(plain(name));
+}
+inline void end_region(detail::TextView name) noexcept {
+  if (const auto* runtime = perfscope_find_runtime()) runtime->end_region(plain(name));
+}
+
+/// Describes the run with a number, truth value or string. A later value replaces an earlier one.
+template <class T>
+void set_metadata(detail::TextView key, const T& value) noexcept {
+  const perfscope_runtime* const runtime = perfscope_find_runtime();
+  if (runtime == nullptr) return;
+  if constexpr (std::is_same_v<T, bool>) {
+    runtime->set_bool(plain(key), value);
+  } else if constexpr (std::is_same_v<T, char>) {
+    runtime->set_string(plain(key), {&value, 1});
+  } else if constexpr (std::is_floating_point_v<T>) {
+    runtime->set_double(plain(key), static_cast<double>(value));
+  } else if constexpr (std::is_signed_v<T>) {
+    runtime->set_int(plain(key), static_cast<std::int64_t>(value));
+  } else if constexpr (std::is_unsigned_v<T>) {
+    runtime->set_uint(plain(key), static_cast<std::uint64_t>(value));
+  } else {
+    runtime->set_string(plain(key), detail::plain(value));
+  }
+}
 
 PERFSCOPE_END_NAMESPACE
 
@@ -100,7 +144,7 @@ PERFSCOPE_END_NAMESPACE
   PERFSCOPE_DETAIL_SCOPE(variable, __VA_ARGS__);  \
   (variable).mark_iteration()
 
-#define PERFSCOPE_DETAIL_VARIABLE PERFSCOPE_JOIN(perfscope_scope_, __COUNTER__)
+#define PERFSCOPE_DETAIL_VARIABLE PERFSCOPE_JOIN(perfscope_scope_, PERFSCOPE_COUNTER)
 
 /// Times the rest of the block. Any string names it; a literal is fastest.
 #define PERFSCOPE_SCOPE(...) PERFSCOPE_DETAIL_SCOPE(PERFSCOPE_DETAIL_VARIABLE, __VA_ARGS__)

@@ -41,7 +41,7 @@ struct NodeTable {
     Node* node = bucket(outer, key);
     while (node != nullptr &&
            PERFSCOPE_UNLIKELY(node->key != key || node->outer != outer ||
-                              (AnyName::compare_text && node->name() != name.text))) {
+                              (AnyName::compare_text && node->name() != name.text()))) {
       node = node->next_in_bucket;
     }
     return node;
@@ -68,7 +68,8 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   using Probe = Tick (*)(Thread&) noexcept;
   static constexpr std::size_t cache_line = 64;
 
-  /// Even. Any thread advances it to send the owner through the slow path at its next scope.
+  /// Any thread adds 2 to it when the settings change, to send the owner through the slow path at
+  /// its next scope.
   SingleWriter<std::uint32_t> generation;
   SingleWriter<Node*> current;
   NodeTable nodes;
@@ -102,9 +103,9 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   Node root;
 };
 
-/// A module's shortcut to the calling thread's Thread. It is good while the tickets agree.
+/// A module's shortcut to the calling thread's Thread. It is good while the generations agree.
 struct ThreadCache {
-  static constexpr std::uint32_t recording_off = 1;  // Added to the ticket.
+  static constexpr std::uint32_t recording_off = 1;  // Added to the generation.
 
   Thread* thread;
   std::uint32_t generation;

@@ -3,21 +3,7 @@
 #ifndef PERFSCOPE_DETAIL_BASE_MACROS_HPP
 #define PERFSCOPE_DETAIL_BASE_MACROS_HPP
 
-#include <cstddef>  // Defines the standard library's own macros, tested below.
-
-#define PERFSCOPE_VERSION "0.3.0"
-
-// Modules share one tree when they agree on this name. Raise its number in any release that changes
-// the layout of something reachable from the Registry, which includes standard containers.
-#if defined(_LIBCPP_VERSION)
-#define PERFSCOPE_ABI v3_libcxx
-#elif defined(_GLIBCXX_DEBUG)
-#define PERFSCOPE_ABI v3_debug
-#elif defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
-#define PERFSCOPE_ABI v3_cxx98
-#else
-#define PERFSCOPE_ABI v3
-#endif
+#include <perfscope/detail/base/abi.h>
 
 // clang-format off
 // gcc would warn of each public class that holds a private type.
@@ -54,16 +40,8 @@
 
 // clang-format on
 
-#define PERFSCOPE_QUOTE_AS_IS(...) #__VA_ARGS__
-#define PERFSCOPE_QUOTE(...) PERFSCOPE_QUOTE_AS_IS(__VA_ARGS__)
-#define PERFSCOPE_JOIN_AS_IS(a, b) a##b
-#define PERFSCOPE_JOIN(a, b) PERFSCOPE_JOIN_AS_IS(a, b)
-
 #define PERFSCOPE_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
 #define PERFSCOPE_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
-
-// One copy in each executable or shared library, whatever visibility it was built with.
-#define PERFSCOPE_PER_MODULE __attribute__((visibility("hidden")))
 
 #define PERFSCOPE_ALWAYS_INLINE inline __attribute__((always_inline))
 #define PERFSCOPE_OUT_OF_LINE __attribute__((noinline))

@@ -10,8 +10,8 @@
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/process/read_settings.hpp>
 #include <perfscope/detail/process/report.hpp>
-#include <perfscope/detail/process/slow_path.hpp>
 #include <perfscope/detail/record/reset.hpp>
+#include <perfscope/detail/record/slow_path.hpp>
 #include <string>
 #include <string_view>
 
@@ -35,36 +35,6 @@ inline Profile profile_under(const Node* top) noexcept {
     run_guarded([&] { profile.notes.push_back(out_of_memory().message()); });
   }
   return profile;
-}
-
-template <class T>
-void store(std::string_view key, T value) noexcept {
-  with_registry([&](Registry& registry) {
-    const Lock lock(registry.mutex);
-    metadatum(registry.metadata, key).set(value);
-  });
-}
-
-PERFSCOPE_DEFINE bool count_unoptimised_file() noexcept {
-  Registry* const registry = process_registry();
-  if (registry != nullptr) registry->unoptimised_files.add(1);
-  return true;
-}
-
-PERFSCOPE_DEFINE void store_metadata(std::string_view key, bool value) noexcept {
-  store(key, value);
-}
-PERFSCOPE_DEFINE void store_metadata(std::string_view key, std::int64_t value) noexcept {
-  store(key, value);
-}
-PERFSCOPE_DEFINE void store_metadata(std::string_view key, std::uint64_t value) noexcept {
-  store(key, value);
-}
-PERFSCOPE_DEFINE void store_metadata(std::string_view key, double value) noexcept {
-  store(key, value);
-}
-PERFSCOPE_DEFINE void store_metadata(std::string_view key, std::string_view value) noexcept {
-  store(key, value);
 }
 
 }  // namespace detail
@@ -103,7 +73,8 @@ namespace detail {
 PERFSCOPE_DEFINE Node* begin_measurement(bool afresh) noexcept {
   Thread* const thread = recording_thread();
   if (thread == nullptr) return nullptr;
-  const Name name{"(measurement)", 0, Kind::host};  // No name has that key.
+  const std::string_view text = "(measurement)";
+  const Name name{text.data(), text.size(), 0, Kind::host};  // No name has that key.
   Node* const top = find_or_add(*thread, place_of_next_scope(*thread).at_top(), name);
   if (top != nullptr && afresh) {
     start_run(*thread, *top);

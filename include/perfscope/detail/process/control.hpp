@@ -3,13 +3,11 @@
 #ifndef PERFSCOPE_DETAIL_PROCESS_CONTROL_HPP
 #define PERFSCOPE_DETAIL_PROCESS_CONTROL_HPP
 
-#include <cstdint>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/base/status.hpp>
 #include <perfscope/detail/base/strings.hpp>
 #include <perfscope/detail/config/config.hpp>
 #include <perfscope/profile/profile.hpp>
-#include <type_traits>
 #include <utility>
 
 PERFSCOPE_BEGIN_NAMESPACE
@@ -28,33 +26,6 @@ PERFSCOPE_API Status write(const Profile& profile, detail::TextView destination)
 
 /// Writes the configured outputs now. They are written again at exit.
 PERFSCOPE_API Status flush() noexcept;
-
-namespace detail {
-PERFSCOPE_API bool count_unoptimised_file() noexcept;
-PERFSCOPE_API void store_metadata(std::string_view key, bool value) noexcept;
-PERFSCOPE_API void store_metadata(std::string_view key, std::int64_t value) noexcept;
-PERFSCOPE_API void store_metadata(std::string_view key, std::uint64_t value) noexcept;
-PERFSCOPE_API void store_metadata(std::string_view key, double value) noexcept;
-PERFSCOPE_API void store_metadata(std::string_view key, std::string_view value) noexcept;
-}  // namespace detail
-
-/// Describes the run with a number, truth value or string. A later value replaces an earlier one.
-template <class T>
-void set_metadata(detail::TextView key, const T& value) noexcept {
-  if constexpr (std::is_same_v<T, bool>) {
-    detail::store_metadata(key.text, value);
-  } else if constexpr (std::is_same_v<T, char>) {
-    detail::store_metadata(key.text, std::string_view(&value, 1));
-  } else if constexpr (std::is_floating_point_v<T>) {
-    detail::store_metadata(key.text, static_cast<double>(value));
-  } else if constexpr (std::is_signed_v<T>) {
-    detail::store_metadata(key.text, static_cast<std::int64_t>(value));
-  } else if constexpr (std::is_unsigned_v<T>) {
-    detail::store_metadata(key.text, static_cast<std::uint64_t>(value));
-  } else {
-    detail::store_metadata(key.text, detail::TextView(value).text);
-  }
-}
 
 // Profiles one piece of code on its own.
 

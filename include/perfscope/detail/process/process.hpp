@@ -3,6 +3,7 @@
 #ifndef PERFSCOPE_DETAIL_PROCESS_PROCESS_HPP
 #define PERFSCOPE_DETAIL_PROCESS_PROCESS_HPP
 
+#include <perfscope/detail/annotate/link.h>
 #include <pthread.h>
 
 #include <cstdlib>
@@ -11,7 +12,6 @@
 #include <perfscope/detail/os/descriptors.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/os/modules.hpp>
-#include <perfscope/detail/process/elf_anchor.hpp>
 #include <perfscope/detail/record/extension.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/record/reset.hpp>
@@ -22,6 +22,69 @@ PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 inline SingleWriter<Registry*> module_registry;
+
+inline Registry* registry_in(const perfscope_runtime& runtime) noexcept {
+  return static_cast<Registry*>(__atomic_load_n(&runtime.registry, __ATOMIC_ACQUIRE));
+}
+
+inline std::string_view abi_of(const perfscope_note& note) noexcept {
+  constexpr std::size_t start = sizeof(std::int32_t);
+  return note.size < start ? std::string_view()
+                           : std::string_view(note.content + start, note.size - start);
+}
+
+/// The runtime that `note` points to, if it can share a registry with this module's.
+inline perfscope_runtime* compatible_runtime(const perfscope_note& note) noexcept {
+  if (abi_of(note) != PERFSCOPE_QUOTE(PERFSCOPE_ABI)) return nullptr;
+  auto* const runtime = static_cast<perfscope_runtime*>(perfscope_noted_symbol(&note));
+  const Registry* const registry = registry_in(*runtime);
+  return registry == nullptr || registry->layout == Registry::own_layout() ? runtime : nullptr;
+}
+
+/// All compatible runtimes publish the registry in the first of them.
+struct Rendezvous {
+  Rendezvous() noexcept {
+    for_each_note(PERFSCOPE_RUNTIME_NOTE, [this](const perfscope_note& note) {
+      if (first != nullptr || (first = compatible_runtime(note)) != nullptr) return;
+      earlier_abi = abi_of(note) == PERFSCOPE_QUOTE(PERFSCOPE_ABI) ? "other sources" : abi_of(note);
+    });
+    if (first == nullptr) first = &PERFSCOPE_RUNTIME;
+  }
+
+  [[nodiscard]] bool publish(Registry* registry) const noexcept {
+    void* none = nullptr;
+    return __atomic_compare_exchange_n(&first->registry, &none, registry, false, __ATOMIC_SEQ_CST,
+                                       __ATOMIC_SEQ_CST);
+  }
+
+  perfscope_runtime* first = nullptr;
+  std::string_view earlier_abi;  // Of an incompatible runtime that was loaded before that.
+};
+
+/// Makes the modules that found no runtime look again at their next scope.
+inline void wake_modules(Registry& registry) noexcept {
+  for_each_note(PERFSCOPE_MODULE_NOTE, [&registry](const perfscope_note& note) {
+    auto* const module = static_cast<perfscope_module*>(perfscope_noted_symbol(&note));
+    if (module == nullptr) return;
+    if (__atomic_load_n(&module->missed_begins, __ATOMIC_RELAXED))
+      registry.missed_begins.store(true);
+    __atomic_store_n(&module->is_alone, false, __ATOMIC_SEQ_CST);
+  });
+}
+
+/// Takes in what only a module itself knows.
+inline void admit(Registry& registry, perfscope_module& module) noexcept {
+  registry.unoptimised_files.add(
+      __atomic_exchange_n(&module.unoptimised_files, 0U, __ATOMIC_RELAXED));
+  // Modules that are not linked to OpenMP borrow the runtime of one that is.
+  if (module.openmp_level != nullptr && module.openmp_ancestor_thread_num != nullptr &&
+      registry.openmp_ancestor_thread_num.compare_exchange(nullptr,
+                                                           module.openmp_ancestor_thread_num)) {
+    keep_loaded(module.openmp_level);
+    registry.openmp_level.store(module.openmp_level);
+    registry.alert_threads();
+  }
+}
 
 inline void before_fork() noexcept {
   pthread_mutex_lock(&module_registry.load()->mutex);
@@ -58,17 +121,18 @@ inline void create_registry(const Rendezvous& rendezvous) {
   created->read_timebase = &read_timebase;
   created->read_and_tell_observers = &read_and_tell_observers;
   const bool has_key = pthread_key_create(&created->thread_key, &release_thread) == 0;
-  if (!has_key || !rendezvous.anchor->compare_exchange(nullptr, created)) {
+  if (!has_key || !rendezvous.publish(created)) {
     if (has_key) pthread_key_delete(created->thread_key);
     created->~Registry();
     std::free(memory);
     return;
   }
   module_registry.store(created);
-  // The process now relies on the anchor and on this module's functions.
-  keep_loaded(rendezvous.anchor);
+  // The process now relies on the first runtime and on this module's functions.
+  keep_loaded(rendezvous.first);
   keep_loaded(&module_registry);
   pthread_atfork(&before_fork, &after_fork, &after_fork_in_child);
+  wake_modules(*created);
   if (!rendezvous.earlier_abi.empty()) {
     log_line(concatenate("This process holds incompatible builds of perfscope (",
                          printable(rendezvous.earlier_abi),
@@ -77,20 +141,12 @@ inline void create_registry(const Rendezvous& rendezvous) {
 }
 
 inline void join_process() {
-  const Rendezvous rendezvous = find_anchor();
-  if (rendezvous.anchor->load() == nullptr) create_registry(rendezvous);
-  Registry* const registry = rendezvous.anchor->load();
+  const Rendezvous rendezvous;
+  if (registry_in(*rendezvous.first) == nullptr) create_registry(rendezvous);
+  Registry* const registry = registry_in(*rendezvous.first);
   if (registry == nullptr) return;
   module_registry.store(registry);
-
-  // Modules that are not linked to OpenMP borrow the runtime of one that is.
-  const OpenMp openmp = linked_openmp();
-  if (openmp.level != nullptr && openmp.ancestor_thread_num != nullptr &&
-      registry->openmp_ancestor_thread_num.compare_exchange(nullptr, openmp.ancestor_thread_num)) {
-    keep_loaded(openmp.level);
-    registry->openmp_level.store(openmp.level);
-    registry->alert_threads();
-  }
+  admit(*registry, PERFSCOPE_MODULE);
 }
 
 /// Null only when the process has run out of memory or of thread keys.

@@ -58,14 +58,14 @@ PERFSCOPE_OUT_OF_LINE inline Node* create_node(Thread& thread, const NodePlace& 
                                                Role role = Role::region) noexcept {
   // Above add_node's limit, for the overflow regions. Those nest too, if ends are missing.
   constexpr std::size_t max_bytes = std::size_t{640} << 20U;
-  const auto name_size = static_cast<std::uint32_t>(name.text.size());
+  const auto name_size = static_cast<std::uint32_t>(name.size);
   Node* const node =
       thread.arena.mapped < max_bytes ? create<Node>(thread.arena, name_size) : nullptr;
   if (node == nullptr) {
     thread.registry->lost_calls.add(1);
     return nullptr;
   }
-  if (name_size > 0) std::memcpy(static_cast<void*>(node + 1), name.text.data(), name_size);
+  if (name_size > 0) std::memcpy(static_cast<void*>(node + 1), name.data, name_size);
   node->name_size = name_size;
   node->key = name.key;
   node->type = name.type;
@@ -75,7 +75,7 @@ PERFSCOPE_OUT_OF_LINE inline Node* create_node(Thread& thread, const NodePlace& 
   node->role = role;
   node->depth = place.is_top ? 0 : place.parent->depth + (role == Role::relay ? 0 : 1);
   if (role != Role::relay) {
-    node->filtered_out = thread.filter->excludes(name.text, node->depth);
+    node->filtered_out = thread.filter->excludes(name.text(), node->depth);
     if (!place.is_top) node->mode.store(TimingMode::with_rusage);
   }
   thread.excluded_nodes += node->filtered_out ? 1 : 0;
@@ -165,7 +165,7 @@ PERFSCOPE_OUT_OF_LINE inline Node* add_node(Thread& thread, const NodePlace& pla
   const bool has_room = thread.node_count.owner_read() - thread.excluded_nodes < max_nodes &&
                         thread.arena.mapped < max_bytes;
   if (has_room && thread.excluded_nodes < max_excluded) return create_node(thread, place, name);
-  if (thread.filter->excludes(name.text, place.parent->depth + 1)) return nullptr;
+  if (thread.filter->excludes(name.text(), place.parent->depth + 1)) return nullptr;
   return has_room ? create_node(thread, place, name) : overflow_node(thread, place, name.type);
 }
 
@@ -174,7 +174,9 @@ PERFSCOPE_ALWAYS_INLINE Node* find_or_add(Thread& thread, const NodePlace& place
                                           const AnyName& name) noexcept {
   const std::uint64_t key = key_at(thread, place, name.key);
   Node* const node = thread.nodes.find(place.outer, key, name);
-  return node != nullptr ? node : add_node(thread, NodePlace(place), {name.text, key, name.type});
+  return node != nullptr
+             ? node
+             : add_node(thread, NodePlace(place), {name.data, name.size, key, name.type});
 }
 
 }  // namespace detail

@@ -123,6 +123,7 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
   SingleWriter<std::int64_t> kept_logs_left{KeptLog::max_in_process};
   SingleWriter<std::uint64_t> lost_calls;
   SingleWriter<bool> overflowed;
+  SingleWriter<bool> missed_begins;  // Regions began before there was a runtime, and may yet end.
   SingleWriter<std::uint64_t> unoptimised_files;
   SingleWriter<Extension*> extensions;
   // Those of the module that made the registry, which is never unloaded.

@@ -1,1 +1,0 @@
-#include "../../../../backends/gpu/call.hpp"

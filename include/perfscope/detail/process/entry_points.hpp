@@ -1,0 +1,121 @@
+// This module's runtime: the functions that annotations call, from this module or another.
+
+#ifndef PERFSCOPE_DETAIL_PROCESS_ENTRY_POINTS_HPP
+#define PERFSCOPE_DETAIL_PROCESS_ENTRY_POINTS_HPP
+
+#include <perfscope/detail/annotate/link.h>
+#include <pthread.h>
+
+#include <cstdint>
+#include <perfscope/detail/process/api.hpp>
+#include <perfscope/detail/process/read_settings.hpp>
+#include <perfscope/detail/record/slow_path.hpp>
+#include <perfscope/detail/record/thread_lifecycle.hpp>
+#include <string_view>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+inline void join(perfscope_module* module) noexcept {
+  with_registry([module](Registry& registry) { admit(registry, *module); });
+}
+
+/// Fills a module's cache. Null when out of memory, or when called from inside itself by a scope
+/// in the program's allocator.
+inline Thread* attach(ThreadCache& cache) noexcept {
+  Registry* const registry = process_registry();
+  if (registry == nullptr || cache.attaching) return nullptr;
+
+  Thread* thread = nullptr;
+  cache.attaching = true;
+  run_guarded([&] {
+    current_settings(*registry);
+    thread = static_cast<Thread*>(pthread_getspecific(registry->thread_key));
+    if (thread != nullptr) return;
+    thread = take_thread(*registry);
+    pthread_setspecific(registry->thread_key, thread);
+    registry->threads_seen.add(1);
+  });
+  cache.attaching = false;
+  if (thread == nullptr) return nullptr;
+
+  // Read before catching up, so that a change in between is not missed.
+  const std::uint32_t generation = thread->generation.load();
+  catch_up(*thread);
+  cache.thread = thread;
+  cache.generation = generation + (thread->filter->enable ? 0 : ThreadCache::recording_off);
+  return thread;
+}
+
+/// The code for GPU scopes is in the modules that include a vendor's header or link
+/// perfscope::compiled. Null if there is none.
+inline const void* find_gpu_scopes() noexcept {
+  const KeepErrno keep_errno;
+  const perfscope_runtime* found = &PERFSCOPE_RUNTIME;
+  const auto look_at = [&found](const perfscope_note& note) {
+    const perfscope_runtime* const other = compatible_runtime(note);
+    if (found->gpu_scopes == nullptr && other != nullptr) found = other;
+  };
+  if (found->gpu_scopes == nullptr) {
+    perfscope_load_offered_runtime();
+    for_each_note(PERFSCOPE_RUNTIME_NOTE, look_at);
+  }
+  if (found->gpu_scopes != nullptr) {
+    if (found != &PERFSCOPE_RUNTIME) keep_loaded(found);
+    return found->gpu_scopes();
+  }
+  with_registry([](Registry& registry) {
+    registry.notes.add("GPU scopes",
+                       "GPU scopes are not recorded. Include <perfscope/cuda.hpp> or "
+                       "<perfscope/hip.hpp> in one file, or link perfscope::compiled.",
+                       true);
+  });
+  return nullptr;
+}
+
+template <class T>
+void store_metadata(perfscope_text key, T value) noexcept {
+  with_registry([&](Registry& registry) {
+    const Lock lock(registry.mutex);
+    metadatum(registry.metadata, view_of(key)).set(value);
+  });
+}
+
+inline constexpr SlowPath own_slow_path{&attach,     &add_child,          &find_in_team,
+                                        &begin_slow, &end_slow,           &leave_out_of_turn,
+                                        &begin_step, &enter_under_parent, &parent_of_next_scope,
+                                        &add_work};
+
+inline void store_text(perfscope_text key, perfscope_text value) noexcept {
+  store_metadata(key, view_of(value));
+}
+
+inline bool flush_outputs() noexcept { return static_cast<bool>(flush()); }
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+extern "C" {
+
+__attribute__((weak)) PERFSCOPE_PER_MODULE const void* PERFSCOPE_GPU_SCOPES();
+
+PERFSCOPE_NOTED perfscope_runtime PERFSCOPE_RUNTIME = {
+    nullptr,
+    &perfscope::detail::join,
+    &perfscope::detail::own_slow_path,
+    &PERFSCOPE_GPU_SCOPES,
+    &perfscope::detail::find_gpu_scopes,
+    &perfscope::detail::begin_named,
+    &perfscope::detail::end_named,
+    &perfscope::detail::store_metadata<bool>,
+    &perfscope::detail::store_metadata<std::int64_t>,
+    &perfscope::detail::store_metadata<std::uint64_t>,
+    &perfscope::detail::store_metadata<double>,
+    &perfscope::detail::store_text,
+    &perfscope::reset,
+    &perfscope::detail::flush_outputs};
+}
+
+PERFSCOPE_NOTE(PERFSCOPE_RUNTIME_NOTE, PERFSCOPE_RUNTIME);
+
+#endif

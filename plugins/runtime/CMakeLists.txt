@@ -1,0 +1,2 @@
+perfscope_add_plugin(runtime plugin.cpp)
+perfscope_add_found_components(runtime)
