@@ -1,24 +1,97 @@
 // Caliper's .cali format, with the attribute names of its runtime profile so that cali-query,
 // Hatchet and Thicket read it as one of their own.
+
 #ifndef PERFSCOPE_EXPORTERS_CALIPER_HPP
 #define PERFSCOPE_EXPORTERS_CALIPER_HPP
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <perfscope/detail/base/hash.hpp>
+#include <perfscope/detail/base/index.hpp>
 #include <perfscope/detail/os/descriptors.hpp>
-#include <perfscope/detail/text/builder.hpp>
-#include <perfscope/profile/profile.hpp>
+#include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/profile/topics/metrics.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "caliper/format.hpp"
-#include "caliper/metrics.hpp"
-
 PERFSCOPE_BEGIN_COLD
 namespace detail {
+
 namespace cali {
+
+using Id = std::uint64_t;
+
+// Nodes that every reader has built in.
+inline constexpr Id int_type = 1, uint_type = 2, string_type = 3, double_type = 5, bool_type = 6;
+inline constexpr Id name_attribute = 8, properties_attribute = 10, first_free_id = 12;
+inline constexpr Id no_parent = ~Id{0};
+
+// Properties of attributes, as bit masks.
+inline constexpr const char* annotation = "64";
+inline constexpr const char* nested = "276";
+inline constexpr const char* metric = "2113";
+inline constexpr const char* global = "1612";
+
+/// As a double, a count near 2^64 may have been rounded up to it, which no integer holds.
+inline std::uint64_t whole(double value) noexcept {
+  return value < 0x1p64 ? static_cast<std::uint64_t>(value) : ~std::uint64_t{0};
+}
+
+/// The format has no escape for a carriage return or a null, and readers would end the record
+/// there.
+inline std::string escaped(std::string_view text) {
+  Text out;
+  while (!text.empty()) {
+    const Character character = take_character(text);
+    switch (character.code) {
+      case '\n': out << "\\n"; break;
+      case '\r':
+      case '\0': (out << "\\\\x").hex(character.bytes); break;
+      case '\\':
+      case ',':
+      case '=': out << '\\' << character.bytes; break;
+      case Character::invalid: out << replacement_character; break;
+      default: out << character.bytes;
+    }
+  }
+  return out.take();
+}
+
+/// Readers merge what has the same name under the same parent, so such names get a suffix.
+class UniqueNames {
+ public:
+  const std::string& add(Id parent, std::string_view text, std::string_view sort = "host") {
+    const std::string base = escaped(text);
+    names_.push_back(std::string(base));
+    for (int attempt = 1; is_taken(parent); ++attempt) {
+      names_.back() =
+          attempt == 1 ? concatenate(base, " [", sort, ']') : concatenate(base, " [", attempt, ']');
+    }
+    return names_.back();
+  }
+
+ private:
+  bool is_taken(Id parent) {
+    const std::size_t last = names_.size() - 1;
+    const auto same = [&](std::size_t other) { return names_[other] == names_[last]; };
+    return index_.find_or_add(hash(names_[last]) + parent * 0x9e3779b97f4a7c15U, same) != last;
+  }
+
+  std::vector<std::string> names_;
+  Index index_;
+};
+
+/// How a column's values are written.
+struct ColumnType {
+  const char* unit;
+  Id type;
+  double divisor = 1;
+};
+
+inline constexpr ColumnType duration{"sec", double_type, 1e9}, count{"count", uint_type},
+    real_count{"count", double_type}, bytes{"byte", uint_type};
 
 class Writer {
  public:
@@ -33,39 +106,28 @@ class Writer {
 
   void write_regions(const Profile& profile) {
     const bool is_merged = profile.merged_ranks > 0;
-    const std::size_t metric_count = is_merged ? std::size(metrics) : first_rank_metric;
     Text channel;
-    if (is_merged)
+    if (is_merged) {
       channel << '='
               << node(attribute("spot.channel", string_type, annotation), "regionprofile",
                       no_parent);
-    const Id region_attribute = attribute("region", string_type, nested);
-    Id metric_ids[std::size(metrics)];
-    for (std::size_t i = 0; i < metric_count; ++i) {
-      const Id unit = node(unit_, metrics[i].unit, metrics[i].type);
-      metric_ids[i] = attribute(metrics[i].name, node(alias_, metrics[i].alias, unit), metric);
     }
+    const Id region_attribute = attribute("region", string_type, nested);
+    const MetricList metrics(profile);
+    add_columns(Region(), profile, metrics);
+    is_declaring_ = false;
 
-    declare_counters(profile.regions);
     const Id first_region = next_id_;
     UniqueNames names;
-    Text values;
     for (const Region& region : profile.regions) {
       const Id parent = region.parent ? first_region + *region.parent : no_parent;
       const std::string_view sort =
           region.direction ? to_string(*region.direction) : to_string(region.kind);
       const Id id = node(region_attribute, names.add(parent, region.name, sort), parent);
       out_ << "__rec=ctx,ref=" << id << channel.view() << ",attr";
-      values.clear();
-      for (std::size_t i = 0; i < metric_count; ++i) {
-        const std::optional<double> value = metrics[i].of(region);
-        if (!value || !is_finite(*value)) continue;
-        out_ << '=' << metric_ids[i];
-        values << '=';
-        metrics[i].type == uint_type ? values << whole(*value) : values << *value;
-      }
-      add_counts(region, values);
-      out_ << ",data" << values.view() << '\n';
+      values_.clear();
+      add_columns(region, profile, metrics);
+      out_ << ",data" << values_.view() << '\n';
       out_.checkpoint();
     }
   }
@@ -86,7 +148,7 @@ class Writer {
   }
 
  private:
-  /// The text is not last on the line, where caliper-reader would trim it.
+  /// `data` does not come last, because caliper-reader trims the end of a line.
   Id node(Id attribute, std::string_view data, Id parent) {
     out_ << "__rec=node,id=" << next_id_ << ",data=" << data << ",attr=" << attribute;
     if (parent != no_parent) out_ << ",parent=" << parent;
@@ -99,28 +161,122 @@ class Writer {
     return node(name_attribute, attribute_names_.add(0, name), parent);
   }
 
-  /// Two attributes for each event, in the order of the first region's: inclusive, then self.
-  void declare_counters(const std::vector<Region>& regions) {
-    if (regions.empty()) return;
-    for (const Counter& each : regions[0].counters) {
-      const auto declare = [&](const char* prefix, const char* suffix) {
-        const Id alias = node(alias_, escaped(each.event + suffix), uint_type);
-        return attribute(concatenate(prefix, "sum#papi.", each.event), alias, metric);
-      };
-      counters_.push_back({each.event, declare("inclusive#", " (inc)"), declare("sum#", "")});
+  /// The first call declares each column's attribute. The others add a region's values.
+  void add_columns(const Region& region, const Profile& profile, const MetricList& metrics) {
+    next_column_ = 0;
+    add_own_columns(region);
+    if (profile.merged_ranks > 0) add_rank_columns(region);
+    if (!profile.regions.empty()) {
+      for (const Counter& each : profile.regions[0].counters) {
+        add_count("inclusive#", each.event, " (inc)", region.counters);
+        add_count("sum#", each.event, "", region.self_counters);
+      }
+    }
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      const Unit unit = metrics[i].unit;
+      const std::string alias = is_declaring_ ? metrics.full_name(i) : "";
+      add(concatenate("perfscope.metric.", alias).c_str(), escaped(alias).c_str(),
+          unit == Unit::nanoseconds ? duration
+          : unit == Unit::bytes     ? bytes
+                                    : count,
+          metrics.value(region, i));
     }
   }
 
-  void add_counts(const Region& region, Text& values) {
-    const auto add = [&](Id id, std::optional<std::int64_t> count) {
-      if (!count) return;
-      out_ << '=' << id;
-      values << '=' << *count;
+  /// The alias is Hatchet's column, where "(inc)" says that children are included.
+  void add_own_columns(const Region& region) {
+    const Times& host = region.host;
+    const Times* const device = region.device ? &*region.device : nullptr;
+    const Waste* const waste = region.waste ? &*region.waste : nullptr;
+    const bool called = region.calls > 0;
+    const Quantity none;
+    add("sum#sum#time.duration", "time", duration, host.self);
+    add("iscale#sum#time.duration.ns", "time (inc)", duration, host.total);
+    add("sum#rc.count", "Calls", count, region.calls);
+    add("min#min#aggregate.slot", "Node order", count, region.id);
+    add("perfscope.threads", "Threads", count, region.threads);
+    add("perfscope.wall", "wall (inc)", duration, host.wall);
+    add("perfscope.first", "first (inc)", duration, only_if(called, host.first));
+    add("perfscope.min", "min (inc)", duration, only_if(called, host.min));
+    add("perfscope.max", "max (inc)", duration, only_if(called, host.max));
+    add("perfscope.stddev", "stddev (inc)", duration, only_if(called, host.stddev));
+    add("perfscope.p50", "p50 (inc)", duration, host.p50);
+    add("perfscope.p90", "p90 (inc)", duration, host.p90);
+    add("perfscope.p99", "p99 (inc)", duration, host.p99);
+    add("perfscope.margin", "sampling margin (inc)", duration, host.margin);
+    add("perfscope.device", "device (inc)", duration, device != nullptr ? device->total : none);
+    add("perfscope.device.first", "device first (inc)", duration,
+        device != nullptr ? device->first : none);
+    add("perfscope.device.p50", "device p50 (inc)", duration,
+        device != nullptr ? device->p50 : none);
+    add("perfscope.occupancy", "occupancy", {"fraction", double_type},
+        region.occupancy ? region.occupancy->fraction : none);
+    add("perfscope.flops", "flops", real_count, region.flops);
+    add("perfscope.bytes", "bytes", bytes, region.bytes);
+    add("perfscope.items", "items", count, region.items);
+    add("perfscope.waste.bytes", "wasted bytes", bytes, waste != nullptr ? waste->bytes() : none);
+    add("perfscope.waste.time", "wasted time", duration, waste != nullptr ? waste->time : none);
+    add("perfscope.bytes.sent", "bytes sent", bytes, region.bytes_sent);
+    add("perfscope.bytes.received", "bytes received", bytes, region.bytes_received);
+  }
+
+  /// Under the names of Caliper's "spot" summary, which also lists them in a global.
+  void add_rank_columns(const Region& region) {
+    const RankSpread spread = region.per_rank ? *region.per_rank : RankSpread();
+    const Times& host = region.host;
+    const bool called = spread.ranks > 0;
+    const auto spot = [this](const char* name, const char* alias, ColumnType type, Quantity value) {
+      if (is_declaring_) spot_metrics_ << (spot_metrics_.view().empty() ? "" : ",") << name;
+      add(name, alias, type, value);
     };
-    for (const CounterIds& each : counters_) {
-      add(each.inclusive, find_count(region.counters, each.event));
-      add(each.self, find_count(region.self_counters, each.event));
+    constexpr ColumnType seconds{"sec", double_type};
+    spot("min#inclusive#sum#time.duration", "Min time/rank", duration, only_if(called, spread.min));
+    spot("max#inclusive#sum#time.duration", "Max time/rank", duration, only_if(called, spread.max));
+    spot("avg#inclusive#sum#time.duration", "Avg time/rank", seconds,
+         quotient(in_seconds(host.total), spread.ranks));
+    spot("sum#inclusive#sum#time.duration", "Total time", duration, host.total);
+    spot("min#scale#sum#time.duration.ns", "Min time/rank (exc)", duration,
+         only_if(called, spread.min_self));
+    spot("max#scale#sum#time.duration.ns", "Max time/rank (exc)", duration,
+         only_if(called, spread.max_self));
+    spot("avg#scale#sum#time.duration.ns", "Avg time/rank (exc)", seconds,
+         quotient(in_seconds(host.self), spread.ranks));
+    spot("sum#scale#sum#time.duration.ns", "Total time (exc)", duration, host.self);
+    spot("min#sum#rc.count", "Calls/rank (min)", count, only_if(called, spread.min_calls));
+    spot("max#sum#rc.count", "Calls/rank (max)", count, only_if(called, spread.max_calls));
+    spot("avg#sum#rc.count", "Calls/rank (avg)", real_count, quotient(region.calls, spread.ranks));
+    spot("sum#sum#rc.count", "Calls (total)", count, region.calls);
+    spot("perfscope.ranks", "Ranks", count, unless_zero(spread.ranks));
+    spot("perfscope.slowest", "Slowest rank", {"rank", uint_type}, only_if(called, spread.slowest));
+  }
+
+  void add(const char* name, const char* alias, ColumnType type, Quantity quantity) {
+    if (is_declaring_)
+      return columns_.push_back(
+          attribute(name, node(alias_, alias, node(unit_, type.unit, type.type)), metric));
+    if (!start_value(quantity.known && is_finite(quantity.value))) return;
+    type.type == uint_type ? values_ << whole(quantity.value)
+                           : values_ << quantity.value / type.divisor;
+  }
+
+  void add_count(const char* prefix, const std::string& event, const char* suffix,
+                 const std::vector<Counter>& counters) {
+    if (is_declaring_) {
+      const Id alias = node(alias_, escaped(event + suffix), uint_type);
+      return columns_.push_back(attribute(concatenate(prefix, "sum#papi.", event), alias, metric));
     }
+    const std::optional<std::int64_t> counted = find_count(counters, event);
+    if (start_value(static_cast<bool>(counted))) values_ << *counted;
+  }
+
+  /// Moves on to the next column, and returns `has_value`.
+  bool start_value(bool has_value) {
+    if (has_value) {
+      out_ << '=' << columns_[next_column_];
+      values_ << '=';
+    }
+    ++next_column_;
+    return has_value;
   }
 
   void add_global(std::string_view key, Id type, std::string_view value) {
@@ -132,8 +288,8 @@ class Writer {
       add_global(key, bool_type, *flag ? "true" : "false");
     } else if (const auto* integer = value.get_if<std::int64_t>()) {
       add_global(key, int_type, concatenate(*integer));
-    } else if (const auto* count = value.get_if<std::uint64_t>()) {
-      add_global(key, uint_type, concatenate(*count));
+    } else if (const auto* natural = value.get_if<std::uint64_t>()) {
+      add_global(key, uint_type, concatenate(*natural));
     } else if (const auto* text = value.get_if<std::string>()) {
       add_global(key, string_type, *text);
     } else if (const auto* real = value.get_if<double>(); real != nullptr && is_finite(*real)) {
@@ -141,18 +297,10 @@ class Writer {
     }
   }
 
-  struct CounterIds {
-    std::string_view event;
-    Id inclusive, self;
-  };
-
   void add_merged_globals(const Profile& profile) {
-    Text names;
-    for (std::size_t i = first_rank_metric; i < std::size(metrics); ++i)
-      names << (i > first_rank_metric ? "," : "") << metrics[i].name;
     add_global("spot.format.version", int_type, "2");
     add_global("spot.channels", string_type, "regionprofile");
-    add_global("spot.metrics", string_type, names.view());
+    add_global("spot.metrics", string_type, spot_metrics_.view());
     add_global("merged_ranks", uint_type, concatenate(profile.merged_ranks));
     for (const Metadatum& each : profile.metadata_min)
       add_global(concatenate("min#", each.key), each.value);
@@ -161,7 +309,11 @@ class Writer {
   }
 
   Stream& out_;
-  Array<CounterIds> counters_;
+  bool is_declaring_ = true;
+  std::vector<Id> columns_;  // Their attributes.
+  std::size_t next_column_ = 0;
+  Text values_;  // Of the region at hand.
+  Text spot_metrics_;
   Text globals_;
   UniqueNames attribute_names_;
   Id next_id_ = first_free_id;

@@ -7,65 +7,126 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/detail/os/descriptors.hpp>
-#include <perfscope/profile/counter_figures.hpp>
 #include <perfscope/profile/fields.hpp>
-#include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/finding.hpp>
 #include <perfscope/profile/region_time.hpp>
 #include <perfscope/profile/subtree_totals.hpp>
+#include <perfscope/profile/topics/counters.hpp>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
-#include "json/findings.hpp"
-#include "json/writer.hpp"
+#include "json_writer.hpp"
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 inline constexpr std::uint64_t json_format_version = 1;
 
+/// The figures that JSON adds to a region's fields for the reader's convenience.
+template <class Visit>
+void each_derived(Visit& visit, const Region& region, const SubtreeTotals& subtree) {
+  visit("name_hex", is_utf8(region.name) ? "" : Text().hex(region.name).take(), Presence::if_set);
+  visit("flops_per_second", per_second(region.flops, region),
+        region.flops ? Presence::always : Presence::if_set);
+  visit("bytes_per_second", per_second(region.bytes, region),
+        region.bytes ? Presence::always : Presence::if_set);
+  visit("items_per_second", per_second(region.items, region),
+        region.items ? Presence::always : Presence::if_set);
+  for (const CounterFigure& figure : counter_figures)
+    visit(figure.key, figure.of(region), Presence::if_set);
+  visit("kernel_ns", subtree.kernels, Presence::if_set);
+  visit("transfer_ns", subtree.transfers, Presence::if_set);
+  visit("wait_ns", subtree.waiting, Presence::if_set);
+  visit("mpi_ns", subtree.mpi, Presence::if_set);
+}
+
+struct KeyFinder {
+  template <class T>
+  PERFSCOPE_ALWAYS_INLINE void operator()(const char* key, const T&, Presence = {}) noexcept {
+    check(key);
+  }
+  void check(const char* key) noexcept { found = found || wanted == key; }
+
+  const std::string& wanted;
+  bool found = false;
+};
+
+/// A region's key for a plugin's topic: its name, after an underscore if that is a built-in key or
+/// could be mistaken for a key that got one.
+inline std::string key_of_topic(const std::string& topic) {
+  const Region any;
+  KeyFinder finder{topic};
+  Fields<Region>::each(finder, any);
+  each_derived(finder, any, {});
+  return concatenate(finder.found || topic[0] == '_' ? "_" : "", as_utf8(topic));
+}
+
 /// Writes the fields of a profile, and the figures that follow from them.
 class JsonProfile {
  public:
   JsonProfile(const Profile& profile, Stream& out, JsonIn place = JsonIn::file)
       : profile_(profile), out_(out), json_(out, place) {
-    beneath_ = subtree_totals(profile);
+    for (std::size_t i = 0; i < metrics_.size(); ++i)
+      topic_keys_.push_back(key_of_topic(metrics_[i].topic));
   }
 
   void write() {
     json_.open('{').key("format").string("perfscope");
     json_.key("version").value(json_format_version);
-    Fields<Profile>::each(profile_, *this);
-    write_findings(profile_, json_);
+    Fields<Profile>::each(*this, profile_);
+    declare_metrics();
+    write_findings();
     json_.close('}');
     out_ << '\n';
   }
 
   template <class T>
   void operator()(const char* key, const T& member, Presence presence = Presence::always) {
-    if (presence == Presence::if_set && !is_set(member)) return;
-    if (depth_ == 0) json_.new_line();
-    json_.key(key);
-    presence == Presence::unknown ? json_.null() : value(member);
+    bool is_set = true;
+    if constexpr (std::is_arithmetic_v<T>) is_set = member != T{};
+    if constexpr (std::is_same_v<T, std::string>) is_set = !member.empty();
+    if (start(key, is_set, presence)) value(member);
   }
+
+  template <class T>
+  void operator()(const char* key, const std::optional<T>& maybe,
+                  Presence presence = Presence::always) {
+    const bool is_set = static_cast<bool>(maybe);
+    if (start(key, is_set, presence)) is_set ? value(*maybe) : json_.null();
+  }
+
+  template <class T>
+  void operator()(const char* key, const std::vector<T>& list,
+                  Presence presence = Presence::always) {
+    constexpr bool has_keys = std::is_same_v<T, Metadatum> || std::is_same_v<T, Counter>;
+    const std::size_t size = list.size();
+    if (!start(key, size > 0, presence)) return;
+    json_.open(has_keys ? '{' : '[');
+    for (std::size_t i = 0; i < size; ++i) {
+      if (depth_ == 0 && !has_keys) json_.new_line();
+      value(list[i]);
+      out_.checkpoint();
+    }
+    json_.close(has_keys ? '}' : ']');
+  }
+
+  /// A region's metrics go under the keys of their topics, which `write_metrics` adds.
+  void operator()(const char*, const std::vector<Metric>&, Presence) noexcept {}
 
  private:
-  template <class T>
-  static bool is_set(const T& member) noexcept {
-    if constexpr (std::is_constructible_v<bool, T>) {
-      return static_cast<bool>(member);
-    } else {
-      return true;
-    }
-  }
-  template <class T>
-  static bool is_set(const std::vector<T>& list) noexcept {
-    return !list.empty();
+  /// Writes the key if the field is present. Returns whether its value must follow.
+  bool start(const char* key, bool is_set, Presence presence) {
+    if (presence == Presence::if_set && !is_set) return false;
+    if (depth_ == 0) json_.new_line();
+    json_.key(key);
+    if (presence == Presence::unknown) json_.null();
+    return presence != Presence::unknown;
   }
 
   template <class T>
-  void value(const T& item) {
+  PERFSCOPE_ALWAYS_INLINE void value(const T& item) {
     if constexpr (std::is_enum_v<T>) {
       json_.string(to_string(item));
     } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Duration> ||
@@ -74,28 +135,14 @@ class JsonProfile {
     } else {
       json_.open('{');
       ++depth_;
-      Fields<T>::each(item, *this);
-      if constexpr (std::is_same_v<T, Region>) add_derived(item);
+      Fields<T>::each(*this, item);
+      if constexpr (std::is_same_v<T, Region>) {
+        write_metrics(item);
+        each_derived(*this, item, subtrees_[regions_written_++]);
+      }
       --depth_;
       json_.close('}');
     }
-  }
-
-  template <class T>
-  void value(const std::optional<T>& maybe) {
-    maybe ? value(*maybe) : json_.null();
-  }
-
-  template <class T>
-  void value(const std::vector<T>& list) {
-    constexpr bool has_keys = std::is_same_v<T, Metadatum> || std::is_same_v<T, Counter>;
-    json_.open(has_keys ? '{' : '[');
-    for (const T& item : list) {
-      if (depth_ == 0 && !has_keys) json_.new_line();
-      value(item);
-      out_.checkpoint();
-    }
-    json_.close(has_keys ? '}' : ']');
   }
 
   void value(const Bin& bin) {
@@ -111,29 +158,63 @@ class JsonProfile {
 
   void value(const Counter& counter) {
     json_.user_key(counter.event);
-    value(counter.count);
+    counter.count ? json_.value(*counter.count) : json_.null();
   }
 
-  void add_derived(const Region& region) {
-    if (!is_utf8(region.name)) json_.key("name_hex").string(Text().hex(region.name).view());
-    if (region.flops) (*this)("flops_per_second", per_second(region.flops, region));
-    if (region.bytes) (*this)("bytes_per_second", per_second(region.bytes, region));
-    if (region.items) (*this)("items_per_second", per_second(region.items, region));
-    for (const CounterFigure& figure : counter_figures) {
-      if (!region.counters.empty()) (*this)(figure.key, figure.of(region), Presence::if_set);
+  void write_metrics(const Region& region) {
+    for (std::size_t first = 0, end = 0; first < metrics_.size(); first = end) {
+      end = metrics_.topic_end(first);
+      if (!metrics_.has_any(region, first, end)) continue;
+      json_.user_key(topic_keys_[first]).open('{');
+      for (std::size_t i = first; i < end; ++i) {
+        if (const Metric* const own = find_metric(region, metrics_[i]))
+          json_.user_key(metrics_.name(i)).value(own->value);
+      }
+      json_.close('}');
     }
-    const SubtreeTotals& beneath =
-        beneath_[static_cast<std::size_t>(&region - profile_.regions.data())];
-    (*this)("kernel_ns", beneath.kernels, Presence::if_set);
-    (*this)("transfer_ns", beneath.transfers, Presence::if_set);
-    (*this)("wait_ns", beneath.waiting, Presence::if_set);
-    (*this)("mpi_ns", beneath.mpi, Presence::if_set);
+  }
+
+  void declare_metrics() {
+    if (!start("metrics", metrics_.size() > 0, Presence::if_set)) return;
+    json_.open('[');
+    for (std::size_t i = 0; i < metrics_.size(); ++i) {
+      json_.new_line().open('{').key("topic").string(as_utf8(metrics_[i].topic));
+      json_.key("key").string(topic_keys_[i]);
+      json_.key("name").string(metrics_.name(i));
+      json_.key("unit").string(to_string(metrics_[i].unit));
+      json_.key("merge").string(to_string(metrics_[i].merge));
+      json_.close('}');
+    }
+    json_.close(']');
+  }
+
+  void write_findings() {
+    json_.new_line().key("findings").open('[');
+    for (const Finding& finding : findings(profile_)) {
+      json_.new_line().open('{').key("rule").string(finding.rule);
+      json_.key("region");
+      finding.region ? json_.value(std::uint64_t{*finding.region}) : json_.null();
+      json_.key("other_regions").value(std::uint64_t{finding.other_regions});
+      json_.key("gain_ns");
+      finding.gain ? json_.value(*finding.gain) : json_.null();
+      json_.key("evidence").string(finding.evidence);
+      json_.key("advice").string(finding.advice);
+      json_.key("figures").open('{');
+      for (const Metadatum& figure : finding.figures)
+        json_.key(figure.key).value(*figure.value.get_if<double>());
+      json_.close('}');
+      json_.close('}');
+    }
+    json_.close(']');
   }
 
   const Profile& profile_;
   Stream& out_;
   JsonWriter json_;
-  std::vector<SubtreeTotals> beneath_;
+  const std::vector<SubtreeTotals> subtrees_ = subtree_totals(profile_);
+  const MetricList metrics_{profile_};
+  std::vector<std::string> topic_keys_;  // One for each metric.
+  std::size_t regions_written_ = 0;
   int depth_ = 0;
 };
 

@@ -5,82 +5,395 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/detail/text/builder.hpp>
-#include <perfscope/detail/text/utf8.hpp>
+#include <cstdlib>
+#include <optional>
+#include <perfscope/profile/finding.hpp>
 #include <perfscope/profile/labels.hpp>
-#include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/topics/counters.hpp>
+#include <perfscope/profile/topics/metrics.hpp>
+#include <perfscope/profile/topics/mpi.hpp>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "text/counters.hpp"
-#include "text/devices.hpp"
-#include "text/findings.hpp"
-#include "text/gpu.hpp"
-#include "text/launches.hpp"
-#include "text/memory.hpp"
-#include "text/page.hpp"
-#include "text/ranks.hpp"
-#include "text/teams.hpp"
-#include "text/threads.hpp"
-#include "text/tree.hpp"
-#include "text/waste.hpp"
-#include "text/work.hpp"
+#include "document.hpp"
+#include "tables.hpp"
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-inline void write_title(Page& page) {
-  const Profile& profile = page.profile;
-  page.out << "perfscope: ";
-  if (const auto* program = profile.find_metadata<std::string>("program")) {
-    page.out << page.name(*program) << ", ";
+/// The ids of the `most` longest regions, in order. A parent counts as at least as long as its
+/// children, so that they form a tree.
+inline std::vector<std::size_t> longest_regions(const std::vector<Region>& regions,
+                                                std::size_t most) {
+  const std::size_t count = regions.size();
+  std::vector<std::size_t> times(count);
+  std::vector<std::size_t> sorted(count);
+  for (std::size_t id = count; id-- > 0;) {
+    const Region& region = regions[id];
+    Duration time = host_time(region);
+    if (region.device) add_duration(time, region.device->total);
+    sorted[id] = times[id] = std::max(times[id], static_cast<std::size_t>(time.count()));
+    if (region.parent) times[*region.parent] = std::max(times[*region.parent], times[id]);
   }
-  if (profile.merged_ranks > 1) {
-    page.out << profile.merged_ranks << " ranks, ";
-  } else if (const std::optional<std::uint64_t> rank = metadata_count(profile, "rank")) {
-    if (metadata_count(profile, "ranks").value_or(2) > 1) page.out << "rank " << *rank << ", ";
+  std::vector<std::size_t> ids(std::min(most, count));
+  const std::size_t wanted = ids.size();
+  if (wanted == 0) return ids;
+  std::qsort(&sorted[0], count, sizeof(std::size_t), [](const void* a, const void* b) {
+    return compare(*static_cast<const std::int64_t*>(b), *static_cast<const std::int64_t*>(a));
+  });
+  const std::size_t shortest = sorted[wanted - 1];
+  std::size_t ties = 0;  // How many of that time there is room for.
+  for (std::size_t i = 0; i < wanted; ++i) ties += sorted[i] == shortest ? 1U : 0U;
+  for (std::size_t id = 0, taken = 0; taken < wanted; ++id) {
+    if (times[id] < shortest || (times[id] == shortest && ties == 0)) continue;
+    if (times[id] == shortest) --ties;
+    ids[taken++] = id;
   }
-  write_duration(page.out, profile.elapsed);
-  page.out << (profile.regions.empty() ? " elapsed, no regions recorded\n" : " elapsed\n");
+  return ids;
 }
 
-inline void write_footnotes(Page& page) {
-  const Profile& profile = page.profile;
-  Text notes;
-  const auto explain = [&](char mark, const char* meaning) {
-    if (page.first_characters.find(mark) != std::string::npos) notes << mark << meaning;
-  };
-  explain(column::estimate_mark, " estimated\n");
-  explain(column::sum_mark,
-          profile.merged_ranks > 1 ? " summed over ranks and threads\n" : " summed over threads\n");
-  explain(column::floor_mark,
-          " too short for events to time well: an upper bound, with no rates\n");
-  if (profile.regions.size() > page.layout.max_regions) {
-    notes << "Folded to the " << page.layout.max_regions << " longest of " << profile.regions.size()
-          << " regions. JSON output holds them all.\n";
+class TextReport {
+ public:
+  TextReport(const Profile& profile, const TextLayout& layout, Text& out)
+      : profile_(profile), layout_(layout), out_(out), text_(out, layout) {
+    for (std::size_t i = 0; i < shown_.size(); ++i) labels_.push_back(label(shown(i)));
   }
-  for (std::size_t i = page.layout.first_note; i < profile.notes.size(); ++i) {
-    notes << "note: " << printable(profile.notes[i]) << '\n';
+
+  void write() {
+    write_title();
+    write_tree();
+    write_table(team_title, &add_team_cells);
+    if (profile_.merged_ranks > 1) {
+      write_table("time per rank", &add_rank_cells);
+      point_at_slow_rank();
+    }
+    write_mpi();
+    write_table("time per thread", &add_thread_cells);
+    write_table("declared work", &add_work_cells);
+    write_counters();
+    write_table("kernels", &add_kernel_cells);
+    write_launches();
+    write_table("transfers", &add_transfer_cells);
+    write_table(waste_title, &add_waste_cells);
+    write_metrics();
+    write_memory();
+    for (const Device& device : profile_.devices) write_device(device);
+    write_footnotes();
+    write_findings();
   }
-  if (!notes.view().empty()) page.out << '\n' << notes.view();
-}
+
+ private:
+  [[nodiscard]] const Region& shown(std::size_t i) const noexcept {
+    return profile_.regions[shown_[i]];
+  }
+
+  /// A user's text, made safe and not too long.
+  [[nodiscard]] std::string name(std::string_view text) const {
+    const std::string whole = PlainText::safe(text);
+    std::string_view rest = whole;
+    const std::string_view start = take_cells(rest, layout_.longest_name);
+    return concatenate(start, rest.empty() ? "" : "...");
+  }
+
+  /// Names a region outside the tree.
+  [[nodiscard]] std::string label(const Region& region) const {
+    Text text;
+    if (region.parent) text << name(profile_.regions[*region.parent].name) << " > ";
+    return (text << name(region.name)).take();
+  }
+
+  void write(const Table& table) {
+    marks_ |= table.marks();
+    text_.table(table);
+  }
+
+  void write_table(const char* title, void (*add_region_cells)(Row&, const Region&)) {
+    Table table(title);
+    for (std::size_t i = 0; i < shown_.size(); ++i)
+      add_region_cells(table.start_row(labels_[i]), shown(i));
+    write(table);
+  }
+
+  void write_title() {
+    Text title;
+    title << "perfscope: ";
+    if (const auto* program = profile_.find_metadata<std::string>("program")) {
+      title << name(*program) << ", ";
+    }
+    if (profile_.merged_ranks > 1) {
+      title << profile_.merged_ranks << " ranks, ";
+    } else if (const std::optional<std::uint64_t> rank = metadata_count(profile_, "rank")) {
+      if (metadata_count(profile_, "ranks").value_or(2) > 1) title << "rank " << *rank << ", ";
+    }
+    write_duration(title, profile_.elapsed);
+    title << (profile_.regions.empty() ? " elapsed, no regions recorded" : " elapsed");
+    text_.paragraph(title.view());
+  }
+
+  /// The name, and whatever else tells the region from a plain scope.
+  [[nodiscard]] std::string tree_label(const Region& region) const {
+    Text text;
+    text << name(region.name);
+    const bool only_launched = is_only_launched(region);
+    if (region.direction) {
+      text << " [" << in_words(*region.direction) << (only_launched ? ", launch]" : "]");
+    } else if (region.kind != Kind::host && region.kind != Kind::mpi) {
+      const std::string_view space = region.tag("space");
+      text << " [" << (region.tag("internal").empty() ? "" : "internal ") << printable(space)
+           << (space.empty() ? "" : " ") << (only_launched ? "launch" : to_string(region.kind))
+           << ']';
+    }
+    return (text << (region.open_calls > 0 ? " (open)" : "")).take();
+  }
+
+  static Row& start_tree_row(Table& table, std::size_t depth, std::string_view label) {
+    constexpr std::size_t deepest_indent = 12;
+    Text text;
+    text.repeat(' ', 2 * std::min(depth, deepest_indent));
+    if (depth > deepest_indent) text << '[' << depth + 1 << "] ";
+    return table.start_row((text << label).view());
+  }
+
+  /// A row that stands for no one region has only a wall time.
+  void add_remainder(Row& row, Duration time, bool is_estimate) const {
+    Region remainder;
+    remainder.host.wall = time;
+    remainder.host.wall_is_estimate = is_estimate;
+    add_tree_cells(row, remainder, {}, false, profile_.elapsed);
+  }
+
+  /// The children that are not shown follow the others, folded into one row.
+  void write_tree() {
+    const std::vector<Region>& regions = profile_.regions;
+    const std::size_t top = regions.size();  // Stands for the parent of the outermost regions.
+    if (top == 0) return;
+    const auto parent_of = [&](std::size_t id) {
+      return id < top && regions[id].parent ? *regions[id].parent : top;
+    };
+    std::vector<std::size_t> folded(top + 1);
+    std::vector<Duration> folded_time(top + 1);
+    for (std::size_t id = 0, next = 0; id < top; ++id) {
+      if (next < shown_.size() && shown_[next] == id) {
+        ++next;
+      } else {
+        ++folded[parent_of(id)];
+        add_duration(folded_time[parent_of(id)], host_time(regions[id]));
+      }
+    }
+
+    Table table("region");
+    std::size_t open = top;  // The region whose children come next, at `depth`.
+    std::size_t depth = 0;
+    const auto close = [&] {
+      if (folded[open] > 0) {  // They may have run side by side, so their sum is an estimate.
+        add_remainder(start_tree_row(table, depth, concatenate('(', folded[open], " more)")),
+                      folded_time[open], true);
+      }
+      open = parent_of(open);
+      --depth;
+    };
+    for (std::size_t i = 0; i < shown_.size(); ++i) {
+      const std::size_t id = shown_[i];
+      while (open != top && open != parent_of(id)) close();
+      add_tree_cells(start_tree_row(table, depth++, tree_label(regions[id])), regions[id],
+                     subtrees_[id], parent_of(id + 1) == id, profile_.elapsed);
+      open = id;
+    }
+    while (open != top) close();
+    close();
+    if (profile_.outside && 1000 * profile_.outside->count() >= profile_.elapsed.count())
+      add_remainder(table.start_row("(outside any region)"), *profile_.outside, false);
+    write(table);
+  }
+
+  /// Names the rank that is furthest above the mean in a region's self time, if that matters. Time
+  /// in MPI and other waiting is left out, as there the ranks that are ahead look slow.
+  void point_at_slow_rank() {
+    Text sentence;
+    Duration furthest = profile_.elapsed / 50;
+    for (const Region& region : profile_.regions) {
+      const RankSpread* const spread = rank_spread(region);
+      if (spread == nullptr || !spread->slowest_in_self) continue;
+      if (region.kind == Kind::mpi || region.kind == Kind::wait) continue;
+      const bool on_device = region.device && region.device->calls > 0;
+      const Duration self = on_device ? region.device->self : region.host.self;
+      const Duration mean = self / static_cast<Duration::rep>(spread->ranks);
+      const Duration behind = spread->max_self - mean;
+      if (behind <= furthest || behind < mean / 10) continue;
+      furthest = behind;
+      sentence.clear();
+      sentence << "Rank " << *spread->slowest_in_self << " is furthest behind, in "
+               << label(region);
+      write_duration(sentence << ": ", spread->max_self);
+      write_duration(sentence << " of self time against a mean of ", mean);
+    }
+    if (sentence.view().empty()) return;
+    out_ << '\n';
+    text_.wrapped(0, (sentence << '.').view());
+  }
+
+  void write_mpi() {
+    Table table(mpi_title);
+    for (std::size_t i = 0; i < shown_.size(); ++i)
+      add_mpi_cells(table.start_row(labels_[i]), shown(i), subtrees_[shown_[i]]);
+    write(table);
+  }
+
+  /// A table has two events, so that none is left out for want of room.
+  void write_counters() {
+    if (profile_.regions.empty() || profile_.regions[0].counters.empty()) return;
+    Table figures("from counters");
+    for (std::size_t i = 0; i < shown_.size(); ++i)
+      add_figure_cells(figures.start_row(labels_[i]), shown(i), profile_);
+    write(figures);
+    const std::size_t events = profile_.regions[0].counters.size();
+    for (std::size_t first = 0; first < events; first += 2) {
+      Table counts("counters");
+      for (std::size_t i = 0; i < shown_.size(); ++i)
+        add_count_cells(counts.start_row(labels_[i]), shown(i), profile_, first,
+                        std::min(first + 2, events));
+      write(counts);
+    }
+  }
+
+  /// A topic's metrics are all equally important, so they are split over tables and none is left
+  /// out.
+  void write_metrics() {
+    const MetricList metrics(profile_);
+    for (std::size_t first = 0, end = 0; first < metrics.size(); first = end) {
+      end = metrics.topic_end(first, 4);
+      Table table(name(metrics[first].topic));
+      table.may_drop_columns = false;
+      for (std::size_t i = 0; i < shown_.size(); ++i)
+        metrics.add_cells(table.start_row(labels_[i]), shown(i), first, end);
+      write(table);
+    }
+  }
+
+  void write_launches() {
+    constexpr std::size_t max_for_a_kernel = 4;
+    Table table("launches");
+    for (std::size_t i = 0; i < shown_.size(); ++i) {
+      if (!shown(i).gpu) continue;
+      const std::vector<Launch>& launches = shown(i).gpu->launches;
+      for (std::size_t k = 0; k < launches.size() && k < max_for_a_kernel; ++k)
+        add_cells(table.start_row(k == 0 ? labels_[i] : ""), launches[k]);
+    }
+    write(table);
+    for (std::size_t i = 0; i < shown_.size(); ++i) {
+      const std::string remedy = shown(i).occupancy ? advice(*shown(i).occupancy) : "";
+      if (!remedy.empty()) text_.wrapped(2, concatenate(labels_[i], ": ", remedy));
+    }
+  }
+
+  void write_allocations(const char* title, const std::vector<Allocations>& list) {
+    constexpr std::size_t most = 5;
+    if (list.empty()) return;
+    Text text;
+    text << title;
+    for (std::size_t i = 0; i < list.size() && i < most; ++i) {
+      text << (i == 0 ? ": " : ", ") << name(list[i].label) << " (";
+      write_quantity(text, static_cast<double>(list[i].bytes), "B");
+      if (list[i].count > 1) text << " in " << list[i].count;
+      text << ')';
+    }
+    if (list.size() > most) text << " and " << list.size() - most << " more";
+    text_.wrapped(2, text.view());
+  }
+
+  void write_memory() {
+    for (const MemorySpace& space : profile_.memory) {
+      Text text;
+      write_quantity(text << name(space.name) << " memory: peak ",
+                     static_cast<double>(space.peak_bytes), "B");
+      for (const std::string& part : space.peak_region) {
+        text << (&part == space.peak_region.data() ? " in " : " > ") << name(part);
+      }
+      text << "; " << space.allocations << " allocations, ";
+      write_quantity(text, static_cast<double>(space.allocated_bytes), "B in all");
+      out_ << '\n';
+      text_.wrapped(0, text.view());
+      write_allocations("at the peak", space.at_peak);
+      write_allocations("not freed", space.not_freed);
+    }
+  }
+
+  void write_device(const Device& device) {
+    if (device.activity.empty()) return;
+    Table table(
+        (Text() << printable(device.runtime) << ' ' << device.index << ": " << name(device.name))
+            .view());
+    Duration in_turn{};
+    for (const Activity& activity : device.activity) {
+      add_duration(in_turn, activity.time);
+      Text label;
+      label << (activity.is_transfer ? "  transfers " : "  kernels");
+      if (activity.is_transfer && activity.direction) label << in_words(*activity.direction);
+      add_cells(table.start_row(label.view()), activity, device.span, mark::none);
+    }
+    const auto add = [&](const char* label, Duration time) {
+      Activity only_time;
+      only_time.time = time;
+      add_cells(table.start_row(label), only_time, device.span,
+                estimated_if(device.busy_is_estimate));
+    };
+    add("  hidden by overlap", in_turn > device.busy ? in_turn - device.busy : Duration{});
+    if (device.busy_with_kernels.count() > 0 && device.busy_with_transfers.count() > 0)
+      add("  kernel and transfer at once", device.overlap());
+    add("  unobserved", device.span - device.busy);
+    write(table);
+  }
+
+  void write_footnotes() {
+    Text notes;
+    if ((marks_ & mark::estimated) != 0) notes << "~ estimated\n";
+    if ((marks_ & mark::summed) != 0)
+      notes << "* summed over " << (profile_.merged_ranks > 1 ? "ranks and " : "") << "threads\n";
+    if ((marks_ & mark::upper_bound) != 0)
+      notes << "< too short for events to time well: an upper bound, with no rates\n";
+    if (profile_.regions.size() > layout_.max_regions) {
+      notes << "Folded to the " << layout_.max_regions << " longest of " << profile_.regions.size()
+            << " regions. JSON output holds them all.\n";
+    }
+    for (std::size_t i = layout_.first_note; i < profile_.notes.size(); ++i) {
+      notes << "note: " << printable(profile_.notes[i]) << '\n';
+    }
+    if (!notes.view().empty()) out_ << '\n' << notes.view();
+  }
+
+  void write_findings() {
+    std::uint64_t number = 0;
+    for (const Finding& finding : findings(profile_)) {
+      if (number == 0) out_ << "\nfindings (gains are estimates)\n";
+      Text line;
+      line << ++number << ". " << in_words(finding.rule);
+      if (finding.region) line << " in " << label(profile_.regions[*finding.region]);
+      if (finding.other_regions > 0) line << " and " << finding.other_regions << " more";
+      if (finding.gain) {
+        write_duration(line << ": could gain ", *finding.gain);
+        write_percent(line << " (", nanoseconds(*finding.gain) / nanoseconds(profile_.elapsed));
+        line << ')';
+      }
+      text_.wrapped(0, line.view());
+      text_.wrapped(3, finding.evidence);
+      line.clear();
+      text_.wrapped(3, (line << "Try: " << finding.advice).view());
+    }
+  }
+
+  const Profile& profile_;
+  const TextLayout& layout_;
+  Text& out_;
+  PlainText text_;
+  const std::vector<SubtreeTotals> subtrees_ = subtree_totals(profile_);
+  const std::vector<std::size_t> shown_ = longest_regions(profile_.regions, layout_.max_regions);
+  std::vector<std::string> labels_;  // Of the regions that are shown.
+  Marks marks_ = mark::none;         // Those that need a footnote.
+};
 
 inline void write_text(const Profile& profile, const TextLayout& layout, Text& out) {
-  Page page(profile, layout, out);
-  write_title(page);
-  write_tree(page);
-  write_teams(page);
-  write_ranks(page);
-  write_threads(page);
-  write_work(page);
-  write_counters(page);
-  write_kernels(page);
-  write_launches(page);
-  write_transfers(page);
-  write_waste(page);
-  write_memory(page);
-  write_devices(page);
-  write_footnotes(page);
-  write_findings(page);
+  TextReport(profile, layout, out).write();
 }
 
 }  // namespace detail

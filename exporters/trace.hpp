@@ -5,14 +5,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <perfscope/detail/base/array.hpp>
+#include <cstdlib>
 #include <perfscope/detail/os/descriptors.hpp>
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
 
-#include "json/writer.hpp"
+#include "json_writer.hpp"
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
@@ -37,11 +37,12 @@ class TraceWriter {
       names.push_back(concatenate("\"name\":", in_quotes(region.name), R"(,"cat":")",
                                   to_string(region.kind), '"'));
     }
-    Array<const TracedCall*> order;
-    for (const TracedCall& call : timeline_.calls) order.push_back(&call);
-    sort<&comes_first>(order);
-    for (const TracedCall* call : order) {
-      write_call(*call, names[call->region]);
+    const std::size_t count = timeline_.calls.size();
+    std::vector<TracedCall> calls(count);
+    for (std::size_t i = 0; i < count; ++i) calls[i] = timeline_.calls[i];
+    if (count > 0) std::qsort(calls.data(), count, sizeof(TracedCall), &compare_calls);
+    for (std::size_t i = 0; i < count; ++i) {
+      write_call(calls[i], names[calls[i].region]);
       out_.checkpoint();
     }
     out_ << "\n]}\n";
@@ -49,9 +50,11 @@ class TraceWriter {
 
  private:
   /// A call comes before those inside it, also when the clock cannot tell their begins apart.
-  static bool comes_first(const TracedCall* a, const TracedCall* b) noexcept {
-    if (a->begin != b->begin) return a->begin < b->begin;
-    return a->end != b->end ? a->end > b->end : a->region < b->region;
+  static int compare_calls(const void* left, const void* right) noexcept {
+    const auto& a = *static_cast<const TracedCall*>(left);
+    const auto& b = *static_cast<const TracedCall*>(right);
+    if (a.begin != b.begin) return compare(a.begin.count(), b.begin.count());
+    return a.end != b.end ? compare(b.end.count(), a.end.count()) : compare(a.region, b.region);
   }
 
   static std::string in_quotes(std::string_view text) {

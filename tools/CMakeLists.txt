@@ -47,7 +47,7 @@ set(scripts
   html/panels/distribution.js
   html/panels/gpu_time.js
   html/panels/occupancy.js
-  html/panels/waste.js
+  html/panels/topics.js
   html/panels/roofline.js
   html/panels/spread.js
   html/panels/run.js

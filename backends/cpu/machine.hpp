@@ -13,7 +13,7 @@
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/parse.hpp>
-#include <perfscope/profile/evidence.hpp>
+#include <perfscope/profile/topics/system_use.hpp>
 #include <string>
 #include <string_view>
 

@@ -40,7 +40,7 @@ class Walk {
       code(item.key);
       coder.leaf(item.value);
     } else if constexpr (has_fields<Plain>(0)) {
-      detail::Fields<Plain>::each(item, *this);
+      detail::Fields<Plain>::each(*this, item);
     } else {
       coder.leaf(item);
     }

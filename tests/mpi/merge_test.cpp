@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 #include <perfscope/analysis/merge.hpp>
 #include <string>
 #include <vector>
@@ -21,6 +23,17 @@ Profile one_region(std::uint64_t rank, const std::vector<std::int64_t>& calls) {
   return profile;
 }
 
+Profile merge_in_random_order(std::vector<Profile> parts, RandomProfiles& random) {
+  while (parts.size() > 1) {
+    std::swap(parts[random.below(parts.size())], parts.back());
+    Profile taken = std::move(parts.back());
+    parts.pop_back();
+    Profile& other = parts[random.below(parts.size())];
+    other = merge(std::move(other), std::move(taken));
+  }
+  return parts[0];
+}
+
 TEST(Merge, OrderAndGroupingDoNotChangeTheResult) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     RandomProfiles random(seed);
@@ -30,14 +43,35 @@ TEST(Merge, OrderAndGroupingDoNotChangeTheResult) {
       parts.push_back(random.next(seed % 5 == 0 ? 0 : rank));  // Repeated runs are all rank 0.
       in_turn = merge(std::move(in_turn), parts.back());
     }
-    while (parts.size() > 1) {
-      std::swap(parts[random.below(parts.size())], parts.back());
-      Profile taken = std::move(parts.back());
-      parts.pop_back();
-      Profile& other = parts[random.below(parts.size())];
-      other = merge(std::move(other), std::move(taken));
+    ASSERT_EQ(as_json(merge_in_random_order(std::move(parts), random)), as_json(in_turn))
+        << "seed " << seed;
+  }
+}
+
+TEST(Merge, EachMetricFollowsItsRuleInAnyOrder) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    RandomProfiles random(seed);
+    std::map<std::string, std::vector<std::uint64_t>> values;
+    std::vector<Profile> parts;
+    for (std::uint64_t rank = 0; rank < 2 + seed % 6; ++rank) {
+      std::vector<Metric>& metrics = parts.emplace_back(one_region(rank, {10})).regions[0].metrics;
+      for (const Merge rule : {Merge::sum, Merge::min, Merge::max}) {
+        if (rank > 0 && random.below(3) == 0) continue;
+        const std::string name(to_string(rule));
+        metrics.push_back({"heap", name, Unit::bytes, rule,
+                           values[name].emplace_back(random.below(1ULL << 60U))});
+        std::swap(metrics.back(), metrics[random.below(metrics.size())]);
+      }
     }
-    ASSERT_EQ(as_json(parts[0]), as_json(in_turn)) << "seed " << seed;
+    const Profile merged = merge_in_random_order(std::move(parts), random);
+    const Region& solve = merged.regions.at(0);
+    ASSERT_EQ(solve.metrics.size(), 3U) << "seed " << seed;
+    EXPECT_EQ(solve.metric("heap", "sum"),
+              std::accumulate(values["sum"].begin(), values["sum"].end(), std::uint64_t{0}));
+    EXPECT_EQ(solve.metric("heap", "min"),
+              *std::min_element(values["min"].begin(), values["min"].end()));
+    EXPECT_EQ(solve.metric("heap", "max"),
+              *std::max_element(values["max"].begin(), values["max"].end()));
   }
 }
 

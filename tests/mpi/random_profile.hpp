@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <perfscope/exporters/json.hpp>
 #include <perfscope/profile/labels.hpp>
-#include <perfscope/profile/percentiles.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/times.hpp>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -132,6 +132,14 @@ class RandomProfiles {
       if (below(8) > 0) region.counters.push_back({event, maybe<std::int64_t>(5)});
     }
     region.self_counters = region.counters;
+    for (std::uint64_t count = below(6); count > 0; --count) {
+      region.metrics.push_back({coin() ? "heap" : "host", word(),
+                                coin() ? Unit::count : Unit::bytes, static_cast<Merge>(below(3)),
+                                below(8) > 0 ? below(100) : ~below(100)});
+    }
+    region.team = maybe(Team{below(4), time(), time(), time(), time(), time()});
+    region.system =
+        maybe(perfscope::SystemUse{below(4), time(), time(), time(), 1, 2, 3, 4, below(9)});
     if (region.kind == Kind::host) return;
     region.device = maybe(times_of(calls()));
     region.occupancy = occupancy();

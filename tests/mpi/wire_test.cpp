@@ -18,6 +18,15 @@ TEST(Wire, KeepsEveryField) {
   }
 }
 
+TEST(Wire, KeepsMetrics) {
+  Profile sent = empty_rank(0);
+  add_region(sent, "solve", std::nullopt, {10}).metrics = {
+      {"heap", "peak_bytes", Unit::bytes, Merge::max, 5}};
+  const std::string json = as_json(mpi::decode(mpi::encode(sent)).value_or(Profile{}));
+  EXPECT_NE(json.find(R"("heap": {"peak_bytes": 5})"), std::string::npos) << json;
+  EXPECT_NE(json.find(R"("unit": "bytes", "merge": "max")"), std::string::npos) << json;
+}
+
 TEST(Wire, RefusesWhatIsNotOneWholeProfile) {
   Profile profile = empty_rank(0);
   add_region(profile, "solve", std::nullopt, {10, 2000});

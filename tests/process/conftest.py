@@ -40,9 +40,11 @@ def scenario(*arguments, **keywords):
 
 
 def load(path="run.json"):
-    """A JSON profile, checked against the schema."""
+    """A JSON profile, checked against the schema. Its "metrics" may declare more keys."""
     profile = json.loads(Path(path).read_text("utf-8"), parse_constant=pytest.fail)
-    VALIDATOR.validate(profile)
+    declared = {metric["key"] for metric in profile.get("metrics", [])}
+    regions = [{key: each[key] for key in each.keys() - declared} for each in profile["regions"]]
+    VALIDATOR.validate(profile | {"regions": regions})
     return profile
 
 

@@ -153,6 +153,29 @@ def test_findings_end_the_page_with_a_plot_of_the_drift(show):
     assert page.evaluate("document.querySelector('#trend polyline').points.length") == 100
 
 
+def test_a_panel_for_each_topic(show):
+    team = {"threads": 4, "busy_ns": 3 * MS}
+    profile = working(
+        few={"heap": {"allocations": 2}, "team": team},
+        many={"heap": {"allocations": 5000, "bytes": 2e6}, "odd": {HOSTILE[2]: 1}},
+    )
+    profile["metrics"] = [
+        {"topic": topic, "key": key, "name": name, "unit": unit, "merge": "sum"}
+        for topic, key, name, unit in [
+            ("heap", "heap", "allocations", "count"),
+            ("heap", "heap", "bytes", "bytes"),
+            (HOSTILE[0], "odd", HOSTILE[2], "nanoseconds"),
+        ]
+    ]
+    page = show("report", save("run.json", profile))
+    assert page.texts("#topic-heap th")[2:] == ["allocations", "bytes"]
+    assert page.texts("#topic-heap td") == ["many", "", "5,000", "2.00 MB", "few", "", "2", ""]
+    assert page.texts("#team td")[2:4] == ["4", "*3.00 ms"]
+    assert HOSTILE[0] in page.texts("h2")
+    assert HOSTILE[2] in page.texts("th")
+    assert not page.evaluate("window.hacked === 1")
+
+
 def test_roofline_and_waste(show):
     causes = {"resent_bytes": 3000, "constant_bytes": 1000, "inspected_bytes": 8000}
     profile = working(

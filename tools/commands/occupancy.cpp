@@ -2,7 +2,6 @@
 
 #include "command.hpp"
 #include "formats/kernels.hpp"
-#include "formats/markdown.hpp"
 #include "input/resource_report.hpp"
 #include "support/outputs.hpp"
 

@@ -1,16 +1,14 @@
+#include "formats/report.hpp"
+
 #include <limits>
 #include <perfscope/analysis/merge.hpp>
 #include <set>
 
 #include "analysis.hpp"
 #include "command.hpp"
-#include "formats/csv.hpp"
-#include "formats/flat_list.hpp"
-#include "formats/folded.hpp"
 #include "formats/html.hpp"
-#include "formats/plain_text.hpp"
 #include "input/runs.hpp"
-#include "support/choice.hpp"
+#include "support/error.hpp"
 #include "support/outputs.hpp"
 
 namespace perfscope::tool {
@@ -32,7 +30,7 @@ struct Report {
 
 void write_report_text(const Report& report, Sink& out) {
   if (report.flat) {
-    PlainText text(out);
+    PlainText text(out, out.layout);
     describe_hot_spots(*report.flat, report.max_rows(20), report.profile, text);
   } else {
     out.layout.max_regions = report.max_rows(out.layout.max_regions);
@@ -40,7 +38,7 @@ void write_report_text(const Report& report, Sink& out) {
   }
   if (!report.tells_roofline) return;
   out << '\n';
-  PlainText text(out);
+  PlainText text(out, out.layout);
   describe_rooflines(report.profile, report.rooflines, report.max_rows(20), text);
 }
 
@@ -48,14 +46,55 @@ void fill_report_page(const Report& report, Sink& out, detail::JsonIn place) {
   fill_profile_page(report.profile, report.rooflines, out, place);
 }
 
-void write_report_csv(const Report& report, Sink& out) {
-  report.flat ? write_hot_spots_csv(*report.flat, report.max_rows(0), out)
-              : write_csv(report.profile, out);
+/// CSV and folded stacks repeat the path in each row, so they grow with the square of the depth.
+void limit_depth(const Profile& profile) {
+  constexpr std::size_t deepest = 10'000;
+  Ids depths;
+  for (const Region& region : profile.regions) {
+    depths.push_back(region.parent ? depths[*region.parent] + 1 : 1);
+    if (depths.back() > deepest)
+      fail("This format has a limit of {} levels of regions. Use --depth.", deepest);
+  }
 }
 
-template <auto write>
-void write_profile(const Report& report, Sink& out) {
-  write(report.profile, out);
+void write_report_csv(const Report& report, Sink& out) {
+  if (report.flat) return write_hot_spots_csv(*report.flat, report.max_rows(0), out);
+  limit_depth(report.profile);
+  detail::csv_format.print(report.profile, out);
+}
+
+void write_report_folded(const Report& report, Sink& out) {
+  limit_depth(report.profile);
+  detail::folded_format.print(report.profile, out);
+}
+
+using ReportFormat = Outputs<Report>::Format;
+
+ReportFormat from_library(const detail::Format& format) {
+  ReportFormat row(format.extension, nullptr);
+  if (format.save != nullptr) {
+    row.save = [format](const Report& report, const std::string& path) {
+      return format.save(report.profile, path);
+    };
+  } else {
+    row.write = [format](const Report& report, Sink& out) { format.print(report.profile, out); };
+  }
+  return row;
+}
+
+/// The library's formats, but for text and timelines, where the command has more to offer.
+std::vector<ReportFormat> report_formats() {
+  std::vector<ReportFormat> formats{{".txt", &write_report_text},
+                                    {timeline_extension, [](const Report& report, Sink& out) {
+                                       join_timelines(report.files, out);
+                                     }}};
+  for (const detail::Format& format : detail::built_in_formats) {
+    if (format.extension != ".txt" && !format.is_timeline) formats.push_back(from_library(format));
+  }
+  formats.emplace_back(detail::csv_format.extension, &write_report_csv);
+  formats.emplace_back(detail::folded_format.extension, &write_report_folded);
+  formats.emplace_back(".html", &write_as_html<&fill_report_page, Report>);
+  return formats;
 }
 
 /// Holds two profiles at a time, however many files there are.
@@ -188,16 +227,7 @@ class ReportCommand : public Command {
   std::string precision_;
   Assumptions assumed_;
   Report report_;
-  Outputs<Report> outputs_{{
-      {".txt", &write_report_text},
-      {timeline_extension,
-       [](const Report& report, Sink& out) { join_timelines(report.files, out); }},
-      {".json", &write_profile<&detail::write_json>},
-      {".cali", &write_profile<&detail::write_caliper>},
-      {".csv", &write_report_csv},
-      {".folded", &write_profile<&write_folded>},
-      {".html", &write_as_html<&fill_report_page>},
-  }};
+  Outputs<Report> outputs_{report_formats()};
 };
 
 const Registration<ReportCommand> report_command;

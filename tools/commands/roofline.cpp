@@ -4,8 +4,6 @@
 #include <perfscope/backends/cpu/machine.hpp>
 
 #include "command.hpp"
-#include "formats/markdown.hpp"
-#include "formats/plain_text.hpp"
 #include "roofline/team.hpp"
 #include "support/outputs.hpp"
 

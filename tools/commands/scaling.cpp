@@ -4,7 +4,7 @@
 #include "analysis.hpp"
 #include "command.hpp"
 #include "input/runs.hpp"
-#include "support/choice.hpp"
+#include "support/error.hpp"
 #include "support/outputs.hpp"
 
 namespace perfscope::tool {

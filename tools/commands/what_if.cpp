@@ -1,8 +1,6 @@
 #include "formats/what_if.hpp"
 
 #include "command.hpp"
-#include "formats/markdown.hpp"
-#include "formats/plain_text.hpp"
 #include "input/runs.hpp"
 #include "support/numbers.hpp"
 #include "support/outputs.hpp"

@@ -2,16 +2,14 @@
 #ifndef PERFSCOPE_TOOLS_FORMATS_DIFF_HPP
 #define PERFSCOPE_TOOLS_FORMATS_DIFF_HPP
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <string>
 
 #include "analysis.hpp"
-#include "formats/bigger_gpu.hpp"
-#include "formats/document.hpp"
+#include "formats/common.hpp"
 #include "formats/html.hpp"
-#include "formats/json_fields.hpp"
-#include "formats/markdown.hpp"
 #include "support/numbers.hpp"
 
 namespace perfscope::tool {
@@ -44,6 +42,45 @@ inline void explain_other_clocks(const std::string& labels, Words& sentences) {
       "Not compared: {}. The runs timed this GPU work by different clocks, as when some have no "
       "device time; their reports say why.",
       labels));
+}
+
+/// Says why the bigger of two GPUs is no faster, if it gained less than half of what its size
+/// promises.
+inline void explain_bigger_gpu(const Runs& one, const Runs& other, Quote quote, Words& sentences) {
+  using detail::finding::ratio;
+  const auto size = [](const Runs& runs) {
+    return runs.front().gpu_use.units * std::max(1.0, runs.front().gpu_use.bytes_per_second);
+  };
+  const Runs& on_small = size(one) <= size(other) ? one : other;
+  const Runs& on_big = size(one) <= size(other) ? other : one;
+  const GpuUse& small = on_small.front().gpu_use;
+  const GpuUse& big = on_big.front().gpu_use;
+  const double units = ratio(big.units, small.units);
+  const double bandwidth = ratio(big.bytes_per_second, small.bytes_per_second);
+  const double promise = std::max(units, bandwidth);
+  const double speed_up =
+      ratio(mean_time(on_small, Alignment::whole_run), mean_time(on_big, Alignment::whole_run));
+  if (promise < 1.15 || speed_up >= (1 + promise) / 2) return;
+
+  sentences.push_back(fmt::format(
+      "{} has {:.2f}x the units{} of {}, but the run is {:.2f}x as fast.", quote(big.name), units,
+      bandwidth > 0 ? fmt::format(" and {:.2f}x the memory bandwidth", bandwidth) : "",
+      quote(small.name), speed_up));
+  constexpr const char* causes[] = {"is the host's, or GPU work with no scope",
+                                    "is transfers, whose speed is the link's",
+                                    "is kernels so short that their launches dominate",
+                                    "is kernels whose grids are too small to fill it",
+                                    "is kernels that follow memory bandwidth, not units"};
+  const std::vector<double> times{big.unobserved, big.transfers_alone, big.short_kernels,
+                                  big.small_grids, bandwidth < units ? big.memory_bound : 0};
+  Ids order = all_ids(times);
+  sort_by_weight(order, times);
+  const double run = on_big.front()[Alignment::whole_run].time;
+  for (const std::size_t cause : order) {
+    if (times[cause] < run / 10) break;
+    sentences.push_back(fmt::format("On it, {} ({} of the run) {}.", as_time(times[cause]),
+                                    as_percent(ratio(times[cause], run)), causes[cause]));
+  }
 }
 
 inline std::string verdict_sentence(const Diff& diff) {
@@ -159,13 +196,13 @@ inline void describe_changes(const Diff& diff, Change change, Document& document
     return diff.regions[id].verdict == Verdict::fail;
   });
 
-  Rows rows{{std::string(change == Change::none ? "undecided" : name_of(change)), "base", "new",
-             "change", "interval", "gate"}};
+  Table table({std::string(change == Change::none ? "undecided" : name_of(change)), "base", "new",
+               "change", "interval", "gate"});
   for (std::size_t i = 0; i < std::min(ids.size(), max_rows); ++i)
-    rows.push_back(diff_row(diff, ids[i], document.quote()));
+    table.add_row(diff_row(diff, ids[i], document.quote()));
   if (ids.size() > max_rows)
-    rows.push_back({fmt::format("({} more)", ids.size() - max_rows), "", "", "", "", ""});
-  document.table(rows);
+    table.add_row({fmt::format("({} more)", ids.size() - max_rows), "", "", "", "", ""});
+  document.table(table);
 }
 
 inline void describe_diff(const Diff& diff, Document& document) {
@@ -175,12 +212,12 @@ inline void describe_diff(const Diff& diff, Document& document) {
                                                                                : Tone::doubtful);
   }
   for (const std::string& sentence : summary_of(diff, document.quote()))
-    document.paragraph(sentence, Tone::plain);
+    document.paragraph(sentence);
   for (const Change change :
        {Change::slower, Change::faster, Change::appeared, Change::vanished, Change::none})
     describe_changes(diff, change, document);
   for (const std::string& note : notes_of(diff, document.quote()))
-    document.paragraph("note: " + note, Tone::plain);
+    document.paragraph("note: " + note);
 }
 
 inline void fill_diff(const Diff& diff, Sink& out, detail::JsonIn place) {

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/document.hpp"
-#include "formats/json_fields.hpp"
+#include "formats/common.hpp"
 #include "input/resource_report.hpp"
 
 namespace perfscope::tool {
@@ -15,13 +14,12 @@ namespace perfscope::tool {
 inline void describe_kernels(const std::vector<Kernel>& kernels, Document& document) {
   const Quote quote = document.quote();
   document.paragraph(
-      fmt::format("With {} threads per block:", kernels.front().resources.threads_per_block),
-      Tone::plain);
-  Rows rows{{"kernel", "arch", "regs", "spills", "shared", "occupancy", "limiter", "best block"}};
+      fmt::format("With {} threads per block:", kernels.front().resources.threads_per_block));
+  Table table({"kernel", "arch", "regs", "spills", "shared", "occupancy", "limiter", "best block"});
   for (const Kernel& kernel : kernels) {
     const KernelResources& needs = kernel.resources;
     const Occupancy& occupancy = kernel.occupancy;
-    rows.push_back(
+    table.add_row(
         {quote(kernel.name), quote(kernel.architecture),
          std::to_string(needs.registers_per_thread) +
              (needs.accumulator_registers > 0 ? fmt::format("+{}", needs.accumulator_registers)
@@ -36,12 +34,11 @@ inline void describe_kernels(const std::vector<Kernel>& kernels, Document& docum
                                                      100 * occupancy.best_block_fraction)
                                        : ""});
   }
-  document.table(rows);
+  document.table(table);
   for (const Kernel& kernel : kernels) {
     if (const std::string remedy = advice(kernel.occupancy); !remedy.empty())
       document.paragraph(
-          fmt::format("{} on {}: {}.", quote(kernel.name), quote(kernel.architecture), remedy),
-          Tone::plain);
+          fmt::format("{} on {}: {}.", quote(kernel.name), quote(kernel.architecture), remedy));
   }
 }
 
@@ -64,7 +61,7 @@ inline void fill_kernels(const std::vector<Kernel>& kernels, Sink& out, detail::
     const auto write = [&json](const char* key, const auto& member, detail::Presence = {}) {
       json.field(key, member);
     };
-    detail::Fields<Occupancy>::each(kernel.occupancy, write);
+    detail::Fields<Occupancy>::each(write, kernel.occupancy);
   });
   json.finish();
 }

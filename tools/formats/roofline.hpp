@@ -4,41 +4,34 @@
 #define PERFSCOPE_TOOLS_FORMATS_ROOFLINE_HPP
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis.hpp"
-#include "formats/document.hpp"
-#include "formats/json_fields.hpp"
+#include "formats/common.hpp"
 #include "support/numbers.hpp"
 
 namespace perfscope::tool {
 
-inline std::string as_quantity(std::optional<double> value, const char* unit) {
-  detail::Text text;
-  detail::column::quantity(text, value, unit);
-  return text.take();
-}
-
 inline void describe_machine(const Machine& machine, Document& document) {
-  document.paragraph(document.quote()(machine.name) + ", with " + machine.instructions,
-                     Tone::plain);
-  Rows rows{{"roof", "1 thread", "all " + counted(machine.threads, "thread")}};
+  document.paragraph(document.quote()(machine.name) + ", with " + machine.instructions);
+  Table table({"roof", "1 thread", "all " + counted(machine.threads, "thread")});
   for (const Roof& roof : machine.roofs) {
-    const char* const unit = is_bandwidth(roof.resource) ? "B/s" : "FLOP/s";
-    rows.push_back(
-        {roof.name, as_quantity(roof.one_thread, unit), as_quantity(roof.all_threads, unit)});
+    const Unit unit = is_bandwidth(roof.resource) ? Unit::bytes_per_second : Unit::flops_per_second;
+    table.add_row(
+        {roof.name, detail::spelt(roof.one_thread, unit), detail::spelt(roof.all_threads, unit)});
   }
-  document.table(rows);
+  document.table(table);
 }
 
 inline void fill_roofs(const Machine& machine, JsonFields& json) {
   json.field("threads", machine.threads);
   json.objects("roofs", machine.roofs.size(), [&](std::size_t i) {
     const auto write = [&](const char* key, const auto& value) { json.field(key, value); };
-    detail::Fields<Roof>::each(machine.roofs[i], write);
+    detail::Fields<Roof>::each(write, machine.roofs[i]);
   });
 }
 
@@ -110,16 +103,19 @@ inline void describe_rooflines(const Profile& profile, const std::vector<Rooflin
                        Tone::doubtful);
   }
   for (const Roofline& roofline : rooflines) {
-    document.paragraph("Roofline of " + title_of(roofline), Tone::plain);
-    Rows rows{{"region", "FLOP/s", "FLOP/B", "bound by", "reached"}};
+    document.paragraph("Roofline of " + title_of(roofline));
+    Table table({"region", "FLOP/s", "FLOP/B", "bound by", "reached"});
     for (const std::size_t i : in_order_of_time(roofline, max_rows)) {
       const auto& [region, rates, bound] = roofline.placements[i];
-      rows.push_back(
-          {document.quote()(label_of(profile.regions, region->id)), as_quantity(rates.flops, ""),
+      detail::Text flops;
+      if (rates.flops && std::isfinite(*rates.flops))
+        detail::write_quantity(flops, *rates.flops, "");
+      table.add_row(
+          {document.quote()(label_of(profile.regions, region->id)), flops.take(),
            rates.flops && rates.bytes ? fmt::format("{:.3g}", *rates.flops / *rates.bytes) : "",
            bound_in_words(roofline, bound), as_percent(bound.share)});
     }
-    document.table(rows);
+    document.table(table);
     for (const std::string& warning : warnings_of(profile, roofline))
       document.paragraph(warning, Tone::bad);
   }

@@ -5,10 +5,8 @@
 #include <string>
 
 #include "analysis.hpp"
-#include "formats/bigger_gpu.hpp"
+#include "formats/common.hpp"
 #include "formats/diff.hpp"
-#include "formats/document.hpp"
-#include "formats/json_fields.hpp"
 
 namespace perfscope::tool {
 
@@ -66,29 +64,28 @@ inline void describe_scaling(const Scaling& scaling, Document& document) {
   ids.resize(std::min(ids.size(), max_regions));
   std::sort(ids.begin(), ids.end());
 
-  Rows table{{"time"}};
-  for (const Point& point : scaling.points) table.front().push_back(quote(point.label));
-  for (const std::size_t id : ids) table.push_back({label_of(scaling.tree, id, quote)});
   const auto write = [&](const char* title, std::optional<double> Standing::*figure,
                          std::string (*spell)(double)) {
-    Rows rows = table;
-    rows.front().front() = title;
-    for (std::size_t row = 0; row < ids.size(); ++row) {
+    Words headings{title};
+    for (const Point& point : scaling.points) headings.push_back(quote(point.label));
+    Table table(std::move(headings));
+    for (const std::size_t id : ids) {
+      Words row{label_of(scaling.tree, id, quote)};
       for (std::size_t point = 0; point < scaling.points.size(); ++point) {
-        const std::optional<double> value = scaling.standing(ids[row], point).*figure;
-        rows[row + 1].push_back(value ? spell(*value) : "");
+        const std::optional<double> value = scaling.standing(id, point).*figure;
+        row.push_back(value ? spell(*value) : "");
       }
+      table.add_row(std::move(row));
     }
-    document.table(rows);
+    document.table(table);
   };
   write("time", &Standing::time, &as_time);
   write("speed-up", &Standing::speed_up,
         [](double factor) { return fmt::format("{:.2f}x", factor); });
   if (scaling.ideal != Ideal::none) write("efficiency", &Standing::efficiency, &as_percent);
   if (times.size() > ids.size())
-    document.paragraph(
-        fmt::format("These are the {} longest. JSON and HTML output hold all regions.", ids.size()),
-        Tone::plain);
+    document.paragraph(fmt::format(
+        "These are the {} longest. JSON and HTML output hold all regions.", ids.size()));
 }
 
 inline void fill_scaling(const Scaling& scaling, Sink& out, detail::JsonIn place) {

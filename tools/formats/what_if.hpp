@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "analysis.hpp"
-#include "formats/document.hpp"
-#include "formats/json_fields.hpp"
+#include "formats/common.hpp"
 
 namespace perfscope::tool {
 
@@ -40,27 +39,24 @@ inline std::string label_of(const Estimate& estimate, Quote quote) {
 
 inline void describe_outlook(const Outlook& outlook, Document& document) {
   const Quote quote = document.quote();
-  document.paragraph(
-      fmt::format(
-          "Estimates for a run of {}, with one thing at a time {:g}x as fast or made perfect.",
-          as_time(outlook.elapsed), outlook.question.factor),
-      Tone::plain);
+  document.paragraph(fmt::format(
+      "Estimates for a run of {}, with one thing at a time {:g}x as fast or made perfect.",
+      as_time(outlook.elapsed), outlook.question.factor));
   const Estimate* const bottleneck = outlook.bottleneck();
   document.paragraph(bottleneck != nullptr ? fmt::format("The run is most sensitive to {}.",
                                                          label_of(*bottleneck, quote))
                                            : "None of these resources limits the run.",
                      Tone::doubtful);
-  Rows rows{{"change", "run", "gain", "of the run"}};
+  Table table({"change", "run", "gain", "of the run"});
   for (const Estimate& estimate : outlook.estimates) {
     const double gain = outlook.gain(estimate);
-    rows.push_back({label_of(estimate, quote), as_time(nanoseconds(estimate.elapsed)),
-                    as_time(gain), as_percent(detail::finding::ratio(gain, outlook.elapsed))});
+    table.add_row({label_of(estimate, quote), as_time(nanoseconds(estimate.elapsed)), as_time(gain),
+                   as_percent(detail::finding::ratio(gain, outlook.elapsed))});
   }
-  document.table(rows);
+  document.table(table);
   for (const Estimate& estimate : outlook.estimates) {
     document.paragraph(
-        fmt::format("Assumed for {}: {}", label_of(estimate, quote), estimate.assumption),
-        Tone::plain);
+        fmt::format("Assumed for {}: {}", label_of(estimate, quote), estimate.assumption));
   }
 }
 

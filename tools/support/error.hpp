@@ -3,12 +3,15 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+#include <perfscope/detail/text/parse.hpp>
 #include <perfscope/detail/text/utf8.hpp>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace perfscope::tool {
 
@@ -27,6 +30,19 @@ template <class... Arguments>
 }
 
 inline std::string system_message(int code) { return std::generic_category().message(code); }
+
+/// The value that `text` names, with `names` in the order of `Enum`. Empty if `text` is.
+template <class Enum>
+std::optional<Enum> choose(std::string_view option, std::string_view text,
+                           const std::vector<std::string_view>& names) {
+  if (text.empty()) return std::nullopt;
+  std::string accepted;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (detail::iequals(text, names[i])) return static_cast<Enum>(i);
+    accepted.append(i > 0 ? ", " : "") += names[i];
+  }
+  fail("{} takes one of {}, not {}.", option, accepted, detail::quoted(text));
+}
 
 }  // namespace perfscope::tool
 

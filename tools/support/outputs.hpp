@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <functional>
 #include <perfscope/exporters/formats.hpp>
 #include <string>
 #include <string_view>
@@ -20,21 +21,24 @@ namespace perfscope::tool {
 
 /// A stream that knows what its reader can show.
 struct Sink : detail::Stream {
-  explicit Sink(int descriptor)
-      : Stream(descriptor),
-        layout(detail::layout_for(descriptor)),
-        has_colour(is_terminal(descriptor) && detail::environment("NO_COLOR").empty()) {}
+  explicit Sink(int descriptor) : Stream(descriptor), layout(detail::layout_for(descriptor)) {
+    layout.has_colour = is_terminal(descriptor) && detail::environment("NO_COLOR").empty();
+  }
 
   detail::TextLayout layout;
-  bool has_colour;
 };
 
 template <class Result>
 class Outputs {
  public:
   struct Format {
+    Format(std::string_view suffix, void (*writer)(const Result&, Sink&))
+        : extension(suffix), write(writer) {}
+
     std::string_view extension;
-    void (*write)(const Result&, Sink&);
+    std::function<void(const Result&, Sink&)> write;
+    /// For a format with no `write`, which is not one stream of bytes.
+    std::function<Status(const Result&, const std::string& path)> save;
   };
 
   /// The first format is the default.
@@ -75,13 +79,18 @@ class Outputs {
     for (const std::string& path : paths_) {
       Progress progress;
       progress.show("writing " + path);
-      detail::AtomicFile draft;
-      insist(draft.open(path), path);
-      insist(send(result, format_of(path), draft.descriptor()), path);
-      insist(draft.commit(), path);
+      const Format& format = format_of(path);
+      if (format.save) {
+        insist(format.save(result, path));
+        continue;
+      }
+      detail::AtomicFile file;
+      insist(detail::outcome(file.open(path), path));
+      insist(detail::outcome(send(result, format, file.descriptor()), path));
+      insist(detail::outcome(file.commit(), path));
     }
     const int error = prints() ? send(result, printed_format(), STDOUT_FILENO) : 0;
-    if (error != EPIPE) insist(error, "stdout");  // As under `| head`.
+    if (error != EPIPE) insist(detail::outcome(error, "stdout"));  // As under `| head`.
   }
 
  private:
@@ -91,8 +100,8 @@ class Outputs {
     return out.finish();
   }
 
-  static void insist(int error, std::string_view where) {
-    if (const Status status = detail::outcome(error, where); !status) throw Error(status.message());
+  static void insist(const Status& status) {
+    if (!status) throw Error(status.message());
   }
 
   [[nodiscard]] std::string format_names() const {
@@ -112,7 +121,9 @@ class Outputs {
 
   [[nodiscard]] const Format& printed_format() const {
     for (const Format& format : formats_) {
-      if (printed_.empty() || detail::iequals(printed_, format.extension.substr(1))) return format;
+      if (!printed_.empty() && !detail::iequals(printed_, format.extension.substr(1))) continue;
+      if (!format.write) fail("{} cannot be printed. Use --output.", printed_);
+      return format;
     }
     fail("--format takes one of {}, not {}.", format_names(), detail::quoted(printed_));
   }

@@ -14,8 +14,8 @@ inline bool is_terminal(int descriptor) {
   return isatty(descriptor) == 1 && detail::environment("TERM") != "dumb";
 }
 
-/// Says on stderr what is under way: in one line that a terminal rewrites, or now and then in a
-/// log.
+/// Says on stderr what is under way. A terminal gets one line that changes, and a log a line at
+/// times.
 class Progress {
  public:
   explicit Progress(std::chrono::milliseconds log_period = std::chrono::seconds(10))

@@ -13,6 +13,7 @@
 #include <perfscope/detail/record/annex.hpp>
 #include <perfscope/detail/record/log_writer.hpp>
 #include <perfscope/profile/labels.hpp>
+#include <perfscope/profile/topics/counters.hpp>
 #include <string_view>
 
 #include "counters.hpp"

@@ -66,23 +66,23 @@ inline Machine nominal_machine(const Device& device) {
 
 template <>
 struct detail::Fields<analysis::Roof> {
-  template <class T, class Visit>
-  static void each(T& roof, Visit& visit) {
-    visit("name", roof.name);
-    visit("resource", roof.resource);
-    visit("one_thread_per_second", roof.one_thread);
-    visit("all_threads_per_second", roof.all_threads);
+  template <class Visit, class... T>
+  static void each(Visit& visit, T&... roof) {
+    visit("name", roof.name...);
+    visit("resource", roof.resource...);
+    visit("one_thread_per_second", roof.one_thread...);
+    visit("all_threads_per_second", roof.all_threads...);
   }
 };
 
 template <>
 struct detail::Fields<analysis::Machine> {
-  template <class T, class Visit>
-  static void each(T& machine, Visit& visit) {
-    visit("cpu", machine.name);
-    visit("instructions", machine.instructions);
-    visit("threads", machine.threads);
-    visit("roofs", machine.roofs);
+  template <class Visit, class... T>
+  static void each(Visit& visit, T&... machine) {
+    visit("cpu", machine.name...);
+    visit("instructions", machine.instructions...);
+    visit("threads", machine.threads...);
+    visit("roofs", machine.roofs...);
   }
 };
 

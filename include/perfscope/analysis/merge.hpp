@@ -5,22 +5,130 @@
 
 #include <perfscope/detail/base/hide_macros.inc>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/analysis/merge/gpu.hpp>
-#include <perfscope/analysis/merge/labels.hpp>
-#include <perfscope/analysis/merge/memory.hpp>
 #include <perfscope/analysis/merge/tree.hpp>
 #include <perfscope/profile/labels.hpp>
-#include <perfscope/profile/profile.hpp>
 #include <string>
+#include <string_view>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::merging {
+
+/// Orders all values: truth values, numbers, then text. A long double holds any 64-bit integer.
+inline std::tuple<int, long double, std::string_view, int> order_of(const Value& value) noexcept {
+  std::tuple<int, long double, std::string_view, int> order;
+  value.visit([&order](const auto& held) {
+    using T = std::decay_t<decltype(held)>;
+    if constexpr (std::is_same_v<T, std::string>) {
+      order = {3, 0, held, 0};
+    } else if constexpr (std::is_same_v<T, double>) {
+      order = {is_finite(held) ? 1 : 2, is_finite(held) ? held : 0, {}, std::signbit(held) ? 2 : 3};
+    } else {
+      order = {std::is_same_v<T, bool> ? 0 : 1,
+               static_cast<long double>(held),
+               {},
+               std::is_signed_v<T> ? 1 : 0};
+    }
+  });
+  return order;
+}
+
+/// Moves what `other` does not share from the profile's metadata to its ranges.
+inline void set_aside_differences(Profile& profile, const std::vector<Metadatum>& other) {
+  std::vector<Metadatum> common;
+  std::vector<Metadatum> least;
+  auto match = other.begin();
+  for (Metadatum& own : profile.metadata) {
+    while (match != other.end() && match->key < own.key) ++match;
+    const bool same = match != other.end() && match->key == own.key &&
+                      order_of(match->value) == order_of(own.value);
+    (same ? common : least).push_back(std::move(own));
+  }
+  profile.metadata = std::move(common);
+  std::vector<Metadatum> greatest = least;
+  const auto ignore = [](const Metadatum&, const Metadatum&) {};
+  unite(profile.metadata_min, least, key, ignore);
+  unite(profile.metadata_max, greatest, key, ignore);
+}
+
+inline void combine_metadata(Profile& into, Profile& from) {
+  set_aside_differences(into, from.metadata);
+  set_aside_differences(from, into.metadata);
+  unite(into.metadata_min, from.metadata_min, key, [](Metadatum& own, Metadatum& other) {
+    if (order_of(other.value) < order_of(own.value)) own = std::move(other);
+  });
+  unite(into.metadata_max, from.metadata_max, key, [](Metadatum& own, Metadatum& other) {
+    if (order_of(own.value) < order_of(other.value)) own = std::move(other);
+  });
+}
+
+inline void unite_texts(std::vector<std::string>& into, const std::vector<std::string>& from) {
+  into.insert(into.end(), from.begin(), from.end());
+  sort_uniquely(into);
+}
+
+/// Notes can differ from rank to rank, so only the first 200 in the alphabet stay.
+inline void combine_notes(std::vector<std::string>& into, const std::vector<std::string>& from) {
+  constexpr std::size_t limit = 200;
+  constexpr std::string_view and_more = "The ranks had more notes than a merged profile keeps.";
+  unite_texts(into, from);
+  const auto end = std::remove(into.begin(), into.end(), and_more);
+  const bool has_more = end != into.end() || into.size() > limit;
+  into.resize(std::min(limit, static_cast<std::size_t>(end - into.begin())));
+  if (has_more) into.emplace_back(and_more);
+}
+
+/// Devices are told apart by model and not by UUID, or the list would grow with the job.
+inline constexpr auto model = [](const Device& device) {
+  return std::tie(device.runtime, device.index, device.name, device.architecture, device.units);
+};
+
+inline constexpr auto sort_of_activity = [](const Activity& activity) {
+  return std::tie(activity.is_transfer, activity.direction);
+};
+
+inline void combine(Device& into, Device& from) {
+  combine_fields(into, from);
+  keep_if_same(into.uuid, from.uuid);
+  keep_if_same(into.clock_hertz, from.clock_hertz);
+  keep_if_same(into.nominal_bytes_per_second, from.nominal_bytes_per_second);
+  unite(into.activity, from.activity, sort_of_activity, combine_fields);
+}
+
+inline constexpr auto space_name = [](const MemorySpace& space) { return std::tie(space.name); };
+
+inline bool is_larger(const Allocations& a, const Allocations& b) noexcept {
+  return std::tie(b.bytes, a.label, a.count) < std::tie(a.bytes, b.label, b.count);
+}
+
+/// Equal peaks are told apart by their content, so that the order of merging does not choose.
+inline bool has_lower_peak(const MemorySpace& a, const MemorySpace& b) noexcept {
+  constexpr auto peak = [](const MemorySpace& space) {
+    return std::tie(space.peak_bytes, space.peak_region);
+  };
+  if (peak(a) != peak(b)) return peak(a) < peak(b);
+  return std::lexicographical_compare(b.at_peak.begin(), b.at_peak.end(), a.at_peak.begin(),
+                                      a.at_peak.end(), &is_larger);
+}
+
+/// The ranks' peaks need not coincide, so the peak is the highest rank's and not a sum.
+inline void combine(MemorySpace& into, MemorySpace& from) {
+  if (has_lower_peak(into, from)) std::swap(into, from);
+  combine_fields(into, from);
+  constexpr auto label = [](const Allocations& allocations) { return std::tie(allocations.label); };
+  sort_by(into.not_freed, label);
+  sort_by(from.not_freed, label);
+  unite(into.not_freed, from.not_freed, label, combine_fields);
+  std::sort(into.not_freed.begin(), into.not_freed.end(), &is_larger);
+}
 
 inline bool is_blank(const Profile& profile) noexcept {
   return profile.merged_ranks == 0 && profile.elapsed == Duration{} && profile.regions.empty() &&
@@ -37,7 +145,7 @@ inline void prepare(Profile& profile) {
   profile.merged_ranks = 1;
   profile.timeline.reset();  // It is one process's, and would grow with the job.
   sort_by(profile.metadata, key);
-  sort_by(profile.memory, by<&MemorySpace::name>);
+  sort_by(profile.memory, space_name);
   sort_by(profile.devices, model);
   for (Device& device : profile.devices) sort_by(device.activity, sort_of_activity);
 }
@@ -72,11 +180,7 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
   if (is_blank(b)) return a;
   prepare(b);
 
-  a.merged_ranks += b.merged_ranks;
-  detail::merging::keep_greatest(a.peak_memory_bytes, b.peak_memory_bytes);
-  detail::merging::keep_greatest(a.preempted_share, b.preempted_share);
-  detail::merging::keep_greatest(a.scope_cost, b.scope_cost);
-  detail::merging::keep_greatest(a.unoptimised_files, b.unoptimised_files);
+  combine_fields(a, b);
   if (std::tie(a.elapsed, a.outside) < std::tie(b.elapsed, b.outside)) {
     a.elapsed = b.elapsed;
     a.outside = b.outside;
@@ -85,7 +189,7 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
   combine(a.regions, b.regions);
   const auto combine_both = [](auto& into, auto& from) { combine(into, from); };
   unite(a.devices, b.devices, model, combine_both);
-  unite(a.memory, b.memory, by<&MemorySpace::name>, combine_both);
+  unite(a.memory, b.memory, space_name, combine_both);
   unite_texts(a.estimated_counters, b.estimated_counters);
   note_limits(a.regions, b.notes);
   combine_notes(a.notes, b.notes);

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/analysis/machine.hpp>
-#include <perfscope/profile/counter_figures.hpp>
+#include <perfscope/profile/topics/counters.hpp>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE

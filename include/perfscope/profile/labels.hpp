@@ -1,4 +1,4 @@
-// A profile's metadata, and a region's tags and counters.
+// A profile's metadata, and a region's tags.
 
 #ifndef PERFSCOPE_PROFILE_LABELS_HPP
 #define PERFSCOPE_PROFILE_LABELS_HPP
@@ -33,22 +33,13 @@ inline std::optional<std::uint64_t> metadata_count(const Profile& profile,
   return static_cast<std::uint64_t>(*count);
 }
 
-/// What the program has set stays, and what is not known is left out.
+/// Sets `key` unless the program has set it or `text` is empty.
 inline void add_default(std::vector<Metadatum>& metadata, std::string_view key,
                         std::string_view text) {
   for (const Metadatum& each : metadata) {
     if (each.key == key) return;
   }
   if (!text.empty()) metadatum(metadata, key).set(text);
-}
-
-/// Gives a region that has no counters an empty one for each event.
-inline void list_counters(Region& region, const std::vector<std::string>& events) {
-  if (!region.counters.empty()) return;
-  region.counters = std::vector<Counter>(events.size());
-  region.self_counters = std::vector<Counter>(events.size());
-  for (std::size_t i = 0; i < events.size(); ++i)
-    region.counters[i].event = region.self_counters[i].event = events[i];
 }
 
 /// Where a region's calls differ in a tag, it lists each value once: "OpenMP, Serial".

@@ -7,16 +7,128 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
-#include <perfscope/profile/gpu.hpp>
-#include <perfscope/profile/memory.hpp>
-#include <perfscope/profile/region.hpp>
-#include <perfscope/profile/timeline.hpp>
+#include <perfscope/detail/base/strings.hpp>
+#include <perfscope/profile/times.hpp>
+#include <perfscope/profile/topics/gpu.hpp>
+#include <perfscope/profile/topics/memory.hpp>
+#include <perfscope/profile/topics/system_use.hpp>
+#include <perfscope/profile/topics/team.hpp>
+#include <perfscope/profile/topics/trend.hpp>
+#include <perfscope/profile/topics/waste.hpp>
 #include <perfscope/profile/value.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
+
+struct Counter {
+  std::string event;
+  std::optional<std::int64_t> count;  ///< Empty for an event that could not be counted.
+};
+
+/// A figure that a plugin measured for a region. Every format shows it with the others of its
+/// topic.
+struct Metric {
+  std::string topic;  ///< Such as "heap".
+  std::string name;   ///< Such as "peak_bytes".
+  Unit unit = Unit::count;
+  Merge merge = Merge::sum;
+  std::uint64_t value = 0;
+};
+
+namespace detail {
+
+inline std::optional<std::int64_t> find_count(const std::vector<Counter>& counters,
+                                              std::string_view event) noexcept {
+  for (const Counter& each : counters) {
+    if (iequals(each.event, event)) return each.count;
+  }
+  return std::nullopt;
+}
+
+}  // namespace detail
+
+/// Every call with one parent, name, kind and direction. What was not measured is empty.
+struct Region {
+  std::size_t id = 0;  ///< Its index in `Profile::regions`.
+  std::optional<std::size_t> parent;
+  std::string name;
+  Kind kind = Kind::host;
+  std::optional<Direction> direction;
+  bool iteration = false;       ///< Marked with PERFSCOPE_ITERATION.
+  std::vector<Metadatum> tags;  ///< What a plugin knows of it, such as its execution space.
+
+  /// Zero only for a region that is listed because its children have calls. It then has no times.
+  std::uint64_t calls = 0;
+  std::uint64_t open_calls = 0;  ///< How many of `calls` have not ended.
+  std::uint64_t threads = 0;
+
+  Times host;  ///< For work that is sent to a GPU, the time taken to enqueue it.
+  std::optional<Spread> per_thread;    ///< If it ran on several.
+  std::optional<RankSpread> per_rank;  ///< In a merged profile.
+  std::optional<Times> device;
+  std::optional<RankSpread> device_per_rank;
+  std::optional<GpuCalls> gpu;
+  std::optional<Occupancy> occupancy;  ///< Of the launch configuration that took longest.
+
+  std::optional<Team> team;
+  std::optional<SystemUse> system;
+  std::optional<Trend> trend;
+  std::optional<Waste> waste;
+
+  std::optional<double> flops;
+  std::optional<std::uint64_t> bytes;
+  std::optional<std::uint64_t> items;
+  std::optional<std::uint64_t> bytes_sent, bytes_received;  ///< By an MPI call.
+
+  std::vector<Counter> counters;
+  std::vector<Counter> self_counters;  ///< Less the children that ran on the same thread.
+
+  /// What plugins measured, each once. A metric that was not measured is left out.
+  std::vector<Metric> metrics;
+
+  [[nodiscard]] std::optional<std::uint64_t> metric(std::string_view topic,
+                                                    std::string_view metric_name) const noexcept {
+    for (const Metric& each : metrics) {
+      if (each.topic == topic && each.name == metric_name) return each.value;
+    }
+    return std::nullopt;
+  }
+
+  /// The inclusive count of a hardware event.
+  [[nodiscard]] std::optional<std::int64_t> counter(std::string_view event) const noexcept {
+    return detail::find_count(counters, event);
+  }
+
+  /// Empty if it has no such tag.
+  [[nodiscard]] std::string_view tag(std::string_view key) const noexcept {
+    const auto* const text = detail::find_value<std::string>(tags, key);
+    return text != nullptr ? *text : std::string_view();
+  }
+};
+
+/// Times count from the start of the profile, by the host's clock.
+struct TracedCall {
+  static constexpr std::uint32_t no_track = ~std::uint32_t{0};
+
+  std::uint32_t region = 0;
+  std::uint32_t track = 0;
+  Duration begin{};
+  Duration end{};
+
+  // For work on a GPU, where and when it was launched.
+  std::uint32_t launch_track = no_track;
+  Duration launched{};
+};
+
+/// Single calls, kept only while an output is a trace.
+struct Timeline {
+  Duration origin{};                ///< The start of the profile, since 1970.
+  std::vector<std::string> tracks;  ///< Threads, sections and GPU streams.
+  std::vector<TracedCall> calls;
+  std::uint64_t dropped = 0;  ///< Calls that are only in the statistics.
+};
 
 struct Profile {
   std::vector<Metadatum> metadata;

@@ -1,15 +1,16 @@
+// The statistics of a region's calls, and how threads and ranks share its time.
+
 #ifndef PERFSCOPE_PROFILE_TIMES_HPP
 #define PERFSCOPE_PROFILE_TIMES_HPP
 
-#include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
-#include <perfscope/detail/base/macros.hpp>
+#include <perfscope/profile/topic.hpp>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
-
-using Duration = std::chrono::nanoseconds;
 
 namespace detail {
 /// Stops at the longest duration, 292 years, which 100,000 ranks reach in 26 hours.
@@ -34,7 +35,8 @@ struct Times {
   Duration min{};
   Duration max{};
   Duration stddev{};
-  /// Once merged, the calls' squared nanoseconds as one 128-bit sum, so that `stddev` cannot drift.
+  /// In a merged profile, the 128-bit sum of the calls' squared nanoseconds. It keeps `stddev`
+  /// exact.
   std::uint64_t squares_high = 0, squares_low = 0;
 
   /// Present if only a sample of the calls was timed, so that all but `calls` and `first` are
@@ -71,5 +73,117 @@ struct RankSpread : Spread {
 };
 
 PERFSCOPE_END_NAMESPACE
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+template <>
+struct Fields<Times> {
+  template <class Visit, class... T>
+  static void each(Visit& visit, T&... times) {
+    const Presence per_call = ((times.calls > 0) && ...) ? Presence::always : Presence::unknown;
+    visit("calls", times.calls..., By{Merge::sum});
+    visit("total_ns", times.total..., By{Merge::sum});
+    visit("self_ns", times.self..., By{Merge::sum});
+    visit("first_ns", times.first..., By{Merge::max, per_call});
+    visit("min_ns", times.min..., By{Merge::min, per_call});
+    visit("max_ns", times.max..., By{Merge::max, per_call});
+    visit("stddev_ns", times.stddev..., per_call);
+    visit("squares_high", times.squares_high..., Presence::if_set);
+    visit("squares_low", times.squares_low..., Presence::if_set);
+    // Margins add up in full, as the errors of ranks need not be independent.
+    visit("margin_ns", times.margin..., By{Merge::sum, Presence::if_set});
+    visit("wall_ns", times.wall..., ByAll{{Merge::max}});
+    visit("wall_is_estimate", times.wall_is_estimate..., By{Merge::max, Presence::if_set});
+    visit("p50_ns", times.p50...);
+    visit("p90_ns", times.p90...);
+    visit("p99_ns", times.p99...);
+    visit("histogram", times.histogram...);
+  }
+};
+
+template <>
+struct Fields<Spread> {
+  template <class Visit, class... T>
+  static void each(Visit& visit, T&... spread) {
+    visit("min_ns", spread.min...);
+    visit("mean_ns", spread.mean...);
+    visit("max_ns", spread.max...);
+  }
+};
+
+template <>
+struct Fields<RankSpread> {
+  template <class Visit, class... T>
+  static void each(Visit& visit, T&... spread) {
+    const Presence if_called = ((spread.ranks > 0) && ...) ? Presence::always : Presence::unknown;
+    visit("ranks", spread.ranks..., By{Merge::sum});
+    visit("min_ns", spread.min..., By{Merge::min, if_called});
+    visit("mean_ns", spread.mean..., if_called);
+    visit("max_ns", spread.max..., if_called);
+    visit("slowest_rank", spread.slowest...);
+    visit("min_self_ns", spread.min_self..., By{Merge::min, if_called});
+    visit("max_self_ns", spread.max_self..., if_called);
+    visit("slowest_rank_in_self", spread.slowest_in_self...);
+    visit("min_calls", spread.min_calls..., By{Merge::min, if_called});
+    visit("max_calls", spread.max_calls..., By{Merge::max, if_called});
+    visit("lowest_rank", spread.lowest...);
+    visit("id_on_lowest_rank", spread.id_on_lowest...);
+  }
+};
+
+/// For std::qsort, which cold code uses because each use of std::sort is slow to compile.
+inline int compare(std::int64_t a, std::int64_t b) noexcept {
+  return a < b ? -1 : static_cast<int>(a > b);
+}
+
+/// Rounds to 8 significant bits (0.4%), so that histograms of different runs share their bins.
+inline Duration bin_of(Duration duration) noexcept {
+  const auto value = static_cast<std::uint64_t>(duration.count());
+  if (value < 256) return duration;
+  const std::uint64_t step = std::uint64_t{1} << (56 - __builtin_clzll(value));
+  return Duration(static_cast<Duration::rep>((value + step / 2) & ~(step - 1)));
+}
+
+/// Each is the duration of an actual call, not an interpolation. The histogram must be sorted.
+inline void take_percentiles(Times& times) noexcept {
+  const std::vector<Bin>& bins = times.histogram;
+  std::uint64_t calls = 0;
+  for (const Bin& bin : bins) calls += bin.calls;
+  if (calls == 0) return;
+  const auto percentile = [&](std::uint64_t percent) {
+    const std::uint64_t rank = (calls * percent + 99) / 100;
+    const Bin* bin = bins.data();
+    for (std::uint64_t seen = bin->calls; seen < rank; seen += bin->calls) ++bin;
+    if (bin->duration < times.min) return times.min;
+    return bin->duration < times.max ? bin->duration : times.max;
+  };
+  times.p50 = percentile(50);
+  times.p90 = percentile(90);
+  times.p99 = percentile(99);
+}
+
+/// Sorts and joins the bins of `times.histogram`, and takes the percentiles from it.
+inline void summarise_histogram(Times& times) {
+  std::vector<Bin>& bins = times.histogram;
+  if (bins.empty()) return;
+  std::qsort(bins.data(), bins.size(), sizeof(Bin), [](const void* a, const void* b) {
+    return compare(static_cast<const Bin*>(a)->duration.count(),
+                   static_cast<const Bin*>(b)->duration.count());
+  });
+  std::size_t size = 0;
+  for (const Bin bin : bins) {
+    if (size > 0 && bins[size - 1].duration == bin_of(bin.duration)) {
+      bins[size - 1].calls += bin.calls;
+    } else {
+      bins[size++] = {bin_of(bin.duration), bin.calls};
+    }
+  }
+  while (bins.size() > size) bins.pop_back();
+  take_percentiles(times);
+}
+
+}  // namespace detail
+PERFSCOPE_END_COLD
 
 #endif

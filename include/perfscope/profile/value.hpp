@@ -10,8 +10,8 @@
 
 PERFSCOPE_BEGIN_NAMESPACE
 
-/// A metadata value: a bool, std::int64_t, std::uint64_t, double or std::string. A std::variant
-/// would take a third of the compile time that perfscope::compiled may add to a file.
+/// A metadata value: a bool, std::int64_t, std::uint64_t, double or std::string. It is no
+/// std::variant, because <variant> is slow to compile.
 class Value {
  public:
   /// The value if it is a `T`, else null.

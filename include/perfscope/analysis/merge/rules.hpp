@@ -1,25 +1,35 @@
-// The ways in which two values become one. Each is commutative and associative.
+// The ways in which two values become one. None depends on the order or grouping of ranks.
 
 #ifndef PERFSCOPE_ANALYSIS_MERGE_RULES_HPP
 #define PERFSCOPE_ANALYSIS_MERGE_RULES_HPP
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <perfscope/profile/times.hpp>
-#include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::merging {
 
-template <class Number>
-void add(Number& sum, Number more) noexcept {
-  sum += more;
+inline void add(double& sum, double more) noexcept { sum += more; }
+inline void add(Duration& sum, Duration more) noexcept { add_duration(sum, more); }
+inline void add(bool& sum, bool more) noexcept { sum = sum || more; }
+inline void add(std::uint64_t& sum, std::uint64_t more) noexcept {
+  sum += std::min(more, std::numeric_limits<std::uint64_t>::max() - sum);
 }
 
-inline void add(Duration& sum, Duration more) noexcept { add_duration(sum, more); }
+template <class T>
+void apply(Merge rule, T& into, const T& from) noexcept {
+  switch (rule) {
+    case Merge::sum: add(into, from); break;
+    case Merge::min: into = std::min(into, from); break;
+    case Merge::max: into = std::max(into, from); break;
+  }
+}
 
 /// Applies `combine` if both are there, and otherwise keeps the one that is.
 template <class T, class Combine>
@@ -31,20 +41,32 @@ void either(std::optional<T>& into, std::optional<T>& from, Combine combine) {
   }
 }
 
-template <class Number>
-void add(std::optional<Number>& sum, const std::optional<Number>& more) noexcept {
-  if (more) add(sum ? *sum : sum.emplace(), *more);
-}
+struct ApplyRules {
+  template <class T>
+  void operator()(const char*, T&, T&, Presence = {}) const {}  // It has no rule.
 
-template <class T>
-void keep_least(T& least, const T& other) {
-  if (other < least) least = other;
-}
+  template <class T>
+  void operator()(const char*, T& into, T& from, By rule) const {
+    apply(rule.merge, into, from);
+  }
 
-template <class T>
-void keep_greatest(T& greatest, const T& other) {
-  if (greatest < other) greatest = other;
-}
+  template <class T>
+  void operator()(const char*, std::optional<T>& into, std::optional<T>& from, By rule) const {
+    either(into, from, [rule](T& a, T& b) { apply(rule.merge, a, b); });
+  }
+
+  template <class T>
+  void operator()(const char*, std::optional<T>& into, std::optional<T>& from, ByAll rule) const {
+    if (into && from) return apply(rule.merge, *into, *from);
+    into.reset();
+  }
+};
+
+/// Merges the fields that have a rule in `Fields<T>`.
+inline constexpr auto combine_fields = [](auto& into, auto& from) {
+  const ApplyRules rules;
+  Fields<std::decay_t<decltype(into)>>::each(rules, into, from);
+};
 
 template <class T>
 void keep_if_same(T& value, const T& other) {
@@ -80,9 +102,11 @@ void unite(std::vector<T>& into, std::vector<T>& from, Key key, Combine combine)
   unite(into, from, key, combine, [](const T&) {});
 }
 
-/// The key of a list that is sorted by some members of its items.
-template <auto... Members>
-inline constexpr auto by = [](const auto& item) { return std::tie(item.*Members...); };
+template <class String>
+void sort_uniquely(std::vector<String>& list) {
+  std::sort(list.begin(), list.end());
+  list.erase(std::unique(list.begin(), list.end()), list.end());
+}
 
 }  // namespace detail::merging
 PERFSCOPE_END_NAMESPACE

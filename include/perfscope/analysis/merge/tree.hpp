@@ -17,8 +17,9 @@
 PERFSCOPE_BEGIN_NAMESPACE
 namespace detail::merging {
 
-inline constexpr auto identity =
-    by<&Region::parent, &Region::name, &Region::kind, &Region::direction>;
+inline constexpr auto identity = [](const Region& region) {
+  return std::tie(region.parent, region.name, region.kind, region.direction);
+};
 
 /// Finds regions by identity in a list that grows.
 class RegionFinder {
@@ -51,23 +52,24 @@ class RegionFinder {
   std::size_t next_ = 0;
 };
 
-/// Each region's place depth first, with siblings as the lowest rank that has them met them.
+/// Each region's place in depth-first order. Siblings keep the order of the lowest rank that has
+/// them.
 inline std::vector<std::size_t> places_of(const std::vector<Region>& regions) {
   std::vector<std::size_t> ids(regions.size());
   std::iota(ids.begin(), ids.end(), std::size_t{0});
   const auto earlier = [&regions](std::size_t a, std::size_t b) {
     const auto order = [](const Region& region) {
       return std::tuple_cat(first_seen(*region.per_rank),
-                            by<&Region::name, &Region::kind, &Region::direction>(region));
+                            std::tie(region.name, region.kind, region.direction));
     };
     return order(regions[a]) < order(regions[b]);
   };
   if (!std::is_sorted(ids.begin(), ids.end(), earlier)) std::sort(ids.begin(), ids.end(), earlier);
 
   const std::size_t top = regions.size();
-  std::vector<std::size_t> sizes(top + 1, 1);  // Of subtrees.
+  std::vector<std::size_t> sizes(top + 1, 1);  // Of each region's subtree.
   for (std::size_t id = top; id-- > 0;) sizes[regions[id].parent.value_or(top)] += sizes[id];
-  std::vector<std::size_t> taken(top + 1);  // By a region's children so far.
+  std::vector<std::size_t> taken(top + 1);  // The places that a region's children have so far.
   std::vector<std::size_t> places(top);
   for (const std::size_t id : ids) {
     std::size_t& before = taken[regions[id].parent.value_or(top)];

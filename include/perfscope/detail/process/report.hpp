@@ -13,6 +13,7 @@
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/snapshot/snapshot.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/topics/counters.hpp>
 #include <string>
 #include <string_view>
 #include <utility>

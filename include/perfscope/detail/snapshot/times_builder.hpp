@@ -12,8 +12,8 @@
 #include <perfscope/detail/record/call_stats.hpp>
 #include <perfscope/detail/record/log_reader.hpp>
 #include <perfscope/detail/record/moments.hpp>
-#include <perfscope/profile/percentiles.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/times.hpp>
 #include <utility>
 #include <vector>
 

@@ -1,0 +1,224 @@
+// Paragraphs and tables, so that a report for people is worded once for plain text and Markdown.
+
+#ifndef PERFSCOPE_EXPORTERS_DOCUMENT_HPP
+#define PERFSCOPE_EXPORTERS_DOCUMENT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <perfscope/detail/base/kind.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/profile/topic.hpp>
+#include <perfscope/profile/units.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
+/// Rows of a label and figures. The first row holds the headings.
+class Table final : public Row {
+ public:
+  /// For rows that are added whole.
+  explicit Table(std::vector<std::string> headings) noexcept : headings_(std::move(headings)) {}
+
+  /// For rows that are filled cell by cell. The first of them gives the headings.
+  explicit Table(std::string_view title) : may_drop_columns(true) {
+    headings_.push_back(std::string(title));
+  }
+
+  void add_row(std::vector<std::string> cells) {
+    for (std::string& cell : cells) cells_.push_back(std::move(cell));
+    ++rows_;
+  }
+
+  Row& start_row(std::string_view label) {
+    label_ = label;
+    awaits_first_cell_ = true;
+    return *this;
+  }
+
+  void add(std::string_view heading, Quantity quantity, Unit unit, Marks marks) override {
+    if (quantity.known) marks_ |= marks;
+    add_text(heading, spelt(quantity, unit, marks));
+  }
+
+  void add_text(std::string_view heading, std::string_view text) override {
+    if (awaits_first_cell_) {
+      cells_.push_back(std::move(label_));
+      ++rows_;
+    }
+    awaits_first_cell_ = false;
+    if (rows_ == 2) headings_.push_back(std::string(heading));
+    cells_.push_back(std::string(text));
+  }
+
+  [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
+  [[nodiscard]] std::size_t columns() const noexcept { return headings_.size(); }
+
+  /// All that its cells have.
+  [[nodiscard]] Marks marks() const noexcept { return marks_; }
+
+  [[nodiscard]] const std::string& at(std::size_t row, std::size_t column) const noexcept {
+    return row == 0 ? headings_[column] : cells_[(row - 1) * columns() + column];
+  }
+
+  /// Whether the last columns are left out if there is no room. Otherwise the table gets wider.
+  bool may_drop_columns = false;
+
+ private:
+  std::vector<std::string> headings_;
+  std::vector<std::string> cells_;
+  std::size_t rows_ = 1;
+  std::string label_;
+  bool awaits_first_cell_ = false;
+
+  Marks marks_ = mark::none;
+};
+
+enum class Tone : std::uint8_t { plain, good, bad, doubtful };
+
+/// Makes a user's text safe to put in a document.
+using Quote = std::string (*)(std::string_view);
+
+class Document {
+ public:
+  [[nodiscard]] virtual Quote quote() const = 0;
+  virtual void paragraph(std::string_view text, Tone tone = Tone::plain) = 0;
+  /// One with only headings is left out.
+  virtual void table(const Table& table) = 0;
+
+ protected:
+  virtual ~Document() = default;
+};
+
+struct TextLayout {
+  std::size_t width = 80;
+  std::size_t max_regions = 100;
+  std::size_t longest_name = ~std::size_t{0};
+  std::size_t first_note = 0;  ///< The reader has seen the notes before this one.
+  bool has_colour = false;
+};
+
+class PlainText final : public Document {
+ public:
+  PlainText(Text& out, const TextLayout& layout) noexcept : out_(out), layout_(layout) {}
+
+  static std::string safe(std::string_view text) {
+    return printable(text.empty() ? "(unnamed)" : text);
+  }
+
+  [[nodiscard]] Quote quote() const override { return &safe; }
+
+  void paragraph(std::string_view text, Tone tone = Tone::plain) override {
+    constexpr const char* colours[] = {"", "\x1b[1;32m", "\x1b[1;31m", "\x1b[1;33m"};
+    if (last_ == Block::table) out_ << '\n';
+    const bool coloured = layout_.has_colour && tone != Tone::plain;
+    out_ << (coloured ? colours[static_cast<std::size_t>(tone)] : "") << text
+         << (coloured ? "\x1b[0m\n" : "\n");
+    last_ = Block::paragraph;
+  }
+
+  /// Labels go on the left and figures on the right. Empty columns are left out.
+  void table(const Table& table) override {
+    if (table.rows() < 2) return;
+    if (last_ != Block::none) out_ << '\n';
+    last_ = Block::table;
+    const std::size_t width = width_for(table);
+    const std::vector<std::size_t> widths = fit_columns(table, width);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      std::size_t gap = write_label(table.at(row, 0), widths[0], width);
+      for (std::size_t column = 1; column < table.columns(); ++column) {
+        const std::string& cell = table.at(row, column);
+        gap += widths[column];
+        if (widths[column] == 0 || cell.empty()) continue;
+        out_.repeat(' ', gap - display_width(cell)) << cell;
+        gap = 0;
+      }
+      out_ << '\n';
+    }
+  }
+
+  /// Breaks the text at spaces, and indents the lines after the first a little more.
+  void wrapped(std::size_t indent, std::string_view text) {
+    for (std::size_t margin = indent; !text.empty(); margin = indent + 2) {
+      std::string_view rest = text;
+      std::string_view line = take_cells(rest, layout_.width - margin);
+      const std::size_t space = rest.empty() || rest[0] == ' ' ? line.size() : line.rfind(' ');
+      if (space != std::string_view::npos && space > 0) line = line.substr(0, space);
+      out_.repeat(' ', margin) << line << '\n';
+      text.remove_prefix(line.size());
+      if (!text.empty() && text[0] == ' ') text.remove_prefix(1);
+    }
+  }
+
+ private:
+  enum class Block : std::uint8_t { none, paragraph, table };
+
+  /// Labels may take 2/5 of the width, so a table that needs all its figures can be wider.
+  [[nodiscard]] std::size_t width_for(const Table& table) const noexcept {
+    if (table.may_drop_columns) return layout_.width;
+    std::size_t figures = 0;
+    for (std::size_t column = 1; column < table.columns(); ++column) {
+      std::size_t widest = 0;
+      for (std::size_t row = 0; row < table.rows(); ++row)
+        widest = std::max(widest, table.at(row, column).size());
+      figures += widest + 2;
+    }
+    return std::max(layout_.width, figures * 5 / 3 + 1);
+  }
+
+  /// Each width includes the two spaces before a figure, and is 0 for a column that is left out.
+  static std::vector<std::size_t> fit_columns(const Table& table, std::size_t width) {
+    std::vector<std::size_t> widths(table.columns());
+    for (std::size_t column = 0; column < table.columns(); ++column) {
+      for (std::size_t row = table.rows(); row-- > 0;) {
+        const std::string& cell = table.at(row, column);
+        if (cell.empty() || (row == 0 && widths[column] == 0)) continue;
+        widths[column] = std::max(widths[column], display_width(cell) + (column > 0 ? 2 : 0));
+      }
+    }
+    const std::size_t label_share = std::min(widths[0], width * 2 / 5);
+    std::size_t left = width - label_share;
+    bool full = false;
+    for (std::size_t column = 1; column < table.columns(); ++column) {
+      full = full || widths[column] > left;
+      if (full) widths[column] = 0;
+      left -= widths[column];
+    }
+    widths[0] = std::min(widths[0], label_share + left);
+    return widths;
+  }
+
+  /// A long label gets lines of its own. Returns how much of the label column is still free.
+  std::size_t write_label(std::string_view label, std::size_t column, std::size_t width) {
+    const std::size_t needed = display_width(label);
+    if (needed <= column) {
+      out_ << label;
+      return column - needed;
+    }
+    std::size_t indent = 0;
+    while (indent < width / 2 && label[indent] == ' ' && indent + 1 < label.size()) ++indent;
+    label.remove_prefix(indent);
+    while (!label.empty()) out_.repeat(' ', indent) << take_cells(label, width - indent) << '\n';
+    return column;
+  }
+
+  Text& out_;
+  const TextLayout& layout_;
+  Block last_ = Block::none;
+};
+
+/// What tells a region from a plain scope of the same name.
+template <class AnyRegion>
+std::string kind_suffix(const AnyRegion& region) {
+  if (region.direction) return " [" + in_words(*region.direction) + ']';
+  return region.kind == Kind::host ? "" : " [" + in_words(region.kind) + ']';
+}
+
+}  // namespace detail
+PERFSCOPE_END_COLD
+
+#endif

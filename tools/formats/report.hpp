@@ -1,0 +1,162 @@
+// What `perfscope report` adds to the library's formats: hot spots, and the data of its HTML page.
+
+#ifndef PERFSCOPE_TOOLS_FORMATS_REPORT_HPP
+#define PERFSCOPE_TOOLS_FORMATS_REPORT_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <perfscope/exporters/csv.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "formats/common.hpp"
+#include "formats/roofline.hpp"
+#include "support/numbers.hpp"
+
+namespace perfscope::tool {
+
+inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t most,
+                               const Profile& profile, Document& document) {
+  const double elapsed = nanoseconds(profile.elapsed);
+  document.paragraph(fmt::format("Hot spots, in {} elapsed", as_time(elapsed)));
+  Table table({"name", "self", "share", "inclusive", "calls", "places"});
+  for (const HotSpot& spot : spots) {
+    if (table.rows() > most) break;
+    table.add_row({document.quote()(spot.largest->name) + kind_suffix(*spot.largest) +
+                       (spot.is_enqueueing() ? " (enqueueing)" : ""),
+                   as_time(spot.own), elapsed > 0 ? as_percent(spot.own / elapsed) : "",
+                   as_time(spot.inclusive), std::to_string(spot.calls),
+                   std::to_string(spot.places)});
+  }
+  document.table(table);
+  if (spots.size() > most)
+    document.paragraph(fmt::format("And {} more: --top 0 lists all.", spots.size() - most));
+  for (const std::string& note : profile.notes)
+    document.paragraph("note: " + document.quote()(note));
+}
+
+inline void write_hot_spots_csv(const std::vector<HotSpot>& spots, std::size_t most, Sink& out) {
+  out << "name,kind,direction,self_ns,inclusive_ns,calls,places\n";
+  for (std::size_t i = 0; i < std::min(most, spots.size()); ++i) {
+    const HotSpot& spot = spots[i];
+    const Region& region = *spot.largest;
+    out << fmt::format("{},{},{},{:.0f},{:.0f},{},{}\n", detail::csv_text(region.name),
+                       to_string(region.kind), region.direction ? to_string(*region.direction) : "",
+                       spot.own, spot.inclusive, spot.calls, spot.places);
+    out.checkpoint();
+  }
+}
+
+/// A region's row in a topic's table, for html/panels/topics.js.
+struct TopicRow final : detail::Row {
+  struct Cell {
+    std::string heading;
+    detail::Quantity quantity;
+    Unit unit = Unit::count;
+    detail::Marks marks = detail::mark::none;
+    std::string text;
+  };
+
+  void add(std::string_view heading, detail::Quantity quantity, Unit unit,
+           detail::Marks marks) override {
+    cells.push_back({std::string(heading), quantity, unit, marks, {}});
+  }
+  void add_text(std::string_view heading, std::string_view text) override {
+    cells.push_back({std::string(heading), {}, Unit::count, detail::mark::none, std::string(text)});
+  }
+
+  /// Rows are ranked by their first time, or else by their first figure.
+  [[nodiscard]] double weight() const {
+    const auto time = std::find_if(cells.begin(), cells.end(),
+                                   [](const Cell& cell) { return cell.unit == Unit::nanoseconds; });
+    return (time != cells.end() ? *time : cells.front()).quantity.value;
+  }
+
+  std::size_t region = 0;
+  std::vector<Cell> cells;
+  std::optional<double> lost_share;  ///< If set, its bar shows this in place of its weight.
+};
+
+struct TopicPanel {
+  std::string id;
+  std::string title;
+  std::string note;
+  std::function<void(TopicRow&, const Region&)> add_cells;
+};
+
+inline std::vector<TopicPanel> topic_panels(const detail::MetricList& metrics) {
+  std::vector<TopicPanel> panels{
+      {"team", detail::team_title, "", &detail::add_team_cells},
+      {"waste", detail::waste_title,
+       "Only copies are seen: a kernel may have changed the data between two of them.",
+       [](TopicRow& row, const Region& region) {
+         detail::add_waste_cells(row, region);
+         if (region.waste)
+           row.lost_share = detail::quotient(region.waste->bytes(), region.bytes).value;
+       }}};
+  for (std::size_t first = 0, end = 0; first < metrics.size(); first = end) {
+    end = metrics.topic_end(first);
+    const std::string title = PlainText::safe(metrics[first].topic);
+    panels.push_back(
+        {"topic-" + title, title, "", [&metrics, first, end](TopicRow& row, const Region& region) {
+           metrics.add_cells(row, region, first, end);
+         }});
+  }
+  return panels;
+}
+
+inline void fill_topic(const Profile& profile, const TopicPanel& panel, JsonFields& json) {
+  constexpr std::size_t max_rows = 20;
+  std::vector<TopicRow> rows;
+  std::vector<double> weights;
+  for (const Region& region : profile.regions) {
+    TopicRow row;
+    row.region = region.id;
+    panel.add_cells(row, region);
+    if (row.cells.empty()) continue;
+    weights.push_back(row.weight());
+    rows.push_back(std::move(row));
+  }
+  Ids order = all_ids(rows);
+  sort_by_weight(order, weights);
+  json.field("id", panel.id).field("title", panel.title).field("note", panel.note);
+  json.objects("rows", std::min(max_rows, rows.size()), [&](std::size_t i) {
+    const TopicRow& row = rows[order[i]];
+    json.field("id", row.region).field("weight", row.weight()).field("lost_share", row.lost_share);
+    json.objects("cells", row.cells.size(), [&](std::size_t column) {
+      const auto& [heading, quantity, unit, marks, text] = row.cells[column];
+      json.field("heading", heading).field("unit", unit).field("text", text);
+      json.field("value", quantity.known ? std::optional(quantity.value) : std::nullopt);
+      json.field("marks", detail::symbols_of(marks));
+    });
+  });
+}
+
+inline void fill_profile_page(const Profile& profile, const std::vector<Roofline>& rooflines,
+                              Sink& out, detail::JsonIn place) {
+  constexpr std::size_t max_spots = 8;
+  const std::vector<HotSpot> spots = find_hot_spots(profile);
+  const Ids order = in_order(spots, SortKey::self);
+  JsonFields json(out, place);
+  json.start("perfscope-report");
+  json.objects("hot_spots", std::min(max_spots, spots.size()), [&](std::size_t i) {
+    const HotSpot& spot = spots[order[i]];
+    json.field("id", spot.largest->id).time("own_ns", spot.own).field("places", spot.places);
+    json.field("enqueueing", spot.is_enqueueing());
+  });
+  fill_rooflines(profile, rooflines, json);
+  const detail::MetricList metrics(profile);
+  const std::vector<TopicPanel> panels = topic_panels(metrics);
+  json.objects("topics", panels.size(),
+               [&](std::size_t i) { fill_topic(profile, panels[i], json); });
+  json.key("profile");
+  detail::JsonProfile(profile, out, place).write();
+  json.finish();
+}
+
+}  // namespace perfscope::tool
+
+#endif
