@@ -63,9 +63,9 @@ inline std::string escaped(std::string_view text) {
 class UniqueNames {
  public:
   const std::string& add(Id parent, std::string_view text, std::string_view sort = "host") {
-    const std::string base = escaped(text);
-    names_.push_back(std::string(base));
+    names_.push_back(escaped(text));
     for (int attempt = 1; is_taken(parent); ++attempt) {
+      const std::string base = escaped(text);
       names_.back() =
           attempt == 1 ? concatenate(base, " [", sort, ']') : concatenate(base, " [", attempt, ']');
     }

@@ -25,9 +25,7 @@ class Table final : public Row {
   explicit Table(std::vector<std::string> headings) noexcept : headings_(std::move(headings)) {}
 
   /// For rows that are filled cell by cell. The first of them gives the headings.
-  explicit Table(std::string_view title) : may_drop_columns(true) {
-    headings_.push_back(std::string(title));
-  }
+  explicit Table(std::string_view title) : may_drop_columns(true) { append(headings_, title); }
 
   void add_row(std::vector<std::string> cells) {
     for (std::string& cell : cells) cells_.push_back(std::move(cell));
@@ -47,12 +45,12 @@ class Table final : public Row {
 
   void add_text(std::string_view heading, std::string_view text) override {
     if (awaits_first_cell_) {
-      cells_.push_back(std::move(label_));
+      append(cells_, label_);
       ++rows_;
     }
     awaits_first_cell_ = false;
-    if (rows_ == 2) headings_.push_back(std::string(heading));
-    cells_.push_back(std::string(text));
+    if (rows_ == 2) append(headings_, heading);
+    append(cells_, text);
   }
 
   [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
@@ -69,6 +67,12 @@ class Table final : public Row {
   bool may_drop_columns = false;
 
  private:
+  /// Each further way to add to a vector, such as `emplace_back`, is slow to compile.
+  static void append(std::vector<std::string>& list, std::string_view text) {
+    std::string copy(text);
+    list.push_back(std::move(copy));
+  }
+
   std::vector<std::string> headings_;
   std::vector<std::string> cells_;
   std::size_t rows_ = 1;

@@ -42,7 +42,8 @@ struct Format {
   std::string_view extension;
   /// Null for a format that is not one stream of bytes, such as a folder.
   void (*print)(const Profile&, Stream&);
-  /// It needs single calls, which are then kept. Ranks write it apart, as those are not merged.
+  /// It needs single calls, so the recorder keeps them. They are not merged: each rank writes a
+  /// file.
   bool is_timeline = false;
   /// For a format with no `print`.
   Status (*save)(const Profile&, const std::string& path) = nullptr;
@@ -75,7 +76,7 @@ inline bool is_file(std::string_view destination) noexcept {
          !iequals(destination, "stdout");
 }
 
-/// The formats that one program knows.
+/// The built-in formats, and those that extensions have added.
 class Formats {
  public:
   Formats() {

@@ -39,7 +39,7 @@ inline std::vector<std::size_t> longest_regions(const std::vector<Region>& regio
   std::vector<std::size_t> ids(std::min(most, count));
   const std::size_t wanted = ids.size();
   if (wanted == 0) return ids;
-  std::qsort(&sorted[0], count, sizeof(std::size_t), [](const void* a, const void* b) {
+  std::qsort(sorted.data(), count, sizeof(std::size_t), [](const void* a, const void* b) {
     return compare(*static_cast<const std::int64_t*>(b), *static_cast<const std::int64_t*>(a));
   });
   const std::size_t shortest = sorted[wanted - 1];
@@ -193,8 +193,7 @@ class TextReport {
       open = parent_of(open);
       --depth;
     };
-    for (std::size_t i = 0; i < shown_.size(); ++i) {
-      const std::size_t id = shown_[i];
+    for (const std::size_t id : shown_) {
       while (open != top && open != parent_of(id)) close();
       add_tree_cells(start_tree_row(table, depth++, tree_label(regions[id])), regions[id],
                      subtrees_[id], parent_of(id + 1) == id, profile_.elapsed);

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "json_writer.hpp"
+#include "json.hpp"
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {

@@ -17,7 +17,7 @@
 
 namespace perfscope::mpi {
 
-/// The structure of a profile, for both directions. `Coder` handles the leaves.
+/// Walks the fields of a profile for both encoding and decoding. `Coder` handles single values.
 template <class Coder>
 class Walk {
  public:
@@ -154,7 +154,8 @@ class Decoder : public Walk<Decoder> {
     return 0;
   }
 
-  /// Every item takes at least a byte.
+  /// Every item takes at least a byte, so a length beyond the rest is an error and allocates
+  /// nothing.
   std::size_t length() noexcept {
     const std::uint64_t size = number();
     failed_ = failed_ || size > rest_.size();

@@ -6,7 +6,6 @@
 
 #include "analysis.hpp"
 #include "command.hpp"
-#include "formats/html.hpp"
 #include "input/runs.hpp"
 #include "support/error.hpp"
 #include "support/outputs.hpp"
@@ -24,7 +23,7 @@ struct Report {
   Profile profile;
   std::optional<std::vector<HotSpot>> flat;
   std::optional<std::uint64_t> top;
-  bool tells_roofline = false;  ///< In the text. The page always has what can be plotted.
+  bool tells_roofline = false;  ///< In text output. The HTML page always plots it.
   std::vector<Roofline> rooflines;
 };
 

@@ -132,6 +132,18 @@ void write_as_json(const Result& result, Sink& out) {
   fill(result, out, detail::JsonIn::file);
 }
 
+namespace page {
+#include "page.inc"
+}  // namespace page
+
+/// One page serves every result: it holds the result's JSON, and the scripts in html/ draw it.
+template <auto fill, class Result>
+void write_as_html(const Result& result, Sink& out) {
+  out << page::before_data;
+  fill(result, out, detail::JsonIn::html);
+  out << page::after_data;
+}
+
 /// The format that writes what `describe` says as a `Markup` document.
 template <class Markup, auto describe, class Result>
 void write_as(const Result& result, Sink& out) {

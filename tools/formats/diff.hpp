@@ -9,7 +9,6 @@
 
 #include "analysis.hpp"
 #include "formats/common.hpp"
-#include "formats/html.hpp"
 #include "support/numbers.hpp"
 
 namespace perfscope::tool {
@@ -23,7 +22,7 @@ inline std::string as_change(double ratio) {
 }
 inline std::string as_growth(double time) { return (time < 0 ? '-' : '+') + as_time(time); }
 
-/// Names the first few regions that `is_so`, or nothing.
+/// Names the first few regions for which `is_so(id)` holds. Empty if there are none.
 template <class Test>
 std::string some_labels(const Alignment& tree, Quote quote, Test is_so) {
   constexpr std::size_t most = 3;
@@ -177,7 +176,8 @@ inline Words diff_row(const Diff& diff, std::size_t id, Quote quote) {
                                                     : ""};
 }
 
-/// The largest changes of one sort. Under "undecided" are those that cannot pass yet.
+/// A table of the largest changes of one kind. `Change::none` lists the regions that have not
+/// passed.
 inline void describe_changes(const Diff& diff, Change change, Document& document) {
   constexpr std::size_t max_rows = 20;
   const bool is_structural = change == Change::appeared || change == Change::vanished;

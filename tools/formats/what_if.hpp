@@ -18,7 +18,7 @@ struct Outlook {
     return elapsed - nanoseconds(estimate.elapsed);
   }
 
-  /// The resource that matters most, if any does. A region is no resource.
+  /// The resource that matters most, if any does. Estimates for regions do not count.
   [[nodiscard]] const Estimate* bottleneck() const {
     for (const Estimate& estimate : estimates) {
       if (estimate.resource != "region" && gain(estimate) > elapsed / 100) return &estimate;

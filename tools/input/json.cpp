@@ -100,7 +100,7 @@ class TimelineJoiner {
       out_ << '}';
       out_.checkpoint();
     }
-    // What else a file says, such as how many events it dropped, stays with its origin.
+    // A file's other keys, such as its count of dropped calls, go into "perfscope_sources".
     sources_ << (sources_.view().empty() ? "{" : ",\n{");
     copy_fields(timeline.document, "traceEvents", sources_);
     sources_ << '}';

@@ -19,7 +19,7 @@
 
 namespace perfscope::tool {
 
-/// A stream that knows what its reader can show.
+/// A stream, with the width and colours of the terminal that it goes to.
 struct Sink : detail::Stream {
   explicit Sink(int descriptor) : Stream(descriptor), layout(detail::layout_for(descriptor)) {
     layout.has_colour = is_terminal(descriptor) && detail::environment("NO_COLOR").empty();
@@ -90,7 +90,8 @@ class Outputs {
       insist(detail::outcome(file.commit(), path));
     }
     const int error = prints() ? send(result, printed_format(), STDOUT_FILENO) : 0;
-    if (error != EPIPE) insist(detail::outcome(error, "stdout"));  // As under `| head`.
+    if (error != EPIPE)
+      insist(detail::outcome(error, "stdout"));  // A reader such as `head` may stop early.
   }
 
  private:

@@ -54,7 +54,7 @@ inline void combine(Times& into, Times& from) {
   take_percentiles(into);
 }
 
-/// `id` is the region's in that rank's profile.
+/// `id` is the id that the region has in that rank's own profile.
 inline RankSpread spread_of_one(const Times& times, std::optional<std::uint64_t> rank,
                                 std::size_t id) noexcept {
   RankSpread spread;
@@ -203,7 +203,7 @@ inline void combine(std::vector<Counter>& into, std::vector<Counter>& from) {
   unite(into, from, event, sum, [](Counter& alone) { alone.count.reset(); });
 }
 
-/// Where no rank ran the region on several threads, each rank's time is a thread's.
+/// If no rank ran the region on several threads, each rank counts as one thread.
 inline Spread over_threads(const Region& region) noexcept {
   return region.per_thread.value_or(*region.per_rank);
 }

@@ -35,8 +35,8 @@ inline int compare(const Metric& a, const Metric& b) noexcept {
 
 /// The region's own instance of `wanted`, or null.
 inline const Metric* find_metric(const Region& region, const Metric& wanted) noexcept {
-  for (std::size_t i = 0, size = region.metrics.size(); i < size; ++i) {
-    if (compare(region.metrics[i], wanted) == 0) return &region.metrics[i];
+  for (const Metric& each : region.metrics) {
+    if (compare(each, wanted) == 0) return &each;
   }
   return nullptr;
 }
