@@ -12,7 +12,10 @@ function(add_benchmark name)
 endfunction()
 
 add_library(annotated_library SHARED annotated_library.cpp)
-target_link_libraries(annotated_library PRIVATE perfscope::compiled)
+target_link_libraries(annotated_library PRIVATE perfscope::perfscope)
+
+add_executable(bench_no_runtime no_runtime.cpp)
+target_link_libraries(bench_no_runtime PRIVATE perfscope::perfscope annotated_library benchmark::benchmark)
 
 add_benchmark(bench_scopes scopes.cpp)
 target_link_libraries(bench_scopes PRIVATE annotated_library)

@@ -1,3 +1,3 @@
-#include <perfscope.hpp>
+#include <perfscope/scope.hpp>
 
 void scope_in_shared_library() { PERFSCOPE_SCOPE("in a shared library"); }

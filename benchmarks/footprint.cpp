@@ -51,13 +51,20 @@ double compile_seconds(benchmark::State& state, const std::string& flags) {
 
 void added_compile_time(benchmark::State& state, const char* flags) {
   std::vector<double> added;
+  std::vector<double> ratios;
   for ([[maybe_unused]] auto iteration : state) {
-    added.push_back(compile_seconds(state, flags) - compile_seconds(state, ""));
+    const double with = compile_seconds(state, flags);
+    const double without = compile_seconds(state, "");
+    added.push_back(with - without);
+    ratios.push_back(with / without);
   }
   state.counters["seconds"] = median(added);
+  state.counters["over_plain"] = median(ratios);
 }
-BENCHMARK_CAPTURE(added_compile_time, header_only, "-DANNOTATED")->Iterations(5);
-BENCHMARK_CAPTURE(added_compile_time, compiled, "-DANNOTATED -DPERFSCOPE_COMPILED")->Iterations(15);
+BENCHMARK_CAPTURE(added_compile_time, light, "'-DHEADER=<perfscope/scope.hpp>'")->Iterations(15);
+BENCHMARK_CAPTURE(added_compile_time, full, "'-DHEADER=<perfscope.hpp>'")->Iterations(5);
+BENCHMARK_CAPTURE(added_compile_time, compiled, "'-DHEADER=<perfscope.hpp>' -DPERFSCOPE_COMPILED")
+    ->Iterations(15);
 
 }  // namespace
 

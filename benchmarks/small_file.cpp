@@ -1,13 +1,13 @@
-// The file whose compile time footprint.cpp measures, with and without ANNOTATED.
+// The file whose compile time footprint.cpp measures, with and without a HEADER.
 #include <string>
 #include <vector>
 
-#ifdef ANNOTATED
-#include <perfscope.hpp>
+#ifdef HEADER
+#include HEADER
 #endif
 
 void add_word(std::vector<std::string>& words) {
-#ifdef ANNOTATED
+#ifdef HEADER
   PERFSCOPE_SCOPE("add a word");
 #endif
   words.emplace_back("word");

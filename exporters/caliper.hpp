@@ -9,7 +9,7 @@
 #include <optional>
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/index.hpp>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/topics/metrics.hpp>
 #include <string>

@@ -7,7 +7,7 @@
 
 #include <cstring>
 #include <perfscope/detail/base/status.hpp>
-#include <perfscope/detail/os/atomic_file.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/fields.hpp>

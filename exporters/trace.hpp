@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string>

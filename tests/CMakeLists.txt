@@ -32,6 +32,7 @@ add_gtest(unit_tests unit
   unit/timeline_test.cpp
   unit/model_test.cpp
   unit/names_test.cpp
+  unit/no_scope_test.cpp
   unit/scope_test.cpp
   unit/statistics_test.cpp
   unit/text_report_test.cpp)
@@ -53,6 +54,7 @@ add_pytest(builds once)
 add_pytest(caliper once)
 add_pytest(docs once)
 add_pytest(flow once)
+add_pytest(headers once)
 add_pytest(install once)
 add_pytest(languages once)
 add_pytest(light once)

@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/parse.hpp>

@@ -4,7 +4,7 @@
 
 #include <ctime>
 #include <perfscope/backends/cpu/clock.hpp>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/profile/profile.hpp>
 

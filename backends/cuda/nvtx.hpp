@@ -14,9 +14,7 @@
 #include <string_view>
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace nvtx {
+namespace detail::nvtx {
 
 // A scope that began before forwarding did must not pop a range of the program's own.
 inline thread_local std::size_t ranges_pushed = 0;
@@ -50,9 +48,7 @@ class Forwarding final : public Extension {
 
 inline const bool registered = find_extension<Forwarding>() != nullptr;
 
-}  // namespace nvtx
-
-}  // namespace detail
+}  // namespace detail::nvtx
 PERFSCOPE_END_PRIVATE
 
 #endif

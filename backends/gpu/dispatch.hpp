@@ -51,7 +51,7 @@ PERFSCOPE_OUT_OF_LINE inline void begin_transfer(Call& call, std::string_view na
                                                  std::uint64_t bytes) noexcept {
   call.host_memory = path.host_memory;
   call.bytes = bytes;
-  begin(call, make_name(name, RegionType(path.direction)), {});
+  begin(call, make_name(name, path.direction ? RegionType(*path.direction) : Kind::transfer), {});
 }
 
 inline CopyPath find_copy_path(Runtime& runtime, const void* to, const void* from) noexcept {

@@ -9,7 +9,6 @@
 #include <perfscope/detail/base/strings.hpp>
 
 #include "call.hpp"
-#include "runtime.hpp"
 
 // Files that differ in PERFSCOPE_DISABLE get different types, so that they link together.
 #ifdef PERFSCOPE_DISABLE
@@ -23,9 +22,7 @@
 #endif
 
 PERFSCOPE_BEGIN_NAMESPACE
-namespace detail {
-
-namespace gpu {
+namespace detail::gpu {
 
 /// Keeps a parameter from being deduced, so that its argument is converted.
 template <class T>
@@ -33,7 +30,7 @@ struct AsDeclared {
   using Type = T;
 };
 
-/// Marks a scope that holds one call of the runtime and nothing else.
+/// Marks a scope that holds a single call of the runtime and nothing else.
 struct SingleCall {
   bool value = false;
 };
@@ -57,9 +54,7 @@ constexpr std::uint64_t volume(const Extent& extent) noexcept {
   return std::uint64_t{extent.x} * extent.y * extent.z;
 }
 
-}  // namespace gpu
-
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_NAMESPACE
 
 #endif

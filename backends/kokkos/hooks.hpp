@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/annotate/scopes.hpp>
-#include <perfscope/detail/config/options.hpp>
+#include <perfscope/detail/config/variables.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/process/read_settings.hpp>
 #include <string>
@@ -80,8 +80,6 @@ inline void print_help() noexcept {
 Each overrides its variable: PERFSCOPE_OUTPUT, PERFSCOPE_KOKKOS_FENCE and so on.
 )");
 }
-
-// All that Kokkos calls, whether through the plugin or in-process.
 
 inline void initialize(std::uint64_t interface_version) noexcept {
   constexpr std::uint64_t kokkos_4_5 = 20240906;

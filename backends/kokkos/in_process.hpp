@@ -10,9 +10,7 @@
 #include "hooks.hpp"
 
 PERFSCOPE_BEGIN_NAMESPACE
-namespace detail {
-
-namespace kokkos {
+namespace detail::kokkos {
 
 namespace tools = Kokkos::Tools::Experimental;
 using Kokkos::Tools::SpaceHandle;
@@ -84,8 +82,7 @@ Pairing pairing_of(const Space&...) {
   return {};
 }
 
-}  // namespace kokkos
-}  // namespace detail
+}  // namespace detail::kokkos
 
 namespace kokkos {
 

@@ -13,9 +13,7 @@
 #include "tool.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace kokkos {
+namespace detail::kokkos {
 
 enum class Construct : std::uint8_t { parallel_for, parallel_reduce, parallel_scan };
 
@@ -138,9 +136,7 @@ inline void begin_fence(const char* label, std::uint32_t, std::uint64_t* id) noe
   thread_state.fenced = thread_state.fenced || !for_a_tool;
 }
 
-}  // namespace kokkos
-
-}  // namespace detail
+}  // namespace detail::kokkos
 PERFSCOPE_END_PRIVATE
 
 #endif

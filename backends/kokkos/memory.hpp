@@ -16,9 +16,7 @@
 #include "names.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace kokkos {
+namespace detail::kokkos {
 
 /// The allocations of one memory space. Each costs the same however many are alive: a new peak
 /// copies nothing, and a label saves what it held at the peak when it next changes.
@@ -144,9 +142,7 @@ class SpaceLedger {
   const Node* peak_place_ = nullptr;
 };
 
-}  // namespace kokkos
-
-}  // namespace detail
+}  // namespace detail::kokkos
 PERFSCOPE_END_PRIVATE
 
 #endif

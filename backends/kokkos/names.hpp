@@ -13,9 +13,7 @@
 #include <string_view>
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace kokkos {
+namespace detail::kokkos {
 
 inline constexpr unsigned space_shift = 24;  // A device id has its execution space in the top byte.
 
@@ -63,9 +61,7 @@ PERFSCOPE_OUT_OF_LINE inline std::optional<std::string> demangled(std::string_vi
   return readable.view().empty() ? std::nullopt : std::optional(readable.take());
 }
 
-}  // namespace kokkos
-
-}  // namespace detail
+}  // namespace detail::kokkos
 PERFSCOPE_END_PRIVATE
 
 #endif

@@ -39,7 +39,7 @@ inline void offer_content(Thread& thread, Node& node) noexcept {
   Inspector* const inspector = find_inspector(&thread);
   Copy copy = std::exchange(copy_under_way, {});
   if (inspector == nullptr || copy.to == nullptr || copy.to == copy.from) return;
-  const bool fetches = node.type.direction() == Direction::to_host;
+  const bool fetches = node.type.has(Direction::to_host);
   const void* const side = fetches ? copy.to : copy.from;
   copy.lands_later = fetches && !thread_state.fenced;
   if (side != nullptr && !copy.lands_later && is_whole_host_view(side, copy.bytes))
@@ -48,11 +48,7 @@ inline void offer_content(Thread& thread, Node& node) noexcept {
 }
 
 }  // namespace detail::kokkos
-// Regions, deep copies and events. Kokkos's ends do not say what they end.
-
-namespace detail {
-
-namespace kokkos {
+namespace detail::kokkos {
 
 /// The calling thread, with no deep copy left open. Kokkos does not end one that throws.
 inline Thread* thread_outside_copies() noexcept {
@@ -151,16 +147,14 @@ inline void end_copy() noexcept {
   leave(*node);
   add_amount(*node, Amount::bytes, static_cast<double>(thread_state.copy_bytes));
   offer_content(*thread, *node);
-  if (node->type.direction() == Direction::host_to_host || thread_state.fenced) return;
+  if (node->type.has(Direction::host_to_host) || thread_state.fenced) return;
   // With no fence in it, the copy may still be under way.
   const NodeAnnex* const annex = node->annex.owner_read();
   const Tag* const newest = annex != nullptr ? annex->tags.owner_read() : nullptr;
   if (newest != nullptr && newest->key != "timing") add_tag(*thread, *node, "timing", "launch");
 }
 
-}  // namespace kokkos
-
-}  // namespace detail
+}  // namespace detail::kokkos
 PERFSCOPE_END_PRIVATE
 
 #endif

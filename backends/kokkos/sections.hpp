@@ -1,4 +1,4 @@
-// Sections overlap freely and may stop on any thread, so they stay off the stack of scopes.
+// Profiling sections, which a program creates, starts and stops by id.
 
 #ifndef PERFSCOPE_BACKENDS_KOKKOS_SECTIONS_HPP
 #define PERFSCOPE_BACKENDS_KOKKOS_SECTIONS_HPP
@@ -6,14 +6,11 @@
 #include <cstdint>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/base/strings.hpp>
-#include <perfscope/detail/record/begin_end.hpp>
 
 #include "tool.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace kokkos {
+namespace detail::kokkos {
 
 inline void create_section(const char* label, std::uint32_t* id) noexcept {
   *id = ~std::uint32_t{0};
@@ -38,13 +35,12 @@ void with_section(std::uint32_t id, Work work) noexcept {
   });
 }
 
-inline void record_section(Thread& thread, Section& section, std::uint32_t id) noexcept {
+inline void record_section(Tool::Tables& tables, const Thread& thread, Section& section,
+                           std::uint32_t id) {
   const Interval call{*section.started, thread.registry->timebase.now()};
   section.started.reset();
-  if (!thread.filter->enable) return;
-  Name name = make_name(section.name, Kind::section);
-  name.key += std::uint64_t{id} << 16U;  // The calls of one node must not overlap.
-  add_finished_call(thread, find_or_add(thread, NodePlace::inside(thread.root), name), call);
+  if (thread.filter->enable && !thread.filter->excludes(section.name, 1))
+    tables.section_logs.add(thread, section, id, call);
 }
 
 inline void start_section(std::uint32_t id) noexcept {
@@ -57,8 +53,8 @@ inline void start_section(std::uint32_t id) noexcept {
 }
 
 inline void stop_section(std::uint32_t id) noexcept {
-  with_section(id, [id](Tool::Tables&, Section& section, Thread& thread) {
-    if (section.started) return record_section(thread, section, id);
+  with_section(id, [id](Tool::Tables& tables, Section& section, Thread& thread) {
+    if (section.started) return record_section(tables, thread, section, id);
     thread.registry->warn(section.name,
                           "is a section that was stopped but not started; the stop is ignored");
   });
@@ -67,7 +63,7 @@ inline void stop_section(std::uint32_t id) noexcept {
 inline void destroy_section(std::uint32_t id) noexcept {
   with_section(id, [id](Tool::Tables& tables, Section& section, Thread& thread) {
     if (section.started) {
-      record_section(thread, section, id);
+      record_section(tables, thread, section, id);
       thread.registry->warn(section.name,
                             "is a section that was never stopped, and ends with its life");
     }
@@ -82,9 +78,7 @@ PERFSCOPE_OUT_OF_LINE inline void destroy_all_sections() noexcept {
   for (std::uint32_t id = 0; id < count; ++id) destroy_section(id);
 }
 
-}  // namespace kokkos
-
-}  // namespace detail
+}  // namespace detail::kokkos
 PERFSCOPE_END_PRIVATE
 
 #endif

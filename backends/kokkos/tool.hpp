@@ -8,28 +8,67 @@
 #include <algorithm>
 #include <cstdint>
 #include <list>
+#include <map>
 #include <new>
 #include <optional>
 #include <perfscope/backends/gpu/dispatch.hpp>
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/record/reset.hpp>
 #include <perfscope/profile/region_time.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "memory.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace kokkos {
+namespace detail::kokkos {
 
 struct Section {
   std::string name;
   std::optional<Tick> started;
   bool exists = false;
+  CallLog* calls = nullptr;  // Null until its first call.
+};
+
+/// The calls of all sections. They overlap freely and may stop on any thread, so no node holds
+/// them.
+class SectionLogs {
+ public:
+  void add(const Thread& thread, Section& section, std::uint32_t id, Interval call) {
+    constexpr std::size_t max_logs = 100'000;
+    const Tick start = thread.registry->epoch_start.load();
+    if (section.calls == nullptr) {
+      const bool has_room = logs_.size() < max_logs || logs_.count({section.name, id}) > 0;
+      section.calls = &logs_[{has_room ? section.name : "(other regions)", id}];
+    }
+    CallLog& calls = *section.calls;
+    const auto keep_for_timeline = [&](CallStats& stats) {
+      if (thread.filter->tracing)
+        kept_.keep(calls.log.owner_read(), stats.kept, thread.registry->kept_logs_left, arena_);
+    };
+    if (calls.is_full()) drain(calls, arena_, keep_for_timeline);
+    calls.append(std::max(call.begin, start));
+    calls.append(call.end);
+  }
+
+  void add_regions(RegionSink& sink) const {
+    for (const auto& [key, calls] : logs_)
+      sink.add_calls(sink.child(sink.region_of(nullptr), key.first, Kind::section), calls);
+  }
+
+  void forget() noexcept {
+    for (auto& [key, calls] : logs_) restart(calls, 0, kept_);
+  }
+
+ private:
+  std::map<std::pair<std::string, std::uint32_t>, CallLog>
+      logs_;  // By id too, as the calls of one log must not overlap.
+  Arena arena_;
+  KeptLogs kept_;
 };
 
 /// An execution space instance whose stream is known.
@@ -57,8 +96,14 @@ class Tool final : public Extension {
     std::list<SpaceLedger> ledgers;
     std::vector<Section> sections;
     std::vector<std::uint32_t> free_sections;
+    SectionLogs section_logs;
     std::list<Pairing> pairings;
   };
+
+  void add_regions(RegionSink& sink) override {
+    const Lock lock(mutex);
+    tables.section_logs.add_regions(sink);
+  }
 
   PERFSCOPE_OUT_OF_LINE void add_notes(Profile& profile) override {
     const auto any = [&profile](bool (*is_so)(const Region&)) {
@@ -83,6 +128,7 @@ class Tool final : public Extension {
   void forget() noexcept override {
     const Lock lock(mutex);
     for (SpaceLedger& each : tables.ledgers) each.forget();
+    tables.section_logs.forget();
   }
 
   /// If another thread was changing the tables, they are left as they are and replaced.
@@ -117,9 +163,7 @@ void with_tables(Work work) noexcept {
   });
 }
 
-}  // namespace kokkos
-
-}  // namespace detail
+}  // namespace detail::kokkos
 PERFSCOPE_END_PRIVATE
 
 #endif

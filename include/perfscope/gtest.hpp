@@ -7,7 +7,7 @@
 #include <gtest/gtest.h>
 
 #include <optional>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <perfscope/detail/text/utf8.hpp>

@@ -5,7 +5,6 @@
 
 #include <perfscope/analysis/findings.hpp>
 #include <perfscope/analysis/gpu/occupancy.hpp>
-#include <perfscope/detail/process/api.hpp>
 #include <perfscope/detail/process/entry_points.hpp>
 #include <perfscope/detail/process/lifetime.hpp>
 

@@ -11,7 +11,7 @@
 #include <numeric>
 #include <type_traits>
 
-#include "traffic.hpp"
+#include "call.hpp"
 
 namespace perfscope::mpi {
 

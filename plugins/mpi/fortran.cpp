@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include <cstddef>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <string_view>

@@ -11,7 +11,6 @@
 
 #include "bytes.hpp"
 #include "call.hpp"
-#include "completion.hpp"
 #include "requests.hpp"
 
 namespace perfscope::mpi {

@@ -20,7 +20,6 @@
 #include "reduce.hpp"
 #include "requests.hpp"
 #include "roll_call.hpp"
-#include "variables.hpp"
 #include "wrap.hpp"
 
 namespace perfscope::mpi {

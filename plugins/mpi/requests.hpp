@@ -1,22 +1,28 @@
-// The requests whose bytes are still to be counted.
+// Nonblocking calls, whose bytes are known only when they complete.
 
 #ifndef PERFSCOPE_PLUGINS_MPI_REQUESTS_HPP
 #define PERFSCOPE_PLUGINS_MPI_REQUESTS_HPP
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
+#include <memory>
 #include <mutex>
+#include <new>
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <utility>
 
-#include "traffic.hpp"
+#include "bytes.hpp"
+#include "call.hpp"
 
 namespace perfscope::mpi {
+
+// The requests whose bytes are still to be counted.
 
 enum class Incoming : std::uint8_t { nothing, message, file };
 
@@ -106,6 +112,114 @@ class Requests {
 };
 
 inline Requests pending_requests;
+
+// Counts the bytes of the receives that a wait or test completes.
+
+/// Room for one call's use: on the stack unless it is large.
+template <class T>
+class Scratch {
+ public:
+  /// Null when out of memory.
+  T* reserve(int count) noexcept {
+    if (count <= small_size) return small_;
+    large_.reset(new (std::nothrow) T[static_cast<std::size_t>(count)]);
+    return large_.get();
+  }
+
+ private:
+  static constexpr int small_size = 64;
+  T small_[small_size];
+  std::unique_ptr<T[]> large_;
+};
+
+/// A wait's or test's last argument.
+struct Statuses {
+  MPI_Status* given;
+  bool ignored;
+  int count;
+};
+
+/// Holds the pending ones of some requests during a call, and puts back those that outlive it.
+class Completion {
+ public:
+  Completion(int count, MPI_Request* requests) noexcept : requests_(requests) {
+    const auto lock = pending_requests.lock();
+    if (pending_requests.empty() || requests == nullptr) return;
+    held_ = held_room_.reserve(count);
+    for (int index = 0; index < count; ++index) {
+      Held spare;
+      Held& next = held_ != nullptr ? held_[size_] : spare;
+      next.index = index;
+      if (pending_requests.take(requests[index], next.pending) && held_ != nullptr) ++size_;
+    }
+  }
+  Completion(const Completion&) = delete;
+  Completion& operator=(const Completion&) = delete;
+
+  ~Completion() {
+    const auto lives = [this](const Held& held) {
+      return requests_[held.index] != MPI_REQUEST_NULL;
+    };
+    const Held* held = std::find_if(held_, held_ + size_, lives);
+    if (held == held_ + size_) return;
+    const auto lock = pending_requests.lock();
+    for (; held != held_ + size_; ++held) {
+      if (lives(*held)) pending_requests.put(held->pending);
+    }
+  }
+
+  /// The statuses to give the call: the program's own, or others if it ignores them.
+  MPI_Status* statuses(const Statuses& wanted) noexcept {
+    if (size_ > 0) statuses_ = wanted.ignored ? status_room_.reserve(wanted.count) : wanted.given;
+    return statuses_ != nullptr ? statuses_ : wanted.given;
+  }
+
+  /// The bytes of persistent requests go to the call that starts them.
+  void all_started(Traffic* traffic) noexcept {
+    for (int i = 0; i < size_; ++i) {
+      Pending& pending = held_[i].pending;
+      pending.request = requests_[held_[i].index];  // Open MPI may replace a handle as it starts.
+      if (pending.incoming != Incoming::nothing) {
+        pending.traffic = traffic;
+      } else if (traffic != nullptr) {
+        traffic->sent.add(pending.bytes_to_send);
+      }
+    }
+  }
+
+  void all_completed() noexcept {
+    for (int i = 0; i < size_; ++i) count_bytes(held_[i].pending, held_[i].index);
+  }
+
+  /// The statuses are in the order of `indices`. Either argument may say MPI_UNDEFINED.
+  void some_completed(int count, const int* indices) noexcept {
+    for (int i = 0; size_ > 0 && count != MPI_UNDEFINED && i < count; ++i) {
+      const Held* const held = std::partition_point(
+          held_, held_ + size_, [&](const Held& each) { return each.index < indices[i]; });
+      if (held != held_ + size_ && held->index == indices[i]) count_bytes(held->pending, i);
+    }
+  }
+
+ private:
+  struct Held {
+    int index;
+    Pending pending;
+  };
+
+  void count_bytes(const Pending& pending, int status) noexcept {
+    if (pending.traffic == nullptr || statuses_ == nullptr) return;
+    int cancelled = 0;  // For a file, Open MPI 4 leaves this part of the status unset.
+    if (pending.incoming == Incoming::message) PMPI_Test_cancelled(&statuses_[status], &cancelled);
+    pending.traffic->received.add(cancelled != 0 ? 0 : size_of(statuses_[status]));
+  }
+
+  MPI_Request* requests_;
+  Held* held_ = nullptr;
+  int size_ = 0;
+  MPI_Status* statuses_ = nullptr;
+  Scratch<Held> held_room_;
+  Scratch<MPI_Status> status_room_;
+};
 
 }  // namespace perfscope::mpi
 

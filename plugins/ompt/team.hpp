@@ -123,20 +123,20 @@ class Teams final : public Extension {
     static_cast<TeamSums&>(attachment).is_stale.store(true);
   }
 
-  void add_to_region(Region& region, const Array<Attachment*>& attachments) override {
+  void add_to_region(Region& region, const std::vector<Attachment*>& attachments) override {
     const TickRate in_nanoseconds = process_registry()->snapshot_rate;
-    Array<Tick> by_number;
+    std::vector<Tick> by_number;
     Team team;
     for (const Attachment* each : attachments) {
       const auto& sums = *static_cast<const TeamSums*>(each);
       if (sums.is_stale.load()) continue;
       const std::size_t threads = sums.threads.load();
-      if (threads > by_number.size()) by_number.add(threads - by_number.size());
+      if (threads > by_number.size()) by_number.resize(threads);
       for (std::size_t i = 0; i < threads; ++i) by_number[i] += sums.by_number.load()[i].load();
       team.waiting += in_nanoseconds(sums.waiting.load());
       team.imbalance += in_nanoseconds(sums.imbalance.load());
     }
-    if (by_number.size() == 0) return;
+    if (by_number.empty()) return;
     team.threads = by_number.size();
     for (const Tick busy : by_number) team.busy += in_nanoseconds(busy);
     team.least_busy = in_nanoseconds(*std::min_element(by_number.begin(), by_number.end()));

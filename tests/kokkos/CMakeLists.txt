@@ -1,4 +1,5 @@
-add_unit_test_sources(${CMAKE_CURRENT_SOURCE_DIR}/ledger_test.cpp)
+add_unit_test_sources(
+  ${CMAKE_CURRENT_SOURCE_DIR}/ledger_test.cpp ${CMAKE_CURRENT_SOURCE_DIR}/sections_test.cpp)
 
 perfscope_find_component(kokkos)
 if(NOT TARGET perfscope::kokkos)

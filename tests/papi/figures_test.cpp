@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <perfscope/detail/config/options.hpp>
+#include <perfscope/detail/config/variables.hpp>
 #include <perfscope/exporters/text.hpp>
 
 namespace {

@@ -166,7 +166,7 @@ double wall_time_error(std::mt19937_64& random, std::size_t threads, int steps, 
   detail::TimesBuilder sums;
   for (const detail::CallLog& each : series) {
     detail::LogCopy copy;
-    copy_log(each, copy);
+    copy.read(each);
     sums.add(copy, time);
   }
   return std::abs(sums.wall().value_or(0) / exact - 1);

@@ -2,7 +2,7 @@
 #ifndef PERFSCOPE_TOOLS_INPUT_JSON_HPP
 #define PERFSCOPE_TOOLS_INPUT_JSON_HPP
 
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>

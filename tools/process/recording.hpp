@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <perfscope/detail/config/options.hpp>
+#include <perfscope/detail/config/variables.hpp>
 #include <string>
 #include <vector>
 

@@ -13,9 +13,7 @@
 #include "plan.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace papi {
+namespace detail::papi {
 
 using Reading = long long[max_events];
 
@@ -120,9 +118,7 @@ struct NodeCounts : Attachment {
   const NodeCounts* open_child = nullptr;
 };
 
-}  // namespace papi
-
-}  // namespace detail
+}  // namespace detail::papi
 PERFSCOPE_END_PRIVATE
 
 #endif

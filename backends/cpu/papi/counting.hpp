@@ -20,9 +20,7 @@
 #include "plan.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace papi {
+namespace detail::papi {
 
 class Counting final : public Extension {
  public:
@@ -82,7 +80,7 @@ class Counting final : public Extension {
   }
 
   PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
-                                           const Array<Attachment*>& attachments) override {
+                                           const std::vector<Attachment*>& attachments) override {
     if (snapshot_plan_ == nullptr) return;
     Reading total{};
     Reading self{};
@@ -124,7 +122,8 @@ class Counting final : public Extension {
     }
   }
 
-  /// Its thread clears it. One that `forget` has already moved on to the next epoch stays.
+  /// Marks the counts as stale, for their thread to clear. Those that `forget` has already
+  /// restarted are left alone.
   void forget_attachment(Attachment& attachment) noexcept override {
     static_cast<NodeCounts&>(attachment)
         .epoch.compare_exchange(registry_.epoch.load(), ~std::uint64_t{0});
@@ -299,9 +298,7 @@ class Counting final : public Extension {
 /// PAPI itself is not started until counters are asked for.
 inline const bool registered = find_extension<Counting>() != nullptr;
 
-}  // namespace papi
-
-}  // namespace detail
+}  // namespace detail::papi
 PERFSCOPE_END_PRIVATE
 
 #endif

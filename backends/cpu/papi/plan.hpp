@@ -8,8 +8,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <perfscope/detail/config/options.hpp>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/config/variables.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string>
@@ -61,8 +61,6 @@ inline int prepare_set(int set, int component, bool multiplexed) noexcept {
   if (code == PAPI_OK && multiplexed) code = PAPI_multiplex_init();
   return code == PAPI_OK && multiplexed ? PAPI_set_multiplex(set) : code;
 }
-
-// Works out once which of the wanted events can be counted, and why the others cannot.
 
 inline constexpr std::size_t max_events = 16;
 

@@ -7,9 +7,7 @@
 #include <perfscope/detail/base/macros.hpp>
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace gpu {
+namespace detail::gpu {
 
 /// Nanoseconds on a device's own time axis.
 struct Span {
@@ -100,9 +98,7 @@ class BusyTime {
   Run runs_[capacity + 1]{};  // One span can split a run in three.
 };
 
-}  // namespace gpu
-
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
 
 #endif

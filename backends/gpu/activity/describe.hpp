@@ -1,26 +1,26 @@
-// Turns devices and records into their parts of a Profile. The device's mutex must be held.
+// Turns devices and their statistics into their parts of a Profile. The device's mutex must be
+// held.
 
 #ifndef PERFSCOPE_BACKENDS_GPU_ACTIVITY_DESCRIBE_HPP
 #define PERFSCOPE_BACKENDS_GPU_ACTIVITY_DESCRIBE_HPP
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <perfscope/analysis/gpu/architectures.hpp>
-#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/snapshot/times_builder.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/profile/occupancy.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "../events/device_state.hpp"
+#include "device.hpp"
 #include "stats.hpp"
 
 PERFSCOPE_BEGIN_COLD
-namespace detail {
-
-namespace gpu {
+namespace detail::gpu {
 
 /// As nvidia-smi and rocminfo print it. AMD's bytes are text already.
 inline std::string uuid_of(const DeviceFacts& facts) {
@@ -36,7 +36,7 @@ inline std::string uuid_of(const DeviceFacts& facts) {
   return text.take();
 }
 
-inline void describe(const DeviceState& state, Device& device) {
+inline void describe(const DeviceActivity& state, Device& device) {
   device.index = static_cast<std::uint64_t>(state.index);
   if (state.floor) device.floor = Duration(*state.floor);
   state.usage.describe(device);
@@ -53,7 +53,7 @@ inline void describe(const DeviceState& state, Device& device) {
   if (bandwidth > 0) device.nominal_bytes_per_second = bandwidth;
 }
 
-inline Launch describe(const DeviceState& state, const Configuration& configuration) {
+inline Launch describe(const DeviceActivity& state, const Configuration& configuration) {
   const Geometry& geometry = configuration.geometry;
   KernelResources kernel = configuration.kernel->resources;
   kernel.threads_per_block = static_cast<int>(geometry.threads);
@@ -80,7 +80,7 @@ inline Launch describe(const DeviceState& state, const Configuration& configurat
   return launch;
 }
 
-/// Adds up the records of one region.
+/// Adds up the DeviceStats of one region.
 class DeviceTimesBuilder {
  public:
   explicit DeviceTimesBuilder(Region& region)
@@ -91,48 +91,39 @@ class DeviceTimesBuilder {
     for (const Configuration* each = stats.configurations; each != nullptr; each = each->next) {
       if (each->calls > 0) add_launches(*stats.device, *each);
     }
-    if (stats.moments.count == 0) return;
+    if (stats.sums.moments.count == 0) return;
     LogCopy copy;
-    copy.finished.moments = stats.moments;
+    copy.finished.sums = stats.sums;
     copy.finished.first = stats.first;
-    copy.finished.variance = stats.variance;
-    stats.later.for_each([&](Tick duration, std::uint64_t calls) {
-      copy.finished.later.push_back({duration, calls});
-    });
+    copy.finished.add_histogram(stats.later);
     times_.add(copy, 0);
     in_children_ += stats.in_children;
     if (stats.device->floor > floor_) floor_ = *stats.device->floor;
   }
 
   void finish() {
-    sort<&takes_longer>(gpu_.launches);
+    std::sort(gpu_.launches.begin(), gpu_.launches.end(), &takes_longer);
     if (!gpu_.launches.empty()) region_.occupancy = gpu_.launches.front().occupancy;
     if (times_.calls() == 0) return;
+    if (times_.is_estimate()) {
+      const double factor = times_.recount(Interval{gpu_.untimed(), region_.calls}.length());
+      for (std::uint64_t* sum : {&in_children_, &gpu_.timed_bytes})
+        *sum = static_cast<std::uint64_t>(factor * static_cast<double>(*sum));
+    }
     Times& times = region_.device.emplace();
     times_.fill(times, {});
     times.self = TickRate{}(Interval{in_children_, times_.total()}.length());
-    if (times.margin) count_exactly(times);
     times.wall.reset();  // How calls on several streams overlap is kept for the whole device.
     times.wall_is_estimate = false;
     gpu_.near_floor = times.p50.value_or(times.first).count() < 3 * floor_;
   }
 
  private:
-  /// Samples stand for whole blocks of calls, and the last block is not whole.
-  void count_exactly(Times& times) noexcept {
-    const std::uint64_t calls = Interval{gpu_.untimed(), region_.calls}.length();
-    const double scale = static_cast<double>(calls) / static_cast<double>(times.calls);
-    for (Duration* time : {&times.total, &times.self})
-      *time = TickRate{scale}(static_cast<double>(time->count()));
-    gpu_.timed_bytes = static_cast<std::uint64_t>(scale * static_cast<double>(gpu_.timed_bytes));
-    times.calls = calls;
-  }
-
   static bool takes_longer(const Launch& a, const Launch& b) noexcept {
     return a.time != b.time ? a.time > b.time : a.calls > b.calls;
   }
 
-  void add_launches(const DeviceState& device, const Configuration& configuration) {
+  void add_launches(const DeviceActivity& device, const Configuration& configuration) {
     const Launch wanted = describe(device, configuration);
     std::size_t at = 0;
     while (at < gpu_.launches.size() && !gpu_.launches[at].is_configured_as(wanted)) ++at;
@@ -150,9 +141,7 @@ class DeviceTimesBuilder {
   std::int64_t floor_ = 0;
 };
 
-}  // namespace gpu
-
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_COLD
 
 #endif

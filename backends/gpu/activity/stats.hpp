@@ -19,13 +19,11 @@
 #include "busy_time.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
+namespace detail::gpu {
 
-namespace gpu {
+struct DeviceActivity;
 
-class DeviceState;
-
-/// Launches of one kernel with one geometry. Only the node's thread adds one to a record.
+/// Launches of one kernel with one geometry. Only the node's thread adds one.
 struct Configuration {
   [[nodiscard]] bool has(const Geometry& other) const noexcept {
     return geometry.blocks == other.blocks && geometry.kernel == other.kernel &&
@@ -59,37 +57,29 @@ struct DeviceStats : Attachment {
   /// read late.
   void add(Tick submitted, std::uint64_t duration, std::uint32_t stride, Arena& arena) noexcept {
     Interval call{submitted, submitted + duration};
-    if (moments.count == 0 || submitted < first.begin) std::swap(call, first);
-    if (moments.count > 0) later.add(call.length(), stride, arena);
-    if (PERFSCOPE_UNLIKELY(stride > 1)) {
-      const double deviation =
-          moments.count > 0 ? to_double(duration) - to_double(moments.total / moments.count) : 0;
-      variance = variance.value_or(0) + stride * (stride - 1.0) * deviation * deviation;
-      moments.add(Extrapolation::of(Moments::of(duration), stride, 0).moments);
-    }
-    moments.add(Moments::of(duration));
+    if (sums.moments.count == 0 || submitted < first.begin) std::swap(call, first);
+    if (sums.moments.count > 0) later.add(call.length(), stride, arena);
+    sums.add(duration, stride);
   }
 
   PERFSCOPE_OUT_OF_LINE void clear() noexcept {
     ++resets;
     counts = {};
-    moments = {};
+    sums = {};
     later.clear();
-    variance.reset();
     in_children = unlisted_launches = 0;
     for (Configuration* each = configurations; each != nullptr; each = each->next) {
       each->calls = each->timed_calls = each->nanoseconds = 0;
     }
   }
 
-  DeviceState* device = nullptr;
+  DeviceActivity* device = nullptr;
   RegionType type;
   std::uint32_t thread_number = 0;
   std::uint32_t resets = 0;
 
   GpuCalls counts;  // Its launches stay empty.
-  Moments moments;
-  std::optional<double> variance;  // Of the total, if calls were sampled.
+  Extrapolation sums;
   Interval first;
   std::uint64_t in_children = 0;  // Timed scopes inside it on the same stream.
 
@@ -100,9 +90,33 @@ struct DeviceStats : Attachment {
   Histogram later;
 };
 
-}  // namespace gpu
+/// The timed scopes directly inside a call, on its stream, that have been counted so far.
+struct InnerCalls {
+  std::int64_t time = 0;
+  std::uint64_t bytes = 0;
+  std::optional<Span> extent;
+};
 
-}  // namespace detail
+/// One finished kernel or copy, from any source of device times.
+struct ActivityRecord {
+  DeviceStats* stats = nullptr;
+  Configuration* configuration = nullptr;
+  std::int64_t duration = 0;
+  std::optional<Span> span;  // Empty if its place in time is not known.
+  std::uint64_t bytes = 0;
+  std::uint32_t stride = 1;  // How many calls it stands for.
+  Tick submitted = 0;        // By the host's clock.
+  bool is_wrapper = false;   // It holds a scope of its own kind, and so is no call itself.
+  InnerCalls inner;
+
+  // For a timeline.
+  bool traced = false;
+  std::uint32_t axis = 0;
+  const void* stream = nullptr;
+  Tick launched = 0;  // The begin of its call on the host.
+};
+
+}  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
 
 #endif

@@ -3,47 +3,21 @@
 #ifndef PERFSCOPE_BACKENDS_GPU_ACTIVITY_TIMELINE_HPP
 #define PERFSCOPE_BACKENDS_GPU_ACTIVITY_TIMELINE_HPP
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <perfscope/backends/cpu/timebase.hpp>
-#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/base/index.hpp>
 #include <perfscope/detail/record/moments.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "stats.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace gpu {
-
-/// One device's supply of TracedActivities.
-class TracedActivities {
- public:
-  void keep(DeviceStats& stats, const TracedActivity& pair, Arena& arena) noexcept {
-    constexpr std::size_t most = 500'000;
-    if (spare_ == nullptr && made_ < most && (spare_ = create<TracedActivity>(arena)) != nullptr)
-      ++made_;
-    if (spare_ == nullptr) return;
-    TracedActivity* const kept = std::exchange(spare_, spare_->older);
-    *kept = pair;
-    kept->older = std::exchange(stats.traced, kept);
-    ++stats.traced_count;
-  }
-
-  PERFSCOPE_OUT_OF_LINE void take_back(DeviceStats& stats) noexcept {
-    while (TracedActivity* const kept = stats.traced)
-      stats.traced = std::exchange(kept->older, std::exchange(spare_, kept));
-    stats.traced_count = 0;
-  }
-
- private:
-  TracedActivity* spare_ = nullptr;
-  std::size_t made_ = 0;
-};
+namespace detail::gpu {
 
 class DeviceTrace {
  public:
@@ -52,7 +26,7 @@ class DeviceTrace {
       calls_.push_back({*each, device, static_cast<std::uint32_t>(region), stats.thread_number, 0,
                         Duration{}, Duration{}, nullptr});
     }
-    dropped_ += stats.moments.count - stats.traced_count;
+    dropped_ += stats.sums.moments.count - stats.traced_count;
   }
 
   PERFSCOPE_OUT_OF_LINE void clear() noexcept {
@@ -63,21 +37,21 @@ class DeviceTrace {
   PERFSCOPE_OUT_OF_LINE void fill(Timeline& timeline, std::string_view runtime, Tick start,
                                   TickRate in_nanoseconds) {
     const auto on_host = [&](Tick tick) { return in_nanoseconds(Interval{start, tick}.length()); };
-    sort<&comes_first>(calls_);
+    std::sort(calls_.begin(), calls_.end(), &comes_first);
     for (Call& call : calls_)
       call.shift = static_cast<double>(on_host(call.submitted).count() - call.span.begin);
     for (std::size_t i = 1; i < calls_.size(); ++i) tighten(calls_[i], calls_[i - 1]);
     for (std::size_t i = calls_.size(); i-- > 1;) tighten(calls_[i - 1], calls_[i]);
 
     Index index;
-    Array<Stream> streams;
+    std::vector<Stream> streams;
     const std::size_t first_track = timeline.tracks.size();
     for (Call& call : calls_) {
       const std::size_t at = index.find_or_add(mix(reinterpret_cast<std::uintptr_t>(call.stream),
                                                    static_cast<std::uint64_t>(call.device)),
                                                [](std::size_t) { return true; });
       if (at == streams.size()) {
-        streams.add(1);
+        streams.emplace_back();
         timeline.tracks.push_back(concatenate(runtime, ' ', call.device, " stream ", at));
       }
       put_after(std::exchange(streams[at].last, &call), call);
@@ -106,13 +80,14 @@ class DeviceTrace {
     return a.span.begin != b.span.begin ? a.span.begin < b.span.begin : a.span.end > b.span.end;
   }
 
-  /// By its middle, since its ends are rounded.
+  /// A call is judged by its middle, since its ends are rounded.
   static bool is_inside(const Call& call, const Call& other) noexcept {
     return call.nested && call.axis == other.axis &&
            call.span.begin + call.span.length() / 2 < other.span.end;
   }
 
-  /// Shifts differ a little, which must not make a stream's calls overlap unless they nest.
+  /// Puts `call` on the host's clock. Each call has a slightly different shift, which must not make
+  /// the calls of a stream overlap unless they nest.
   static void put_after(const Call* last, Call& call) noexcept {
     Duration earliest = last != nullptr ? last->begin : Duration{};
     for (; last != nullptr && !is_inside(call, *last); last = last->outer) earliest = last->end;
@@ -135,13 +110,11 @@ class DeviceTrace {
     if (bound > call.shift) call.shift = bound;
   }
 
-  Array<Call> calls_;
+  std::vector<Call> calls_;
   std::uint64_t dropped_ = 0;
 };
 
-}  // namespace gpu
-
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
 
 #endif

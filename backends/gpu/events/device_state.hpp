@@ -13,24 +13,23 @@
 #include <perfscope/detail/text/builder.hpp>
 #include <utility>
 
+#include "../activity/device.hpp"
 #include "../activity/stats.hpp"
-#include "../activity/timeline.hpp"
-#include "../activity/usage.hpp"
 #include "guard.hpp"
 #include "pairs.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
+namespace detail::gpu {
 
-namespace gpu {
-
-/// Hold `mutex` to use it, or any of its records. Nothing here waits for the device.
-class DeviceState {
+/// Times a device's calls with pairs of events. Hold `mutex` to use it. Nothing here waits for the
+/// device.
+class DeviceState : public DeviceActivity {
  public:
   static constexpr std::size_t max_pairs = 4096;
   static constexpr int unknown_index = -1;
 
-  DeviceState(int number, const Timebase& timebase) noexcept : index(number), timebase_(timebase) {}
+  DeviceState(int number, const Timebase& timebase) noexcept
+      : DeviceActivity(number), timebase_(timebase) {}
 
   /// False if it cannot be told whether the events still exist.
   bool check_for_reset(RuntimeGuard& guard) noexcept {
@@ -39,8 +38,7 @@ class DeviceState {
     return state != ResetDetector::State::unknown;
   }
 
-  /// Gives `call` a sample with its events, or the reason why not. A reset must have been ruled
-  /// out.
+  /// Gives `call` a pair of events, or the reason why not. The caller has checked for a reset.
   void take_pair(RuntimeGuard& guard, Call& call) noexcept {
     const Tick now = timebase_.now();
     call.untimed_because = &GpuCalls::failed;
@@ -53,7 +51,7 @@ class DeviceState {
       call.untimed_because = &GpuCalls::dropped;
     } else if ((call.pair = take_free(guard)) != nullptr) {
       call.pair->submitted = now;
-      call.pair->stream = call.stream;
+      call.pair->queue = call.stream;
       call.pair->stats = call.stats;
       open_.add(*call.pair);
     }
@@ -63,7 +61,7 @@ class DeviceState {
     return pair.context == context_;
   }
 
-  /// Takes back a sample from `take_pair`. With no `stream`, none of its events was recorded.
+  /// Takes back a pair from `take_pair`. With no `stream`, none of its events was recorded.
   void hand_in(EventPair& pair, const void* const* stream) noexcept {
     pair.outer = open_.remove(pair);
     if (pair.outer != nullptr) {
@@ -77,15 +75,15 @@ class DeviceState {
     }
   }
 
-  /// Reads the samples that are ready.
+  /// Reads the pairs that are ready.
   void harvest(RuntimeGuard& guard) noexcept {
-    pending_.drain([&](EventPair& pair, const void* stream) {
+    pending_.drain([&](EventPair& pair) {
       float milliseconds = 0;
       Event stop = pair.use == EventPair::Use::abandoned ? pair.start : pair.stop;
       const Code code = guard.call_relaxed(&Runtime::elapsed, pair.start, stop, milliseconds);
       if (code == not_ready || code == unloading) return false;
       if (code == success && is_finite(milliseconds) && milliseconds >= 0) {
-        count(guard, pair, stream, to_nanoseconds(milliseconds));
+        count_timed(guard, pair, to_nanoseconds(milliseconds));
       } else {
         count_untimed(pair, &GpuCalls::invalid);
         // Its events may still be pending, so they are not recorded again.
@@ -100,10 +98,10 @@ class DeviceState {
     return pending_.has_any_from(or_earlier);
   }
 
-  /// Forgets the events without a call, and counts what was pending under `cause`.
+  /// Forgets the events without calling the runtime, and counts what was pending under `cause`.
   PERFSCOPE_OUT_OF_LINE void give_up(Cause cause) noexcept {
     ++context_;
-    pending_.drain([&](EventPair& pair, const void*) {
+    pending_.drain([&](EventPair& pair) {
       count_untimed(pair, cause);
       release(pair);
       return true;
@@ -115,7 +113,7 @@ class DeviceState {
   }
 
   /// Leaves nothing in the runtime, unless other threads are timing work meanwhile. The caller
-  /// removes the canary once it has let go of the mutex.
+  /// removes the reset detector once it has let go of the mutex.
   [[nodiscard]] PERFSCOPE_OUT_OF_LINE ResetDetector release_events(RuntimeGuard& guard) noexcept {
     for (EventPair* each = free_; each != nullptr; each = each->next) destroy_events(guard, *each);
     if (!open_.empty() || pending_.streams() > 0) return {};
@@ -133,14 +131,7 @@ class DeviceState {
     KnownKernel* next;
   };
 
-  const int index;
-  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  Arena arena;
-  std::optional<DeviceFacts> facts;
-  std::optional<std::int64_t> floor;
   KnownKernel* kernels = nullptr;
-  Usage usage;
-  TracedActivities traced;
 
  private:
   // Under a millisecond on x86-64. It bounds what an unannounced reset can lose.
@@ -177,7 +168,8 @@ class DeviceState {
     pending_.push(stream, *pair);
   }
 
-  /// Each harvest ends in a vain poll of every busy stream. A stock of that size spreads the cost.
+  /// A harvest polls every busy stream once in vain. With more free pairs for more streams,
+  /// harvests are rare enough to pay for that.
   PERFSCOPE_OUT_OF_LINE void restock(RuntimeGuard& guard, Tick now) noexcept {
     last_harvest_ = now;
     harvest(guard);
@@ -231,7 +223,7 @@ class DeviceState {
     pair.start = pair.stop = nullptr;
   }
 
-  /// Takes a call off its record's pending ones. False if it is no call, or one from before a
+  /// Counts a call as no longer pending. False if the pair timed no call, or one from before a
   /// reset.
   static bool settle(const EventPair& pair) noexcept {
     if (pair.use != EventPair::Use::call || pair.resets != pair.stats->resets) return false;
@@ -243,30 +235,18 @@ class DeviceState {
     if (settle(pair)) pair.stats->counts.*cause += pair.stride;
   }
 
-  void count(RuntimeGuard& guard, EventPair& pair, const void* stream,
-             std::int64_t duration) noexcept {
+  void count_timed(RuntimeGuard& guard, EventPair& pair, std::int64_t duration) noexcept {
     if (pair.use == EventPair::Use::floor && (!floor || duration < *floor)) floor = duration;
     if (!settle(pair)) return;
-    const std::uint64_t all = pair.stride * static_cast<std::uint64_t>(duration);
-    DeviceStats& stats = *pair.stats;
-    stats.add(pair.submitted, static_cast<std::uint64_t>(duration), pair.stride, arena);
-    stats.counts.timed_bytes += pair.stride * pair.bytes;
-    if (pair.configuration != nullptr) {
-      ++pair.configuration->timed_calls;
-      pair.configuration->nanoseconds += all;
-    }
-    stats.in_children += pair.stride * static_cast<std::uint64_t>(pair.inner.time);
     const std::optional<std::int64_t> start =
         axis_.has_anchor() ? axis_.place(guard, pair) : restart_axis(pair);
-    const std::optional<Span> span =
-        start ? std::optional(Span{*start, *start + duration}) : std::nullopt;
-    usage.add(pair, duration, span);
-    if (!pair.traced || !span) return;
-    const bool nested = pair.enclosing() != nullptr;
-    traced.keep(stats, {*span, axes_, nested, stream, pair.submitted, pair.launched}, arena);
+    pair.duration = duration;
+    pair.span = start ? std::optional(Span{*start, *start + duration}) : std::nullopt;
+    pair.axis = axes_;
+    count(pair, pair.enclosing());
   }
 
-  /// With no event to measure from, the host's clock says where `sample` lies.
+  /// With no event to measure from, the host's clock says where `pair` lies.
   PERFSCOPE_OUT_OF_LINE std::int64_t restart_axis(EventPair& pair) noexcept {
     const std::int64_t by_host =
         timebase_.rate()(Interval{created_, pair.submitted}.length()).count();
@@ -292,9 +272,12 @@ class DeviceState {
   Pending pending_;
 };
 
-}  // namespace gpu
+/// For the DeviceStats of a GPU scope.
+inline DeviceState& device_of(const DeviceStats& stats) noexcept {
+  return static_cast<DeviceState&>(*stats.device);
+}
 
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
 
 #endif

@@ -18,13 +18,14 @@
 #include <perfscope/profile/labels.hpp>
 
 #include "../activity/describe.hpp"
+#include "../activity/timeline.hpp"
 #include "device_state.hpp"
 #include "guard.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
-// Reads a device's samples from outside any scope: for a snapshot, `finish` or the exit.
+// Reads a device's event pairs from outside any scope: for a snapshot, `finish` or the exit.
 
 namespace gpu {
 
@@ -94,10 +95,8 @@ struct Collection {
   Health& health;
   DeviceState& device;
   Goal goal;
-  Tick now;  // Later samples are not waited for.
+  Tick now;  // Later pairs are not waited for.
 };
-
-// All of a process's devices from one vendor, as the recorder sees them.
 
 class GpuExtension final : public Extension {
  public:
@@ -106,7 +105,7 @@ class GpuExtension final : public Extension {
   explicit GpuExtension(const Runtime& runtime) noexcept
       : Extension(runtime.name), runtime_(runtime) {}
 
-  /// Holds the records of calls whose device is not known.
+  /// Holds the statistics of calls whose device is not known.
   DeviceState& no_device() noexcept { return no_device_; }
 
   DeviceState& device(int index) noexcept {
@@ -122,7 +121,8 @@ class GpuExtension final : public Extension {
 
   /// Reads what is ready while the runtime still works, and calls it no more.
   PERFSCOPE_OUT_OF_LINE void close() noexcept {
-    // Aside, because by now the runtime's thread-local state on this thread may be destroyed.
+    // On another thread, because by now the runtime's thread-local state on this thread may be
+    // destroyed.
     for_each_device([this](DeviceState& each) {
       Collection{runtime_, health, each, Collection::Goal::ready, timebase_.now()}.run_aside();
     });
@@ -144,7 +144,7 @@ class GpuExtension final : public Extension {
   }
 
   PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
-                                           const Array<Attachment*>& attachments) override {
+                                           const std::vector<Attachment*>& attachments) override {
     DeviceTimesBuilder sums(region);
     for (const Attachment* each : attachments) {
       const DeviceStats& stats = *static_cast<const DeviceStats*>(each);

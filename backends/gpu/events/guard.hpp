@@ -11,12 +11,10 @@
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/os/guards.hpp>
 
-#include "../runtime.hpp"
+#include "../call.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
-
-namespace gpu {
+namespace detail::gpu {
 
 /// What the process has learnt of a vendor's runtime.
 struct Health {
@@ -29,8 +27,8 @@ struct Health {
 /// Calls the runtime without leaving a trace on the calling thread.
 ///
 /// A last error cannot be set, and a call of ours could replace it; before HIP 7 even one that
-/// succeeds does. So while the program has an error pending, no call is made, unless `tolerate`
-/// allows it.
+/// succeeds does. So while the program has an error pending, no call is made, unless
+/// `allow_pending_error` allows it.
 class RuntimeGuard {
  public:
   RuntimeGuard(const Runtime& runtime, Health& health) noexcept
@@ -56,14 +54,14 @@ class RuntimeGuard {
   /// The program's unread error.
   [[nodiscard]] Code pending() const noexcept { return pending_; }
 
-  /// Goes on beside that error where the runtime keeps it. Calls that can fail when the program's
-  /// own work would not must then be made through `apart`.
+  /// Allows calls while that error is pending, if the runtime keeps it through calls that succeed.
+  /// Any call that might fail must then go through `on_helper_thread`.
   void allow_pending_error() noexcept {
     if (runtime_.keeps_errors) obstacle_ = success;
   }
 
-  /// Runs `work(access)` where its failures replace no error of the program's: on another thread,
-  /// if need be. It does not run if there can be none.
+  /// Runs `work(guard)` so that a failure cannot replace the program's pending error: on another
+  /// thread if there is one pending. If no thread can be started, it does not run.
   template <class Work>
   PERFSCOPE_ALWAYS_INLINE void on_helper_thread(Work work) noexcept {
     if (pending_ == success) return work(*this);
@@ -89,8 +87,8 @@ class RuntimeGuard {
     return call(method, arguments...);
   }
 
-  /// The current device stands in where a stream cannot be asked. If that is wrong, the record
-  /// fails and is counted.
+  /// The current device stands in where a stream cannot be asked. If that is wrong, recording the
+  /// event fails, and that is counted.
   Code device_of(Queue stream, int& device) noexcept {
     if (is_created(stream) && !health_.lacks_device_of.load()) {
       const Code code = call(&Runtime::device_of, stream, device);
@@ -182,9 +180,7 @@ class ResetDetector {
   bool placed_ = false;
 };
 
-}  // namespace gpu
-
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
 
 #endif

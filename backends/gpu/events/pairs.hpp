@@ -15,20 +15,10 @@
 #include "guard.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace detail {
+namespace detail::gpu {
 
-// Pairs of events, and the lines in which they wait to be read.
-
-namespace gpu {
-
-/// The timed scopes directly inside a sample, on its stream, that have been read so far.
-struct InnerCalls {
-  std::int64_t time = 0;
-  std::uint64_t bytes = 0;
-  std::optional<Span> extent;
-};
-
-struct EventPair {
+/// The two events around one call, and what is known of that call so far.
+struct EventPair : ActivityRecord {
   enum class Use : std::uint8_t {
     call,
     floor,     ///< Nothing lies between its events.
@@ -46,29 +36,21 @@ struct EventPair {
 
   Use use = Use::call;
   std::uint32_t context = 0;  // How many device resets came before it.
-  std::uint32_t resets = 0;   // Its record's count when it was submitted.
-  std::uint32_t stride = 1;   // How many calls it stands for.
-  bool traced = false;
-  Tick submitted = 0;
-  Tick launched = 0;  // The begin of its call on the host.
-  Queue stream = nullptr;
-  DeviceStats* stats = nullptr;
-  Configuration* configuration = nullptr;
-  std::uint64_t bytes = 0;
+  std::uint32_t resets = 0;   // DeviceStats::resets when it was submitted.
+  Queue queue = nullptr;      // Unlike `stream`, it is the same for all per-thread default streams.
 
-  // A timed scope around it on the same stream. That sample may be reused before this is read.
+  // A timed scope around it on the same stream. That pair may be reused before this is read.
   EventPair* outer = nullptr;
   std::uint64_t outer_releases = 0;
   std::uint64_t releases = 0;
-  bool is_wrapper = false;  // It holds a scope of its own kind, and so is no call itself.
-  InnerCalls inner;
 };
 
-/// Samples in the order of their streams, so that a stream is polled only up to its first that is
+/// Pairs in the order of their streams, so that a stream is polled only up to its first that is
 /// not ready, and a long kernel holds up no other stream's.
 class Pending {
  public:
   void push(const void* stream, EventPair& pair) noexcept {
+    pair.stream = stream;
     std::size_t at = 0;
     while (at < size_ && lines_[at].stream != stream) ++at;
     pair.next = nullptr;
@@ -81,14 +63,14 @@ class Pending {
     }
   }
 
-  /// Offers each line's samples in turn to `take(sample, stream)`, until it gives false.
+  /// Offers each line's pairs in turn to `take(pair)`, until it gives false.
   template <class Take>
   void drain(Take take) noexcept {
     for (std::size_t at = size_; at-- > 0;) {
       Line& line = lines_[at];
       while (line.first != nullptr) {
         EventPair* const next = line.first->next;
-        if (!take(*line.first, line.stream)) break;
+        if (!take(*line.first)) break;
         line.first = next;
       }
       if (line.first == nullptr) line = lines_[--size_];
@@ -117,12 +99,10 @@ class Pending {
   Line lines_[max_lines]{};
 };
 
-}  // namespace gpu
-
-}  // namespace detail
+}  // namespace detail::gpu
 namespace detail::gpu {
 
-/// The samples of a device's scopes that have not ended. They may end in any order.
+/// The pairs of a device's scopes that have not ended. They may end in any order.
 class OpenPairs {
  public:
   void add(EventPair& pair) noexcept {
@@ -135,8 +115,8 @@ class OpenPairs {
     EventPair** link = &newest_;
     while (*link != &pair) link = &(*link)->next;
     EventPair* older = *link = pair.next;
-    while (older != nullptr && (older->stream != pair.stream ||
-                                older->stats->thread_number != pair.stats->thread_number))
+    while (older != nullptr &&
+           (older->queue != pair.queue || older->stats->thread_number != pair.stats->thread_number))
       older = older->next;
     return older;
   }
@@ -148,28 +128,26 @@ class OpenPairs {
 };
 
 }  // namespace detail::gpu
-namespace detail {
-
-namespace gpu {
+namespace detail::gpu {
 
 PERFSCOPE_ALWAYS_INLINE std::int64_t to_nanoseconds(float milliseconds) noexcept {
   const double nanoseconds = 1e6 * static_cast<double>(milliseconds);
   return static_cast<std::int64_t>(nanoseconds + (nanoseconds < 0 ? -0.5 : 0.5));
 }
 
-/// Places a device's samples in time, by their distance from an anchor: the start of an earlier
+/// Places a device's pairs in time, by their distance from an anchor: the start of an earlier
 /// one.
 class TimeAxis {
  public:
   [[nodiscard]] bool has_anchor() const noexcept { return anchor_ != nullptr; }
 
-  /// Makes the finished `sample` the anchor, at `position`.
+  /// Makes the finished `pair` the anchor, at `position`.
   void anchor_at(EventPair& pair, std::int64_t position) noexcept {
     std::swap(anchor_, pair.start);
     position_ = position;
   }
 
-  /// Where the finished `sample` started.
+  /// Where the finished `pair` started.
   std::optional<std::int64_t> place(RuntimeGuard& guard, EventPair& pair) noexcept {
     // A float that holds more than a second is coarser than the events are.
     constexpr float farthest_milliseconds = 1000;
@@ -189,9 +167,7 @@ class TimeAxis {
   std::int64_t position_ = 0;
 };
 
-}  // namespace gpu
-
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
 
 #endif

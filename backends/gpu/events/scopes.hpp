@@ -23,7 +23,7 @@ namespace detail::gpu {
 class DeviceState;
 
 /// The streams on which a thread has last timed work, by id. A reset destroys a device's streams,
-/// so one that is met again needs neither its device asked for nor the canary looked at.
+/// so one that is met again needs no look-up of its device and no check for a reset.
 class KnownStreams {
  public:
   /// Null for an unknown stream.
@@ -62,7 +62,7 @@ inline void offer_content(const Call& call) noexcept {
   if (inspector == nullptr) return;
   Copy copy{call.copied_to, call.copied_from, call.bytes};
   const bool was_captured = call.untimed_because == &GpuCalls::skipped;
-  const bool fetches = call.node->type.direction() == Direction::to_host;
+  const bool fetches = call.node->type.has(Direction::to_host);
   copy.lands_later = fetches && (call.host_memory != Memory::pageable || was_captured);
   if (call.host_memory && !was_captured && !copy.lands_later)
     copy.content = fetches ? copy.to : copy.from;
@@ -72,9 +72,7 @@ inline void offer_content(const Call& call) noexcept {
 }  // namespace detail::gpu
 // Defines the functions of call.hpp: what a GPU scope does as it begins and ends.
 
-namespace detail {
-
-namespace gpu {
+namespace detail::gpu {
 
 /// Null when out of memory.
 inline GpuExtension* extension_of(Runtime& runtime) noexcept {
@@ -109,8 +107,8 @@ inline DeviceState& find_device(GpuExtension& extension, RuntimeGuard& guard,
                                                    : extension.no_device();
 }
 
-/// A scope's share of its stream is what the scopes inside it leave, which two separate samples
-/// cannot tell.
+/// A scope's share of its stream is what the scopes inside it leave, which cannot be worked out if
+/// they are sampled separately.
 PERFSCOPE_OUT_OF_LINE inline void keep_nested_scopes_timed(Node& node,
                                                            const GpuExtension& extension) noexcept {
   for (const Node* outer = node.outer; outer != nullptr; outer = outer->outer) {
@@ -166,7 +164,7 @@ inline Configuration* find_configuration(RuntimeGuard& guard, DeviceStats& stats
   for (Configuration* each = stats.configurations; each != nullptr; each = each->next, ++count) {
     if (each->has(geometry)) return each;
   }
-  DeviceState& device = *stats.device;
+  DeviceState& device = device_of(stats);
   const bool has_room = count < DeviceStats::max_configurations;
   const Tick start = has_room ? timebase.now() : 0;
   const KernelFacts* const kernel =
@@ -219,7 +217,7 @@ inline void start_on_stream(RuntimeGuard& guard, Call& call, GpuExtension& exten
   if (id == 0 || known != nullptr) return start(guard);
   // An old driver fails to tell a new stream's device, and the guess may be wrong.
   guard.on_helper_thread(start);
-  if (call.pair != nullptr) known_streams.add(id, *call.stats->device);
+  if (call.pair != nullptr) known_streams.add(id, device_of(*call.stats));
 }
 
 inline void start_timing(Call& call, GpuExtension& extension, Thread& thread, Node& node,
@@ -247,7 +245,7 @@ inline Cause stop_timing(const Call& call, GpuExtension& extension) noexcept {
   if (guard.pending() == call.earlier_error) guard.allow_pending_error();
   if (!call.single_call) {
     {
-      DeviceState& device = *call.stats->device;
+      DeviceState& device = device_of(*call.stats);
       const Lock lock(device.mutex);
       if (!device.check_for_reset(guard)) return &GpuCalls::failed;
       if (!device.has_events_of(*call.pair)) return &GpuCalls::lost;
@@ -264,7 +262,7 @@ inline void submit(const Call& call) noexcept {
   const std::uint32_t stride = call.stride;
   const Lock lock(stats.device->mutex);
   if (call.pair != nullptr && call.untimed_because == nullptr &&
-      !stats.device->has_events_of(*call.pair)) {
+      !device_of(stats).has_events_of(*call.pair)) {
     stats.counts.lost += stride;
   } else {
     stats.counts.*(call.untimed_because != nullptr ? call.untimed_because : &GpuCalls::pending) +=
@@ -291,7 +289,7 @@ inline void submit(const Call& call) noexcept {
 
   const bool per_thread = reinterpret_cast<std::uintptr_t>(call.stream) == per_thread_stream;
   const void* const line = per_thread ? static_cast<void*>(thread_cache.thread) : call.stream;
-  stats.device->hand_in(pair, &line);
+  device_of(stats).hand_in(pair, &line);
 }
 
 // The host time is read inside all this, so that it is the program's own time to enqueue.
@@ -340,8 +338,7 @@ inline void finish_scopes(Runtime& runtime) noexcept {
 
 inline constexpr Scopes own_scopes{&begin_scope, &end_scope, &locate_copy, &finish_scopes};
 
-}  // namespace gpu
-}  // namespace detail
+}  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
 
 extern "C" __attribute__((weak)) PERFSCOPE_PER_MODULE const void* PERFSCOPE_GPU_SCOPES() {

@@ -58,7 +58,7 @@ class History {
   static constexpr std::size_t max_places = 16'384;
 
   Cause send(const Copy& copy, Digest digest) {
-    const Place* const source = holding(copy.from, digest);
+    const Buffer* const source = holding(copy.from, digest);
     const void*& earlier = latest_targets_[digest.hash % latest_targets_.size()];
     Cause cause = nullptr;
     if (source != nullptr && source->sent_from == copy.to) {
@@ -77,7 +77,7 @@ class History {
 
   Cause fetch(const Copy& copy, Digest digest) {
     forget(copy.to, copy.bytes);
-    const Place* const source = holding(copy.from, digest);
+    const Buffer* const source = holding(copy.from, digest);
     if (source != nullptr && source->sent_from != nullptr) return &Waste::returned_bytes;
     remember(copy.from, {copy.bytes, digest.hash});
     return nullptr;
@@ -104,37 +104,37 @@ class History {
   [[nodiscard]] bool has_overflowed() const noexcept { return has_overflowed_; }
 
  private:
-  struct Place {
+  struct Buffer {
     std::uint64_t bytes = 0;
     std::uint64_t hash = 0;           // Of the size too.
     const void* sent_from = nullptr;  // Null if it was made where it is.
     bool is_awaited = false;
   };
-  using Places = std::map<std::uintptr_t, Place>;  // No two overlap.
+  using Buffers = std::map<std::uintptr_t, Buffer>;  // No two overlap.
 
   static std::uintptr_t address(const void* memory) noexcept {
     return reinterpret_cast<std::uintptr_t>(memory);
   }
 
   /// The first place that ends after `memory`.
-  [[nodiscard]] Places::const_iterator first_in(const void* memory) const noexcept {
+  [[nodiscard]] Buffers::const_iterator first_in(const void* memory) const noexcept {
     const auto after = places_.upper_bound(address(memory));
     if (after == places_.begin()) return after;
     const auto before = std::prev(after);
     return address(memory) - before->first < before->second.bytes ? before : after;
   }
 
-  [[nodiscard]] bool starts_in(Places::const_iterator place, const void* memory,
+  [[nodiscard]] bool starts_in(Buffers::const_iterator place, const void* memory,
                                std::uint64_t bytes) const noexcept {
     return place != places_.end() && place->first < address(memory) + bytes;
   }
 
-  [[nodiscard]] const Place* holding(const void* memory, Digest digest) const noexcept {
+  [[nodiscard]] const Buffer* holding(const void* memory, Digest digest) const noexcept {
     const auto place = places_.find(address(memory));
     return place != places_.end() && place->second.hash == digest.hash ? &place->second : nullptr;
   }
 
-  void remember(const void* memory, const Place& place) {
+  void remember(const void* memory, const Buffer& place) {
     const auto same = places_.find(address(memory));
     if (same != places_.end() && same->second.bytes == place.bytes) {
       same->second = place;
@@ -142,7 +142,8 @@ class History {
     }
     forget(memory, place.bytes);
     if (places_.size() == max_places) {
-      // A neighbour goes. If the oldest did, a loop over more places than fit would find nothing.
+      // Drops a neighbour. If it dropped the oldest, a loop over more places than fit would never
+      // find a match.
       const auto next = first_in(memory);
       places_.erase(next != places_.end() ? next : std::prev(next));
       has_overflowed_ = true;
@@ -150,7 +151,7 @@ class History {
     places_.emplace(address(memory), place);
   }
 
-  Places places_;
+  Buffers places_;
   // By hash. A collision can only hide a duplicate.
   std::vector<const void*> latest_targets_ = std::vector<const void*>(4 * max_places);
   bool has_overflowed_ = false;

@@ -33,21 +33,21 @@ class Inspection final : public Inspector {
     const Tick start = timebase_.now();
     const bool is_readable = copy.content != nullptr && copy.bytes >= least_bytes;
     const Digest digest = is_readable ? digest_of(copy.content, copy.bytes) : Digest{};
-    auto* stats = find_attachment<CallStats>(transfer, *this);
-    if (stats == nullptr)
-      stats = add_attachment<CallStats>(thread, transfer, *this, [](CallStats&) {});
-    if (stats == nullptr) return;
+    auto* counts = find_attachment<WasteCounts>(transfer, *this);
+    if (counts == nullptr)
+      counts = add_attachment<WasteCounts>(thread, transfer, *this, [](WasteCounts&) {});
+    if (counts == nullptr) return;
     without_throwing([&] {
       const Lock lock(mutex_);
       if (history_ == nullptr) history_ = std::make_unique<History>();
       const bool sends = copy.content == copy.from;
       if (!is_readable || (sends && history_->is_awaited(copy.from, copy.bytes))) {
-        stats->has_uninspected = true;
+        counts->has_uninspected = true;
         return history_->overwrite(copy);
       }
       const Cause cause = sends ? history_->send(copy, digest) : history_->fetch(copy, digest);
-      if (cause != nullptr) stats->waste.*cause += copy.bytes;
-      stats->waste.inspected_bytes += copy.bytes;
+      if (cause != nullptr) counts->waste.*cause += copy.bytes;
+      counts->waste.inspected_bytes += copy.bytes;
     });
     left_out_.add(thread, {start, timebase_.now()}, "(inspecting copies)");
   }
@@ -60,13 +60,13 @@ class Inspection final : public Inspector {
   void before_snapshot() override { has_uninspected_ = false; }
 
   PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
-                                           const Array<Attachment*>& tallies) override {
+                                           const std::vector<Attachment*>& attachments) override {
     const Lock lock(mutex_);
-    for (const Attachment* each : tallies) {
-      const CallStats& stats = *static_cast<const CallStats*>(each);
-      has_uninspected_ = has_uninspected_ || stats.has_uninspected;
-      if (stats.waste.inspected_bytes == 0) continue;
-      (region.waste ? *region.waste : region.waste.emplace()).add_counts(stats.waste);
+    for (const Attachment* each : attachments) {
+      const WasteCounts& counts = *static_cast<const WasteCounts*>(each);
+      has_uninspected_ = has_uninspected_ || counts.has_uninspected;
+      if (counts.waste.inspected_bytes == 0) continue;
+      (region.waste ? *region.waste : region.waste.emplace()).add_counts(counts.waste);
     }
   }
 
@@ -102,9 +102,9 @@ class Inspection final : public Inspector {
 
   void forget_attachment(Attachment& attachment) noexcept override {
     const Lock lock(mutex_);
-    auto& stats = static_cast<CallStats&>(attachment);
-    stats.waste = {};
-    stats.has_uninspected = false;
+    auto& counts = static_cast<WasteCounts&>(attachment);
+    counts.waste = {};
+    counts.has_uninspected = false;
   }
 
   /// Another thread may have been changing the history, so it is left as it is.
@@ -114,7 +114,7 @@ class Inspection final : public Inspector {
   }
 
  private:
-  struct CallStats : Attachment {
+  struct WasteCounts : Attachment {
     Waste waste;
     bool has_uninspected = false;
   };
@@ -122,7 +122,8 @@ class Inspection final : public Inspector {
   const Timebase& timebase_ = process_registry()->timebase;
   ToolOverhead left_out_;
 
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;  // Also guards the tallies; never a hash.
+  pthread_mutex_t mutex_ =
+      PTHREAD_MUTEX_INITIALIZER;  // Also guards the WasteCounts. Hashing is done outside it.
   std::unique_ptr<History> history_;
   const History* abandoned_ = nullptr;  // So that leak checkers see it.
   bool has_uninspected_ = false;        // In the snapshot in progress.

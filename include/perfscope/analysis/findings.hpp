@@ -50,9 +50,6 @@ inline constexpr Rule rules[] = {
 };
 
 }  // namespace detail::finding
-PERFSCOPE_END_COLD
-
-PERFSCOPE_BEGIN_PRIVATE
 
 PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
   using namespace detail::finding;
@@ -69,15 +66,15 @@ PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
     Finding& finding = candidate.finding;
     finding.rule = rule.name;
     if (rule.has_gain) finding.gain = as_duration(candidate.gain_ns);
-    std::size_t place = 0;
-    while (place < ranked.size() && as_double(ranked[place].gain) >= as_double(finding.gain))
-      ++place;
-    ranked.insert(ranked.begin() + static_cast<std::ptrdiff_t>(place), std::move(finding));
+    ranked.push_back(std::move(finding));
+    for (std::size_t i = ranked.size() - 1;
+         i > 0 && as_double(ranked[i].gain) > as_double(ranked[i - 1].gain); --i)
+      std::swap(ranked[i], ranked[i - 1]);
     if (ranked.size() > max_findings) ranked.pop_back();
   }
   return ranked;
 }
 
-PERFSCOPE_END_PRIVATE
+PERFSCOPE_END_COLD
 
 #endif

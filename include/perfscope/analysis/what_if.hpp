@@ -78,7 +78,7 @@ inline Lanes lanes_after(const DeviceChange& change, const RuleContext& context,
     work *= std::max(1 / change.compute, bandwidth_share(context, calls));
   }
   if (!change.regions.empty())
-    work /= change.regions[static_cast<std::size_t>(&calls - context.regions.data())];
+    work /= change.regions[static_cast<std::size_t>(&calls - context.regions.begin())];
   return {latency / change.launch + work, enqueueing / change.launch};
 }
 
@@ -210,7 +210,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
   double on_host = 0;
   for (std::size_t i = 1; i < context.regions.size(); ++i) {
     const RegionFacts& facts = context.regions[i];
-    const bool inside = covered[static_cast<std::size_t>(facts.parent - context.regions.data())];
+    const bool inside = covered[static_cast<std::size_t>(facts.parent - context.regions.begin())];
     covered[i] = inside || matches(pattern, facts.region->name);
     if (!covered[i]) continue;
     if (facts.gpu != nullptr) change.regions[i] = factor;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <perfscope/profile/finding.hpp>
@@ -163,12 +164,6 @@ struct Candidate {
   double largest_ns = 0;
 };
 
-}  // namespace detail::finding
-PERFSCOPE_END_COLD
-
-PERFSCOPE_BEGIN_PRIVATE
-namespace detail::finding {
-
 class RuleContext {
  public:
   using Examine = void (*)(RuleContext&, RegionFacts&);
@@ -222,9 +217,9 @@ class RuleContext {
   const Profile& profile;
   const double run;  ///< The elapsed time.
   const double ranks;
-  const Device* device = nullptr;    ///< The busiest.
-  double device_busy = 0;            ///< Its time with any timed call, as a mean over the ranks.
-  std::vector<RegionFacts> regions;  ///< The whole run, then regions in the profile's order.
+  const Device* device = nullptr;  ///< The busiest.
+  double device_busy = 0;          ///< Its time with any timed call, as a mean over the ranks.
+  Array<RegionFacts> regions;      ///< The whole run, then regions in the profile's order.
 
  private:
   static constexpr double negligible = 1e-3;  // Of the run.
@@ -239,7 +234,7 @@ class RuleContext {
       places[id] = count++;
       if (region.parent) places[*region.parent] = 1;
     }
-    regions = std::vector<RegionFacts>(count);
+    regions.add(count);
     RegionFacts& whole_run = regions[0];
     whole_run.calls = 1;
     whole_run.time = whole_run.wall = run;
@@ -261,6 +256,6 @@ class RuleContext {
 };
 
 }  // namespace detail::finding
-PERFSCOPE_END_PRIVATE
+PERFSCOPE_END_COLD
 
 #endif

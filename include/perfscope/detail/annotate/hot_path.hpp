@@ -106,7 +106,8 @@ PERFSCOPE_ALWAYS_INLINE Node* begin_untimed(Thread& thread, Node& node) noexcept
 
 PERFSCOPE_ALWAYS_INLINE Node* begin_call(Thread& thread, Node* node) noexcept {
   if (PERFSCOPE_UNLIKELY(node == nullptr || node->filtered_out)) return nullptr;
-  // No hint: a timed call hides a jump behind its clock read, and an untimed one cannot.
+  // This branch has no hint on purpose. A timed call can hide the cost of a jump behind its clock
+  // read, and an untimed one cannot.
   if (node->mode.owner_read() != TimingMode::plain || node->calls.is_full()) {
     if (PERFSCOPE_LIKELY(node->will_skip())) return begin_untimed(thread, *node);
     slow_path().begin(thread, *node);

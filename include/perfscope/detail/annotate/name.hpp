@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/kind.hpp>
 #include <perfscope/detail/base/strings.hpp>
@@ -18,20 +17,19 @@ namespace detail {
 struct RegionType {
   // NOLINTNEXTLINE(google-explicit-constructor)
   constexpr RegionType(Kind own = Kind::host) noexcept : kind(own) {}
-  constexpr explicit RegionType(std::optional<Direction> way) noexcept
+  constexpr explicit RegionType(Direction way) noexcept
       : kind(Kind::transfer),
-        direction_code(way ? static_cast<std::uint8_t>(static_cast<int>(*way) + 1) : 0) {}
+        direction_code(static_cast<std::uint8_t>(static_cast<int>(way) + 1)) {}
 
-  [[nodiscard]] constexpr std::optional<Direction> direction() const noexcept {
-    if (direction_code == 0) return std::nullopt;
-    return static_cast<Direction>(direction_code - 1);
+  [[nodiscard]] constexpr bool has(Direction way) const noexcept {
+    return direction_code == RegionType(way).direction_code;
   }
   [[nodiscard]] constexpr std::uint64_t code() const noexcept {
     return static_cast<std::uint64_t>(kind) | std::uint64_t{direction_code} << 8U;
   }
 
   Kind kind;
-  std::uint8_t direction_code = 0;
+  std::uint8_t direction_code = 0;  // 0 for none.
 };
 
 /// A name known only at run time. A node matches it when the text does. It holds no standard

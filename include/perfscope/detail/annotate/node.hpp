@@ -32,10 +32,9 @@ class SeqlockWriter {
   SingleWriter<std::uint32_t>& version_;
 };
 
-/// The calls of one region on one thread. The hot path only appends raw ticks to a log: a begin,
-/// then an end. A full log grows or is folded into a CallStats (series_writer.hpp), under a
-/// sequence lock that lets other threads read without ever making the owner wait
-/// (series_reader.hpp).
+/// The calls of one region on one thread. The hot path only appends raw ticks: a begin, then an
+/// end. A full log grows or is folded into a CallStats (log_writer.hpp). A sequence lock lets other
+/// threads read it without ever making the owner wait (log_reader.hpp).
 struct CallLog {
   static constexpr std::size_t first_log_size = 6;
   static constexpr std::size_t last_log_size = 128;
@@ -66,7 +65,7 @@ struct CallLog {
   SingleWriter<CallStats*> stats;
   SingleWriter<std::uint32_t> version;     // Odd while the owner rearranges the rest.
   SingleWriter<std::uint32_t> lost;        // Calls dropped for want of memory.
-  SingleWriter<std::uint32_t> skips_left;  // Before the next call that is timed: see sampling.hpp.
+  SingleWriter<std::uint32_t> skips_left;  // Before the next call that is timed: see thinning.hpp.
   alignas(2 * sizeof(Tick)) SingleWriter<Tick> first_log[first_log_size];
 };
 
@@ -79,8 +78,8 @@ enum class OpenedBy : std::uint8_t { scope, begin_region, plugin };
 /// What a call needs besides two ticks. Anything but `plain` takes it off the hot path.
 enum class TimingMode : std::uint8_t {
   plain,
-  with_rusage,  ///< See watch.hpp.
-  sampled,      ///< See sampling.hpp.
+  with_rusage,  ///< The operating system is asked what the call cost: see rusage.hpp.
+  sampled,      ///< Only some calls are timed: see thinning.hpp.
   skipping      ///< Sampled, and in a call that is not timed.
 };
 
@@ -90,10 +89,10 @@ enum class Role : std::uint8_t {
   relay      ///< An excluded scope that was handed a parent, and only passes that on.
 };
 
-/// Begins inside a node that were not recorded, and have not ended: see unscoped.hpp.
+/// Begins inside a node that were not recorded, and have not ended: see begin_end.hpp.
 struct UnrecordedBegins {
   std::uint32_t count : 31;
-  std::uint32_t shadows_name : 1;  // The end of one could be taken for the node's own.
+  std::uint32_t shadows_name : 1;  // One has the node's name, so its end looks like the node's.
 };
 
 /// One name at one place in one thread's stack of scopes. Only that thread writes it, and it is
@@ -103,7 +102,8 @@ struct Node {
     return {reinterpret_cast<const char*>(this + 1), name_size};
   }
   [[nodiscard]] bool is_root() const noexcept { return parent == nullptr; }
-  /// Stands for one of several possible parents, and is never entered: see team.hpp.
+  /// Whether it stands for one of several possible parents. It is never entered: see
+  /// openmp_parent.hpp.
   [[nodiscard]] bool is_undecided() const noexcept { return outer == nullptr && !is_root(); }
 
   [[nodiscard]] bool is_open() const noexcept {
@@ -115,7 +115,7 @@ struct Node {
     return calls.skips_left.owner_read() != 0;
   }
 
-  /// Starts a tree of its own: see measure.hpp.
+  /// Whether it is the top of a call of `measure`, and so starts a tree of its own.
   [[nodiscard]] bool is_measurement() const noexcept {
     return depth == 0 && outer != nullptr && role != Role::relay;
   }
@@ -136,7 +136,7 @@ struct Node {
   UnrecordedBegins unrecorded_begins[2]{};
 
   std::uint32_t region = 0;         // Scratch space of the snapshot in progress.
-  std::uint16_t steps_to_mark = 1;  // See loop.hpp.
+  std::uint16_t steps_to_mark = 1;  // A countdown: see trend.hpp.
   RegionType type;
   OpenedBy opened_by = OpenedBy::scope;
   Role role = Role::region;

@@ -130,7 +130,8 @@ void set_metadata(detail::TextView key, const T& value) noexcept {
 
 PERFSCOPE_END_NAMESPACE
 
-// Only the spelling tells a literal from a buffer or a conditional, which can have the same type.
+// A literal's hash is worked out at compile time. A buffer has the same type as a literal, so the
+// macro tells them apart by how the argument is spelt.
 #define PERFSCOPE_DETAIL_SCOPE(variable, ...) \
   const ::perfscope::Scope variable(          \
       ::perfscope::detail::name_for<::perfscope::detail::literal_hash(#__VA_ARGS__)>(__VA_ARGS__))

@@ -89,10 +89,10 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   SingleWriter<Node*> newest;
   SingleWriter<std::size_t> node_count;
   SingleWriter<std::uint64_t> epoch;  // How many resets it has carried out.
-  std::uint64_t measurements = 0;     // How many it has made ready for.
+  std::uint64_t measurements = 0;     // How many calls of `measure` it has cleared its nodes for.
   std::uint32_t undecided_nodes = 0;
   std::uint32_t excluded_nodes = 0;
-  std::uint32_t far_misses = 0;  // See match_end.
+  std::uint32_t far_misses = 0;  // How often match_end has searched a deep stack in vain.
   bool in_observer = false;
   std::uint32_t number = 0;                       // In order of creation.
   double clock_read = 0, drained_clock_read = 0;  // In ticks, if sampling is on.

@@ -1,6 +1,6 @@
-// The cold code's working storage. Each element type of std::vector, and each use of std::sort,
-// would add about a twentieth of a second to every file of a header-only build. This adds almost
-// nothing.
+// A vector and a sort for plain data in the default header. There, each element type of std::vector
+// and each use of std::sort adds about 0.05 s to every file that a user compiles, and these add
+// almost nothing. Code outside the default header uses the standard library.
 
 #ifndef PERFSCOPE_DETAIL_BASE_ARRAY_HPP
 #define PERFSCOPE_DETAIL_BASE_ARRAY_HPP
@@ -62,6 +62,8 @@ class Array {
     storage_.extend(count * element);
     storage_.shorten(count * element);
   }
+
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE bool empty() const noexcept { return storage_.size() == 0; }
 
   /// Adds default elements.
   void add(std::size_t count) {

@@ -29,7 +29,7 @@ class Index {
   std::uint32_t& at(std::size_t slot) noexcept { return slots_[slot & (slots_.size() - 1)]; }
 
   PERFSCOPE_OUT_OF_LINE void grow() {
-    const std::size_t size = slots_.size() == 0 ? 64 : 2 * slots_.size();
+    const std::size_t size = slots_.empty() ? 64 : 2 * slots_.size();
     slots_.clear();
     slots_.add(size);
     for (std::uint32_t item = 0; item < hashes_.size(); ++item) {

@@ -46,8 +46,9 @@
 #define PERFSCOPE_ALWAYS_INLINE inline __attribute__((always_inline))
 #define PERFSCOPE_OUT_OF_LINE __attribute__((noinline))
 
-// Where the hot path starts. Inlined, it adds about 600 bytes to a scope, but a call would make hot
-// code save its registers. Without optimisation it would take a kilobyte of its caller's stack.
+// Where the hot path starts. It is inlined, at about 600 bytes a scope, because a call would make
+// hot code save its registers. Unoptimised, it would take a kilobyte of its caller's stack, so then
+// it is not.
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define PERFSCOPE_ENTRY PERFSCOPE_ALWAYS_INLINE
 #else

@@ -31,7 +31,7 @@ PERFSCOPE_API Status flush() noexcept;
 
 namespace detail {
 
-// Defined in session/measure.hpp.
+// Defined in entry_points.hpp.
 PERFSCOPE_API Node* begin_measurement(bool afresh) noexcept;
 PERFSCOPE_API Profile read_measurement(Node* top) noexcept;
 /// Waits until the work of every GPU scope so far is done, and has been read.

@@ -11,7 +11,7 @@
 #include <perfscope/backends/cpu/timebase.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/os/modules.hpp>
-#include <perfscope/detail/process/api.hpp>
+#include <perfscope/detail/process/entry_points.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/process/report.hpp>
 #include <string>
@@ -22,7 +22,7 @@ namespace detail {
 
 // Rewrites the outputs every so often, so that a job that is killed leaves a profile.
 
-/// Files only, unless there are none. A failure is said once, and the exit falls back to stderr.
+/// Writes the output files, or the streams if there are no files. A failure is reported once.
 inline void write_partial_profile(Registry& registry) {
   const Lock lock(registry.delivery);
   if (registry.exit_report_begun) return;
@@ -42,14 +42,15 @@ inline void write_partial_profile(Registry& registry) {
   }
 }
 
-/// By `pthread_exit`, after which Linux shows the process as a zombie.
+/// A main thread can end by `pthread_exit`, after which Linux shows the process as a zombie.
 inline bool main_thread_has_ended() noexcept {
   const FileStart status("/proc/self/stat");
   const std::size_t name_end = status.text().rfind(')');
   return name_end == std::string_view::npos || status.text().substr(name_end, 3) == ") Z";
 }
 
-/// It ends with the last of the main and the recording threads, or it would keep the process alive.
+/// This thread ends once the main thread and all recording threads have, or it would keep the
+/// process alive.
 inline void* flush_periodically(void* state) noexcept {
   Registry& registry = *static_cast<Registry*>(state);
   const auto is_wanted = [&registry] {

@@ -7,9 +7,9 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <perfscope/backends/cpu/machine.hpp>
 #include <perfscope/detail/base/status.hpp>
-#include <perfscope/detail/os/descriptors.hpp>
-#include <perfscope/detail/process/metadata.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/process/read_settings.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/text/builder.hpp>
@@ -71,8 +71,6 @@ inline std::string full_path(std::string_view path, const Origin& origin) {
   }
   return full.take();
 }
-
-// Sends a profile to one destination.
 
 inline Status print_report(const Profile& profile, int descriptor, std::size_t first_note) {
   TextLayout layout = layout_for(descriptor);

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <new>
 #include <perfscope/backends/cpu/openmp.hpp>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/os/modules.hpp>
 #include <perfscope/detail/record/extension.hpp>

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <optional>
 #include <perfscope/detail/config/config.hpp>
-#include <perfscope/detail/config/options.hpp>
 #include <perfscope/detail/config/settings.hpp>
-#include <perfscope/detail/os/descriptors.hpp>
+#include <perfscope/detail/config/variables.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/parse.hpp>
@@ -44,7 +44,7 @@ inline void add_output(Settings& settings, std::string_view output) {
   settings.outputs.push_back(concatenate(output));
 }
 
-/// As in "stderr run.json", which is also a file's name.
+/// Catches "stderr run.json", which would otherwise be taken for one file's name.
 inline bool lacks_a_comma(std::string_view output, const Formats& formats) noexcept {
   for (std::size_t i = 1; i < output.size(); ++i) {
     if ((output[i] == ' ' || output[i] == ';') && formats.accepts(output.substr(0, i))) return true;

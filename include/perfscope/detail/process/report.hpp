@@ -3,15 +3,23 @@
 #ifndef PERFSCOPE_DETAIL_PROCESS_REPORT_HPP
 #define PERFSCOPE_DETAIL_PROCESS_REPORT_HPP
 
+#include <unistd.h>
+
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <ctime>
+#include <perfscope/backends/cpu/machine.hpp>
 #include <perfscope/detail/base/status.hpp>
-#include <perfscope/detail/config/options.hpp>
+#include <perfscope/detail/config/variables.hpp>
 #include <perfscope/detail/os/guards.hpp>
-#include <perfscope/detail/process/metadata.hpp>
 #include <perfscope/detail/process/output.hpp>
 #include <perfscope/detail/process/read_settings.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/snapshot/snapshot.hpp>
+#include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/parse.hpp>
+#include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/topics/counters.hpp>
 #include <string>
@@ -22,10 +30,46 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
+// What every profile says about its run. Arguments and the environment can hold secrets, and stay
+// out.
+
+inline const char* program_name() noexcept {
+#ifdef __linux__
+  return program_invocation_short_name;
+#else
+  return getprogname();
+#endif
+}
+
+inline void add_count(std::vector<Metadatum>& metadata, const char* key, std::uint64_t count) {
+  metadatum(metadata, key).set(count);
+}
+
+inline void describe_run(const Registry& registry, std::vector<Metadatum>& metadata) {
+  add_default(metadata, "program", program_name());
+  add_default(metadata, "build_id", Text().hex(registry.origin.build_id).view());
+  add_default(metadata, "start_time", registry.origin.time);
+  add_default(metadata, "host", host_name());
+  add_default(metadata, "cpu", cpu_name());
+#ifdef __clang__
+  add_default(metadata, "compiler", __VERSION__);
+#else
+  add_default(metadata, "compiler", "GCC " __VERSION__);
+#endif
+  add_default(metadata, "perfscope_version", PERFSCOPE_VERSION);
+  add_count(metadata, "pid", static_cast<std::uint64_t>(getpid()));
+  add_count(metadata, "threads", registry.threads_seen.load());
+  const Rank rank = registry.origin.rank();
+  add_count(metadata, "rank", rank.number);
+  if (rank.count) add_count(metadata, "ranks", *rank.count);
+  add_default(metadata, "job_id", launcher_job_id());
+}
+
 /// Short enough for a string to hold without allocating.
 inline Status out_of_memory() noexcept { return Status::failure("Out of memory."); }
 
-/// The events that were asked for, if there is nothing to count them. Only now is that certain.
+/// The events that were asked for, if PAPI is not built in. That is checked late, since a plugin
+/// could still have brought it.
 inline std::vector<std::string> uncountable_events(Registry& registry) {
   if (registry.extension(counting_extension) != nullptr) return {};
   std::vector<std::string> events = counter_list(current_settings(registry).config.counters);
@@ -83,10 +127,11 @@ inline void stop_flushing(Registry& registry) noexcept {
   registry.exit_report_begun = true;
 }
 
-/// Says where a configured output goes, which may be "none".
+/// Says where a configured output really goes, which may be "none".
 using OutputRouter = std::string (*)(std::string_view output, const Registry&);
 
-/// For a process's own profile. Only rank 0 prints it on stderr, or a job would flood that.
+/// The router for a process's own profile. Only rank 0 prints on stderr, so that a job does not
+/// flood it.
 inline std::string as_own(std::string_view output, const Registry& registry) {
   if (is_file(output)) return own_path(output, registry);
   return concatenate(output == "stderr" && registry.origin.rank().number > 0 ? "none" : output);
@@ -120,7 +165,7 @@ inline Status deliver(Registry& registry, const Profile& profile, std::size_t no
   return status;
 }
 
-/// Rank 0 speaks for the ranks whose only output is stderr, also if it recorded nothing itself.
+/// With stderr as the only output, only rank 0 reports. It says so, even if it recorded nothing.
 inline void mention_unseen_ranks(Registry& registry) {
   const Rank rank = registry.origin.rank();
   if (rank.number > 0 || rank.count == 1U || getpid() != registry.origin.pid) return;

@@ -46,15 +46,14 @@ class DeclaredWork {
   SingleWriter<double> sums_[3];
 };
 
-// What few nodes have, kept apart so that the others stay small.
-
 struct Tag {
   std::string_view key;
   std::string_view value;
   const Tag* next = nullptr;
 };
 
-/// A Thread is reused when its thread ends. This sums up the threads that are done with a node.
+/// A later thread takes over the nodes of one that has ended. This sums up a node's earlier
+/// threads, so that each still counts as one.
 struct PastThreads {
   void add(std::uint64_t all_calls, Tick all_time) noexcept {
     const Tick own = Interval{time.owner_read(), all_time}.length();  // An estimate can fall.
@@ -75,7 +74,7 @@ struct PastThreads {
   SingleWriter<Tick> time, least, most;
 };
 
-/// What the operating system counted in a node's watched calls.
+/// What the operating system counted in a node's long calls.
 struct RusageSums {
   void clear() noexcept {
     calls.store(0);
@@ -97,10 +96,10 @@ struct NodeAnnex {
   SingleWriter<const Tag*> alias;  // Its value is shown in place of the name that finds the node.
   SingleWriter<Attachment*> attachments;
   SingleWriter<RusageSums*> system;
-  SingleWriter<TrendSeries*> track;
-  SingleWriter<std::uint64_t> path;       // See tree.hpp.
-  SingleWriter<const Node*> measurement;  // The top of the one that it is in.
-  SingleWriter<std::uint64_t> run;        // Which use of that measurement its calls are from.
+  SingleWriter<TrendSeries*> series;
+  SingleWriter<std::uint64_t> path;       // A hash of the names above it: see node_tree.hpp.
+  SingleWriter<const Node*> measurement;  // The top node of the measurement that it is in.
+  SingleWriter<std::uint64_t> run;        // Which call of `measure` its calls are from.
   std::uint32_t cost_in_clock_reads = 0;  // What an extension adds to a timed call.
   bool always_timed = false;              // An extension needs every call.
 };
@@ -124,13 +123,18 @@ inline bool is_of_earlier_measurement(const Node& node) noexcept {
   return top != nullptr && node.annex.load()->run.load() != top->annex.load()->run.load();
 }
 
+inline std::optional<Direction> direction_of(RegionType type) noexcept {
+  if (type.direction_code == 0) return std::nullopt;
+  return static_cast<Direction>(type.direction_code - 1);
+}
+
 inline std::string_view shown_name(const Node& node) noexcept {
   const NodeAnnex* const annex = node.annex.load();
   const Tag* const alias = annex != nullptr ? annex->alias.load() : nullptr;
   return alias != nullptr ? alias->value : node.name();
 }
 
-// Only a node's own thread calls the rest.
+// Only a node's own thread calls the functions below.
 
 /// Whether a plugin has yet to give it its tags or its alias.
 PERFSCOPE_ALWAYS_INLINE bool is_undescribed(const Node& node) noexcept {

@@ -39,7 +39,8 @@ struct Match {
 /// What an end belongs to: the innermost call from `opener`, and of that `name` if it gives one.
 PERFSCOPE_ALWAYS_INLINE Match match_end(Thread& thread, OpenedBy opened_by,
                                         std::optional<std::string_view> name = {}) noexcept {
-  // Ends that never match leave the stack ever deeper, and must not get ever slower.
+  // If a program's ends never match, its stack keeps growing. Deep searches then stop, so that each
+  // end does not take longer than the last.
   constexpr std::size_t near = 1024;
   constexpr std::uint32_t max_far_misses = 64;
   std::size_t distance = 0;

@@ -76,7 +76,7 @@ PERFSCOPE_ALWAYS_INLINE Interval snap(Interval interval, Tick grid) noexcept {
 
 /// When a region was open on one thread, in bounded memory: its calls, snapped to a grid that is
 /// doubled whenever they no longer fit. All threads share the grid's points, so comparing their
-/// coverages samples how far they ran side by side.
+/// intervals estimates how far they ran side by side.
 class BusyIntervals {
  public:
   /// Calls must come in order of time.
@@ -137,25 +137,27 @@ class BusyIntervals {
 
 struct KeptLog;
 
-/// The calls that have left a CallLog' log. Only a region with many calls has one.
+/// The calls that have left a CallLog. Only a node with many calls has one.
 struct CallStats {
-  [[nodiscard]] Moments moments() const noexcept {
-    return {count.load(), total.load(), min.load(), max.load(), squares.load()};
+  [[nodiscard]] Extrapolation sums() const noexcept {
+    return {{count.load(), total.load(), min.load(), max.load(), squares.load()},
+            stood_for.load(),
+            variance.load()};
   }
 
-  void set_moments(const Moments& moments) noexcept {
-    count.store(moments.count);
-    total.store(moments.total);
-    min.store(moments.min);
-    max.store(moments.max);
-    squares.store(moments.squares);
+  void store_sums(const Extrapolation& sums) noexcept {
+    count.store(sums.moments.count);
+    total.store(sums.moments.total);
+    min.store(sums.moments.min);
+    max.store(sums.moments.max);
+    squares.store(sums.moments.squares);
+    stood_for.store(sums.stood_for);
+    variance.store(sums.variance);
   }
 
-  SingleWriter<std::uint64_t> count;
-  SingleWriter<Tick> total;
-  SingleWriter<Tick> min{Moments{}.min};
-  SingleWriter<Tick> max;
-  SingleWriter<double> squares;
+  SingleWriter<std::uint64_t> count, stood_for;
+  SingleWriter<Tick> total, min{Moments{}.min}, max;
+  SingleWriter<double> squares, variance;
   SingleWriter<Tick> first_begin, first_end;
   Thinning thinning;
   SingleWriter<KeptLog*> kept;

@@ -4,18 +4,19 @@
 #define PERFSCOPE_DETAIL_RECORD_EXTENSION_HPP
 
 #include <cstddef>
-#include <perfscope/detail/base/array.hpp>
+#include <cstdint>
+#include <perfscope/detail/annotate/node.hpp>
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/record/moments.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string_view>
+#include <vector>
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 class Extension;
 struct Format;
-struct Node;
 struct Settings;
 struct Thread;
 
@@ -24,10 +25,30 @@ inline constexpr std::string_view counting_extension = "PAPI";
 /// The one that PERFSCOPE_VALUES needs.
 inline constexpr std::string_view inspecting_extension = "values";
 
-/// What an extension keeps for one node. Like the node, it is never freed.
+/// What an extension keeps for one node or region. Like a node, it is never freed.
 struct Attachment {
   Extension* owner = nullptr;
   Attachment* next = nullptr;
+};
+
+/// Lets an extension add regions that no scope opened, while a snapshot is taken.
+class RegionSink {
+ public:
+  /// Of a region in the snapshot. The data of one that the snapshot leaves out is passed over.
+  using Id = std::uint32_t;
+
+  /// The region of a scope, such as the one that was open when the data arose. Null is the top
+  /// level.
+  virtual Id region_of(Node* scope) = 0;
+  /// `name` must last until the snapshot is done.
+  virtual Id child(Id parent, std::string_view name, RegionType type) = 0;
+  /// Gives it calls on the host. They may overlap others, so they stay in the parent's self time.
+  virtual void add_calls(Id region, const CallLog& calls) = 0;
+  /// Keeps the region in the profile even with no calls, and hands `data` to `add_to_region`.
+  virtual void attach(Id region, Attachment& data) = 0;
+
+ protected:
+  ~RegionSink() = default;
 };
 
 /// A process has at most one extension of each name, and never destroys it.
@@ -40,8 +61,9 @@ class Extension {
 
   // A snapshot calls these in order, on any thread, and holds the registry's mutex.
   virtual void before_snapshot() {}
-  /// Gets its attachments to all the nodes that make up the region.
-  virtual void add_to_region(Region&, const Array<Attachment*>&) {}
+  virtual void add_regions(RegionSink&) {}
+  /// Gets its own attachments to the region, from all of the region's nodes.
+  virtual void add_to_region(Region&, const std::vector<Attachment*>&) {}
   virtual void add_notes(Profile&) {}
   /// Adds what belongs to the process, and so is no part of a measurement.
   virtual void add_to_process(Profile&) {}

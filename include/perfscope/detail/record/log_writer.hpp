@@ -51,8 +51,6 @@ class KeptLogs {
   KeptLog* spare_ = nullptr;
 };
 
-// What the owning thread does to a CallLog besides appending to it.
-
 inline std::size_t log_size(const CallLog& call_log) noexcept {
   return static_cast<std::size_t>(call_log.cursor.owner_read() - call_log.log.owner_read());
 }
@@ -98,15 +96,10 @@ inline void fold(const SingleWriter<Tick>* log, std::size_t size, CallStats& sta
                  Arena& arena) noexcept {
   Thinning& thinning = stats.thinning;
   const std::uint32_t stride = thinning.stride.owner_read();
-  Moments batch = count_calls(log, size, stats, arena);
-  if (stride > 1) {
-    const Extrapolation others = Extrapolation::of(batch, stride, thinning.clock_read.owner_read());
-    batch.add(others.moments);
-    thinning.stood_for.store(thinning.stood_for.owner_read() + others.moments.count);
-    thinning.variance.store(thinning.variance.owner_read() + others.variance);
-  }
-  batch.add(stats.moments());
-  stats.set_moments(batch);
+  const Moments timed = count_calls(log, size, stats, arena);
+  Extrapolation sums = stats.sums();
+  sums.add(timed, stride, thinning.clock_read.owner_read());
+  stats.store_sums(sums);
   thinning.folded_until = log[size - 1].owner_read();
   if (stats.busy.has_grid_point_in({log[0].owner_read(), log[size - 1].owner_read()})) {
     for (std::size_t i = 0; i < size; i += 2) stats.busy.add(call_at(log, i).stretched(stride));
@@ -126,8 +119,8 @@ PERFSCOPE_OUT_OF_LINE inline bool grow_log(CallLog& call_log, Arena& arena) noex
   return true;
 }
 
-/// Makes room in a full log. `folded(tally)` runs if its calls went into the tally, while they are
-/// still in the log.
+/// Makes room in a full log. `folded(stats)` runs if its calls went into its CallStats, while they
+/// are still in the log.
 template <class Folded>
 void drain(CallLog& call_log, Arena& arena, Folded folded) noexcept {
   const SeqlockWriter writer(call_log.version);
@@ -151,28 +144,6 @@ inline void delay_begin(CallLog& call_log, Tick by) noexcept {
   const SeqlockWriter writer(call_log.version);
   SingleWriter<Tick>& begin = call_log.cursor.owner_read()[-1];
   begin.store(begin.owner_read() + by);
-}
-
-/// Forgets the finished calls. An open one begins again at `since`.
-PERFSCOPE_OUT_OF_LINE inline void restart(CallLog& call_log, Tick since, KeptLogs& kept) noexcept {
-  const SeqlockWriter writer(call_log.version);
-  SingleWriter<Tick>* const log = call_log.log.owner_read();
-  if (call_log.is_open()) {
-    const Tick begin = call_log.cursor.owner_read()[-1].owner_read();
-    log[0].store(begin > since ? begin : since);
-    call_log.cursor.store(log + 1);
-  } else {
-    call_log.cursor.store(log);
-  }
-  call_log.lost.store(0);
-  call_log.skips_left.store(0);
-  if (CallStats* const stats = call_log.stats.owner_read()) {
-    stats->set_moments({});
-    stats->histogram.clear();
-    stats->busy.clear();
-    stats->thinning.clear();
-    kept.take_back(stats->kept);
-  }
 }
 
 }  // namespace detail

@@ -17,6 +17,51 @@
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
+/// Where a node goes. Usually `parent` is `outer`, and `team_level` is that node's.
+struct NodePlace {
+  static NodePlace inside(Node& node) noexcept { return {&node, &node, node.team_level}; }
+
+  [[nodiscard]] NodePlace at_top() const noexcept { return {outer, parent, team_level, true}; }
+
+  Node* outer;
+  Node* parent;
+  int team_level;
+  bool is_top = false;  // Of a measurement.
+};
+
+inline std::uint64_t work_out_path(Thread& thread, Node& wanted) noexcept;
+inline Node* add_node(Thread& thread, const NodePlace& place, const Name& name) noexcept;
+
+/// A node with an unusual parent or OpenMP level gets another key, so that the hot path never finds
+/// it by mistake.
+PERFSCOPE_ALWAYS_INLINE std::uint64_t key_at(Thread& thread, const NodePlace& place,
+                                             std::uint64_t key) noexcept {
+  if (place.parent == place.outer && place.team_level == place.outer->team_level) return key;
+  std::uint64_t path = 0;
+  if (place.parent != place.outer) {
+    const NodeAnnex* const annex = place.parent->annex.load();
+    if (annex == nullptr || (path = annex->path.load()) == 0)
+      path = work_out_path(thread, *place.parent);
+  }
+  return key ^ mix(path, static_cast<std::uint64_t>(place.team_level));
+}
+
+template <class AnyName>
+PERFSCOPE_ALWAYS_INLINE Node* find_or_add(Thread& thread, const NodePlace& place,
+                                          const AnyName& name) noexcept {
+  const std::uint64_t key = key_at(thread, place, name.key);
+  Node* const node = thread.nodes.find(place.outer, key, name);
+  return node != nullptr
+             ? node
+             : add_node(thread, NodePlace(place), {name.data, name.size, key, name.type});
+}
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
 inline void insert(NodeTable& table, Node& node) noexcept {
   Node*& bucket = table.bucket(node.outer, node.key);
   node.next_in_bucket = bucket;
@@ -24,7 +69,7 @@ inline void insert(NodeTable& table, Node& node) noexcept {
 }
 
 /// A small table is kept sparse, for speed; a large one is let fill, for memory.
-PERFSCOPE_OUT_OF_LINE inline bool grow_table(Thread& thread) noexcept {
+inline bool grow_table(Thread& thread) noexcept {
   constexpr std::size_t first_size = 256;
   constexpr std::size_t sparse_up_to = 8192;
   const std::size_t size = thread.nodes.buckets != nullptr ? thread.nodes.mask + 1 : 0;
@@ -40,23 +85,11 @@ PERFSCOPE_OUT_OF_LINE inline bool grow_table(Thread& thread) noexcept {
   return true;
 }
 
-/// Where a node goes. Usually `parent` is `outer`, and `team_level` is that node's.
-struct NodePlace {
-  static NodePlace inside(Node& node) noexcept { return {&node, &node, node.team_level}; }
-
-  [[nodiscard]] NodePlace at_top() const noexcept { return {outer, parent, team_level, true}; }
-
-  Node* outer;
-  Node* parent;
-  int team_level;
-  bool is_top = false;  // Of a measurement.
-};
-
 /// Null, with the call counted as lost, when there is no memory.
-PERFSCOPE_OUT_OF_LINE inline Node* create_node(Thread& thread, const NodePlace& place,
-                                               const Name& name,
-                                               Role role = Role::region) noexcept {
-  // Above add_node's limit, for the overflow regions. Those nest too, if ends are missing.
+inline Node* create_node(Thread& thread, const NodePlace& place, const Name& name,
+                         Role role = Role::region) noexcept {
+  // This is above add_node's limit, to leave room for "(other regions)", which also nest if ends
+  // are missing.
   constexpr std::size_t max_bytes = std::size_t{640} << 20U;
   const auto name_size = static_cast<std::uint32_t>(name.size);
   Node* const node =
@@ -87,9 +120,9 @@ PERFSCOPE_OUT_OF_LINE inline Node* create_node(Thread& thread, const NodePlace& 
     if (annex == nullptr) return nullptr;
     annex->run.store(measurement->annex.load()->run.load());
     annex->measurement.store(measurement);
-  } else if (const TrendSeries* const track =
-                 place.outer != nullptr ? track_of(*place.parent) : nullptr) {
-    add_track(thread, *node, *track->loop);
+  } else if (const TrendSeries* const series =
+                 place.outer != nullptr ? series_of(*place.parent) : nullptr) {
+    add_series(thread, *node, *series->loop);
   }
   grow_table(thread);  // If that fails, the old table still works.
   insert(thread.nodes, *node);
@@ -98,9 +131,9 @@ PERFSCOPE_OUT_OF_LINE inline Node* create_node(Thread& thread, const NodePlace& 
   return node;
 }
 
-/// Equal for the nodes of one region on any thread. Were parents told apart by address, tasks that
-/// move between threads would copy subtrees without end.
-PERFSCOPE_OUT_OF_LINE inline std::uint64_t work_out_path(Thread& thread, Node& wanted) noexcept {
+/// Equal for the nodes of one region on any thread. If parents were told apart by address, tasks
+/// that move between threads would copy subtrees without end.
+inline std::uint64_t work_out_path(Thread& thread, Node& wanted) noexcept {
   std::uint64_t path = 0;
   const Node* node = &wanted;
   for (; !node->is_root() && !node->is_measurement() && !node->is_undecided();
@@ -112,22 +145,8 @@ PERFSCOPE_OUT_OF_LINE inline std::uint64_t work_out_path(Thread& thread, Node& w
   return path;
 }
 
-/// An unusual place goes into the key, so that the hot path never finds such a node by mistake.
-PERFSCOPE_ALWAYS_INLINE std::uint64_t key_at(Thread& thread, const NodePlace& place,
-                                             std::uint64_t key) noexcept {
-  if (place.parent == place.outer && place.team_level == place.outer->team_level) return key;
-  std::uint64_t path = 0;
-  if (place.parent != place.outer) {
-    const NodeAnnex* const annex = place.parent->annex.load();
-    if (annex == nullptr || (path = annex->path.load()) == 0)
-      path = work_out_path(thread, *place.parent);
-  }
-  return key ^ mix(path, static_cast<std::uint64_t>(place.team_level));
-}
-
-/// One for each place, whatever names it stands for.
-PERFSCOPE_OUT_OF_LINE inline Node* stand_in_node(Thread& thread, const NodePlace& place, Name name,
-                                                 Role role) noexcept {
+/// A node that takes the calls of many names. There is one for each place.
+inline Node* stand_in_node(Thread& thread, const NodePlace& place, Name name, Role role) noexcept {
   name.key = key_at(thread, place, ~name.key);
   Node* const known = thread.nodes.find(place.outer, name.key, name);
   return known != nullptr ? known : create_node(thread, place, name, role);
@@ -137,8 +156,7 @@ inline Node* relay_node(Thread& thread, const NodePlace& place) noexcept {
   return stand_in_node(thread, place, make_name("(excluded)", Kind::host), Role::relay);
 }
 
-PERFSCOPE_OUT_OF_LINE inline Node* overflow_node(Thread& thread, const NodePlace& place,
-                                                 RegionType type) noexcept {
+inline Node* overflow_node(Thread& thread, const NodePlace& place, RegionType type) noexcept {
   Node* const node =
       stand_in_node(thread, place, make_name("(other regions)", type), Role::overflow);
   // Once only: the note allocates, and the program's allocator may hold a scope.
@@ -154,11 +172,10 @@ PERFSCOPE_OUT_OF_LINE inline Node* overflow_node(Thread& thread, const NodePlace
   return node;
 }
 
-PERFSCOPE_OUT_OF_LINE inline Node* add_node(Thread& thread, const NodePlace& place,
-                                            const Name& name) noexcept {
+inline Node* add_node(Thread& thread, const NodePlace& place, const Name& name) noexcept {
   constexpr std::size_t max_nodes = 1'010'000;
   constexpr std::size_t max_bytes = std::size_t{512} << 20U;
-  // An excluded name has a node only to spare its later calls the patterns.
+  // An excluded name has a node only so that its later calls need not match the patterns again.
   constexpr std::uint32_t max_excluded = 131'072;
   // Measurements and undecided parents are no regions.
   if (place.is_top || place.outer == nullptr) return create_node(thread, place, name);
@@ -169,17 +186,31 @@ PERFSCOPE_OUT_OF_LINE inline Node* add_node(Thread& thread, const NodePlace& pla
   return has_room ? create_node(thread, place, name) : overflow_node(thread, place, name.type);
 }
 
-template <class AnyName>
-PERFSCOPE_ALWAYS_INLINE Node* find_or_add(Thread& thread, const NodePlace& place,
-                                          const AnyName& name) noexcept {
-  const std::uint64_t key = key_at(thread, place, name.key);
-  Node* const node = thread.nodes.find(place.outer, key, name);
-  return node != nullptr
-             ? node
-             : add_node(thread, NodePlace(place), {name.data, name.size, key, name.type});
+/// A stand-in parent for a worker whose team may have been forked in any of the `candidates`. Its
+/// name holds their addresses. See openmp_parent.hpp.
+inline Node* undecided_parent(Thread& worker, Node* const* candidates, std::size_t count) noexcept {
+  // Busy threads that fork nothing could otherwise make new combinations without end.
+  constexpr std::uint32_t max_undecided = 1024;
+  const Name name =
+      make_name({reinterpret_cast<const char*>(candidates), count * sizeof(void*)}, Kind::host);
+  if (Node* const known = worker.nodes.find(nullptr, name.key, name)) return known;
+  if (count > 0 && worker.undecided_nodes == max_undecided) {
+    return undecided_parent(worker, candidates, 0);
+  }
+
+  // The depth limit applies as if the shallowest candidate were the parent.
+  Node* shallowest = count > 0 ? candidates[0] : &worker.root;
+  for (std::size_t i = 1; i < count; ++i) {
+    if (candidates[i]->depth < shallowest->depth) shallowest = candidates[i];
+  }
+  Node* const node = add_node(worker, {nullptr, shallowest, 0}, name);
+  if (node == nullptr) return &worker.root;
+  node->depth = shallowest->depth;
+  worker.undecided_nodes += count > 0 ? 1 : 0;
+  return node;
 }
 
 }  // namespace detail
-PERFSCOPE_END_PRIVATE
+PERFSCOPE_END_COLD
 
 #endif

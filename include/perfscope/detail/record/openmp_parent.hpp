@@ -10,7 +10,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <perfscope/backends/cpu/openmp.hpp>
 #include <perfscope/detail/annotate/thread_state.hpp>
 #include <perfscope/detail/record/node_tree.hpp>
@@ -20,49 +19,13 @@ PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 PERFSCOPE_ALWAYS_INLINE Node* open_at_fork(const Thread& forker, int team_level) noexcept {
-  // The hint spares the workers from reading `current`, which its owner keeps writing.
+  // Reading `current` would be slow, as its owner keeps writing it, so `team_parent` is tried
+  // first.
   Node* node = forker.team_parent.load();
   if (team_level == 1 && node != nullptr && (node->is_root() || node->calls.is_open())) return node;
   node = forker.current.load();
   while (node->team_level >= team_level) node = node->outer;
   return node;
-}
-
-/// Its "name" is the array of candidates.
-PERFSCOPE_OUT_OF_LINE inline Node* undecided_parent(Thread& worker, Node* const* candidates,
-                                                    std::size_t count) noexcept {
-  // Busy threads that fork nothing could otherwise make new combinations without end.
-  constexpr std::uint32_t max_undecided = 1024;
-  const Name name =
-      make_name({reinterpret_cast<const char*>(candidates), count * sizeof(void*)}, Kind::host);
-  if (Node* const known = worker.nodes.find(nullptr, name.key, name)) return known;
-  if (count > 0 && worker.undecided_nodes == max_undecided) {
-    return undecided_parent(worker, candidates, 0);
-  }
-
-  // The depth limit applies as if the shallowest candidate were the parent.
-  Node* shallowest = count > 0 ? candidates[0] : &worker.root;
-  for (std::size_t i = 1; i < count; ++i) {
-    if (candidates[i]->depth < shallowest->depth) shallowest = candidates[i];
-  }
-  Node* const node = add_node(worker, {nullptr, shallowest, 0}, name);
-  if (node == nullptr) return &worker.root;
-  node->depth = shallowest->depth;
-  worker.undecided_nodes += count > 0 ? 1 : 0;
-  return node;
-}
-
-/// The parent that an undecided node stands for, or null if it cannot be known.
-PERFSCOPE_OUT_OF_LINE inline Node* decide(const Node& undecided) noexcept {
-  Node* chosen = nullptr;
-  for (std::size_t at = 0; at < undecided.name_size; at += sizeof(void*)) {
-    Node* candidate = nullptr;
-    std::memcpy(&candidate, undecided.name().data() + at, sizeof(void*));
-    if (!candidate->forked_team.load()) continue;
-    if (chosen != nullptr) return nullptr;
-    chosen = candidate;
-  }
-  return chosen;
 }
 
 /// The scope that the worker at `forker` had open when it forked a nested team, if any.
@@ -112,7 +75,7 @@ inline Node* parent_of_team(Thread& worker, TeamPosition position) noexcept {
 
 inline void adopt(Thread& thread, Adoption adoption) noexcept {
   thread.adoption = adoption;
-  thread.team_parent.store(adoption.outer);  // Sends those scopes off the hot path.
+  thread.team_parent.store(adoption.outer);  // Those scopes then take the slow path.
 }
 
 /// The place of a scope that begins at OpenMP nesting `level`, and what others need to know of it.

@@ -1,30 +1,86 @@
+// What all modules of a process share.
+
 #ifndef PERFSCOPE_DETAIL_RECORD_REGISTRY_HPP
 #define PERFSCOPE_DETAIL_RECORD_REGISTRY_HPP
 
 #include <pthread.h>
 #include <unistd.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <ctime>
 #include <initializer_list>
 #include <perfscope/backends/cpu/openmp.hpp>
 #include <perfscope/backends/cpu/timebase.hpp>
 #include <perfscope/detail/annotate/thread_state.hpp>
+#include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/single_writer.hpp>
-#include <perfscope/detail/config/launcher.hpp>
 #include <perfscope/detail/config/settings.hpp>
+#include <perfscope/detail/config/variables.hpp>
+#include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/os/modules.hpp>
 #include <perfscope/detail/record/extension.hpp>
 #include <perfscope/detail/record/log_writer.hpp>
-#include <perfscope/detail/record/notes.hpp>
+#include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <string>
 #include <string_view>
 #include <vector>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
+
+/// Misuse: one line on stderr and one note for each subject, however often it happens.
+class Notes {
+ public:
+  /// A `lasting` one stays true after a reset.
+  void add(std::string_view subject, const std::string& message, bool lasting = false) {
+    const Lock lock(mutex);
+    const std::uint64_t key = hash(subject);
+    for (std::size_t i = 0; i < messages_.size(); ++i) {
+      if (entries_[i].key == key) return;
+    }
+    if (messages_.size() == limit) return;
+    entries_[messages_.size()] = {key, lasting};
+    const bool last = messages_.size() + 1 == limit;
+    messages_.push_back(concatenate(message, last ? " Further misuse is not reported." : ""));
+    log_line(messages_.back());
+  }
+
+  void copy_to(std::vector<std::string>& notes) {
+    const Lock lock(mutex);
+    for (const std::string& message : messages_) notes.push_back(concatenate(message));
+  }
+
+  void clear() noexcept {
+    const Lock lock(mutex);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < messages_.size(); ++i) {
+      if (!entries_[i].lasting) continue;
+      entries_[kept] = entries_[i];
+      messages_[kept++].swap(messages_[i]);
+    }
+    while (messages_.size() > kept) messages_.pop_back();
+  }
+
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+ private:
+  static constexpr std::size_t limit = 50;
+
+  struct Entry {
+    std::uint64_t key;
+    bool lasting;
+  } entries_[limit]{};
+  std::vector<std::string> messages_;
+};
+
+inline void refuse_counter(Notes& notes, std::string_view event, std::string_view cause) {
+  notes.add(concatenate("counter ", event),
+            concatenate("Cannot count ", quoted(event), ": ", cause, '.'), true);
+}
 
 /// The process as it was at start-up. The time and the build id could not be read later: each takes
 /// a lock that a forked child may find held for ever.
@@ -47,7 +103,8 @@ struct Origin {
   pid_t pid = getpid();
   bool is_second_build = false;  // An incompatible perfscope was there first.
   char directory[4096]{};
-  SingleWriter<std::uint64_t> mpi_rank, mpi_ranks;  // From the MPI plugin, which knows best.
+  SingleWriter<std::uint64_t> mpi_rank,
+      mpi_ranks;  // From the MPI plugin; they override the launcher's.
 };
 
 /// All that the modules of a process share. It is never destroyed, so scopes work during exit.
@@ -83,7 +140,7 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
     for_each_thread([](Thread& thread) { thread.generation.add(2); });
   }
 
-  /// Needs settings to be in force.
+  /// Starts the periodic flush if the settings ask for it. They must have been read.
   void see_to_flusher() noexcept {
     const auto start = start_flusher.load();
     if (start != nullptr && settings.load()->config.flush_every.count() > 0) start(*this);
@@ -119,14 +176,14 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
   SingleWriter<Thread*> openmp_workers;
   SingleWriter<std::uint64_t> threads_seen;
   SingleWriter<std::uint32_t> thread_states;
-  SingleWriter<std::uint32_t> tracks;  // Of all loops.
+  SingleWriter<std::uint32_t> all_series;  // How many there are, in all loops.
   SingleWriter<std::int64_t> kept_logs_left{KeptLog::max_in_process};
   SingleWriter<std::uint64_t> lost_calls;
   SingleWriter<bool> overflowed;
   SingleWriter<bool> missed_begins;  // Regions began before there was a runtime, and may yet end.
   SingleWriter<std::uint64_t> unoptimised_files;
   SingleWriter<Extension*> extensions;
-  // Those of the module that made the registry, which is never unloaded.
+  // These point into the module that made the registry, which is never unloaded.
   Thread::Probe read_timebase = nullptr;
   Thread::Probe read_and_tell_observers = nullptr;
 

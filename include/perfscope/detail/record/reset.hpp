@@ -9,7 +9,29 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-/// The part of a node that any thread may clear.
+/// Forgets the finished calls. An open one begins again at `since`.
+inline void restart(CallLog& call_log, Tick since, KeptLogs& kept) noexcept {
+  const SeqlockWriter writer(call_log.version);
+  SingleWriter<Tick>* const log = call_log.log.owner_read();
+  if (call_log.is_open()) {
+    const Tick begin = call_log.cursor.owner_read()[-1].owner_read();
+    log[0].store(begin > since ? begin : since);
+    call_log.cursor.store(log + 1);
+  } else {
+    call_log.cursor.store(log);
+  }
+  call_log.lost.store(0);
+  call_log.skips_left.store(0);
+  if (CallStats* const stats = call_log.stats.owner_read()) {
+    stats->store_sums({});
+    stats->histogram.clear();
+    stats->busy.clear();
+    stats->thinning.clear();
+    kept.take_back(stats->kept);
+  }
+}
+
+/// Clears the part of a node that any thread may clear.
 inline void clear_annex(const Node& node) noexcept {
   NodeAnnex* const annex = node.annex.load();
   if (annex == nullptr) return;
@@ -20,7 +42,7 @@ inline void clear_annex(const Node& node) noexcept {
   }
 }
 
-/// Like a reset, of only what is under the measurement `top`. The caller is its thread.
+/// Resets only what is under the measurement `top`. The caller must be the thread that owns `top`.
 inline void start_run(Thread& caller, Node& top) noexcept {
   Registry& registry = *caller.registry;
   const Lock lock(registry.mutex);

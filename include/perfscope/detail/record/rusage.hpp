@@ -1,7 +1,7 @@
 // Asks the operating system what long calls cost.
 //
-// A node is watched from its first call until one is short, and again once one is seen to be long.
-// So a short region pays for at most one system call, and first calls in a row share that.
+// It asks from a node's first call until one is short, and again once one is seen to be long. So a
+// short region pays for at most one system call, and first calls in a row share that.
 
 #ifndef PERFSCOPE_DETAIL_RECORD_RUSAGE_HPP
 #define PERFSCOPE_DETAIL_RECORD_RUSAGE_HPP
@@ -15,7 +15,7 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-/// A thread's watched calls that are open.
+/// Keeps the counts at the begin of each long call that is open on a thread.
 class RusageProbe {
  public:
   void begin(const Thread& thread, const Node& node) noexcept {
@@ -31,7 +31,7 @@ class RusageProbe {
     const bool is_long = call.length() >= thread.long_call;
     if (!is_long) node.mode.store(TimingMode::plain);
     if (size_ == 0 || open_[size_ - 1].node != &node) return;
-    const Reading& begin = open_[--size_];
+    const Counts& begin = open_[--size_];
     NodeAnnex* const annex = is_long && read(call.end) ? annex_of(node, thread) : nullptr;
     if (annex == nullptr) return;
 
@@ -57,7 +57,7 @@ class RusageProbe {
  private:
   static constexpr std::size_t deepest = 16;
 
-  struct Reading {
+  struct Counts {
     const Node* node;
     Tick time;
     SystemCounts counts;
@@ -68,11 +68,21 @@ class RusageProbe {
     return has_reading_ = latest_.counts.read();
   }
 
-  Reading latest_{};
+  Counts latest_{};
   bool has_reading_ = false;
   std::size_t size_ = 0;
-  Reading open_[deepest]{};
+  Counts open_[deepest]{};
 };
+
+inline void add_rusage(Region& region, const RusageSums& sums, TickRate in_nanoseconds) noexcept {
+  if (sums.calls.load() == 0) return;
+  SystemUse& use = region.system ? *region.system : region.system.emplace();
+  use.calls += sums.calls.load();
+  use.time += in_nanoseconds(sums.time.load());
+  SystemCounts counts{};
+  for (std::size_t i = 0; i < SystemCounts::size; ++i) counts.values[i] = sums.counts[i].load();
+  counts.add_to(use);
+}
 
 }  // namespace detail
 PERFSCOPE_END_COLD

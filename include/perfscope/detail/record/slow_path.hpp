@@ -25,7 +25,8 @@ inline Node* find_in_team(Thread& thread, int level, const Name& name, bool comp
                       : find_or_add(thread, place, ConstantName{name});
 }
 
-// A call that stands for others is timed on a drained pipeline, as its error counts many times.
+// A sampled call's error is multiplied by the stride, so the CPU finishes earlier work before it
+// reads the clock.
 
 inline void begin_slow(Thread& thread, Node& node) noexcept {
   if (node.calls.is_full()) empty_log(thread, node, true);

@@ -16,36 +16,12 @@
 #include <perfscope/detail/record/log_writer.hpp>
 #include <perfscope/detail/record/node_tree.hpp>
 #include <perfscope/detail/record/registry.hpp>
+#include <perfscope/detail/record/reset.hpp>
 #include <perfscope/detail/record/rusage.hpp>
 #include <perfscope/detail/record/timing_mode.hpp>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
-
-// Reading the clock when the hot path cannot simply read the cycle counter.
-
-inline Tick read_timebase(Thread& thread) noexcept { return thread.registry->timebase.now(); }
-
-/// The thread's current node is about to get its begin or its end.
-inline Tick read_and_tell_observers(Thread& thread) noexcept {
-  const Registry& registry = *thread.registry;
-  Node& node = *thread.current.owner_read();
-  // An observer may allocate, and the program's allocator may hold a scope.
-  if (thread.in_observer || node.role == Role::relay) return registry.timebase.now();
-  thread.in_observer = true;
-
-  Tick now = 0;
-  if (node.calls.is_open()) {
-    now = registry.timebase.now();
-    const Interval call{node.calls.cursor.owner_read()[-1].owner_read(), now};
-    registry.for_each_observer([&](Extension& each) { each.call_ended(thread, node, call); });
-  } else {
-    registry.for_each_observer([&](Extension& each) { each.call_begins(thread, node); });
-    now = registry.timebase.now();
-  }
-  thread.in_observer = false;
-  return now;
-}
 
 inline Thread::Probe choose_probe(const Registry& registry) noexcept {
   Thread::Probe probe = registry.timebase.clock() != nullptr ? registry.read_timebase : nullptr;
@@ -53,9 +29,7 @@ inline Thread::Probe choose_probe(const Registry& registry) noexcept {
   return probe;
 }
 
-// A Thread's life: taken by a thread, kept in step with the registry, and handed on.
-
-/// A Thread whose own thread has ended, or a new one; null when there is no memory.
+/// Reuses the state of a thread that has ended, or makes a new one. Null when out of memory.
 inline Thread* take_thread(Registry& registry) noexcept {
   const OpenMp openmp = registry.openmp();
   const bool is_worker = openmp.level != nullptr && openmp.position(openmp.level()).level > 0;

@@ -11,12 +11,12 @@
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
-/// Most of the time of these is in a few calls.
+/// Such regions spend most of their time in a few calls, which a sample would miss.
 inline bool may_block(Kind kind) noexcept {
   return kind == Kind::wait || kind == Kind::mpi || kind == Kind::parallel;
 }
 
-/// The log is full.
+/// Chooses the stride by how quickly the calls in the full log came.
 inline std::uint32_t next_stride(const Thread& thread, const Node& node,
                                  const CallStats& stats) noexcept {
   if (!thread.filter->sampling || stats.count.owner_read() < Thinning::calls_before ||
@@ -32,7 +32,8 @@ inline std::uint32_t next_stride(const Thread& thread, const Node& node,
              : 1;
 }
 
-/// Only a node that is entered like a scope `may_skip` calls.
+/// Makes room in a full log. Calls that are recorded after the fact cannot be skipped, so for those
+/// `may_skip` is false.
 inline void empty_log(Thread& thread, Node& node, bool may_skip) noexcept {
   CallLog& call_log = node.calls;
   const bool is_long = last_call(call_log).length() >= thread.long_call;
@@ -49,9 +50,7 @@ inline void empty_log(Thread& thread, Node& node, bool may_skip) noexcept {
                                           : TimingMode::plain);
 }
 
-/// After a timed call that was far too long for sampling. It stands for the untimed calls before it
-/// only as far as there was time for them: none if it was an outlier, all if the region has
-/// changed.
+/// After a timed call that was far too long for sampling, all calls are timed again.
 PERFSCOPE_OUT_OF_LINE inline void stop_sampling(Thread& thread, Node& node) noexcept {
   CallLog& call_log = node.calls;
   CallStats& stats = *call_log.stats.owner_read();
@@ -61,15 +60,10 @@ PERFSCOPE_OUT_OF_LINE inline void stop_sampling(Thread& thread, Node& node) noex
   SingleWriter<Tick>* const log = call_log.log.owner_read();
   if (log_size(call_log) > 2) fold(log, log_size(call_log) - 2, stats, thread.arena);
 
-  const Tick gap = Interval{thinning.folded_until, call.begin}.length();
-  const Tick at_most = (thinning.stride.owner_read() - 1) * call.length();
-  const Tick untimed = thinning.stride.owner_read() == 1 || gap < call.length() / 2 ? 0
-                       : gap < at_most                                              ? gap
-                                                                                    : at_most;
-  stats.total.store(stats.total.owner_read() + untimed);
-  stats.squares.store(stats.squares.owner_read() + to_double(untimed) * to_double(call.length()));
-  thinning.variance.store(thinning.variance.owner_read() +
-                          to_double(untimed) * to_double(untimed) / 4);
+  Extrapolation sums = stats.sums();
+  sums.add_before_long_call(call.length(), Interval{thinning.folded_until, call.begin}.length(),
+                            thinning.stride.owner_read());
+  stats.store_sums(sums);
 
   thinning.skipped.store(thinning.skipped.owner_read() - call_log.skips_left.owner_read());
   call_log.skips_left.store(0);
@@ -80,11 +74,36 @@ PERFSCOPE_OUT_OF_LINE inline void stop_sampling(Thread& thread, Node& node) noex
   node.mode.store(TimingMode::plain);
 }
 
-/// At the begin of a call of a sampled node that is timed.
+/// At the begin of a timed call of a sampled node.
 inline void plan_skips(Node& node) noexcept {
   CallLog& call_log = node.calls;
   const SeqlockWriter writer(call_log.version);
   call_log.skips_left.store(call_log.stats.owner_read()->thinning.plan_skips());
+}
+
+// These two stand in for a plain read of the cycle counter: see Thread::probe.
+
+inline Tick read_timebase(Thread& thread) noexcept { return thread.registry->timebase.now(); }
+
+/// The thread's current node is about to get its begin or its end.
+inline Tick read_and_tell_observers(Thread& thread) noexcept {
+  const Registry& registry = *thread.registry;
+  Node& node = *thread.current.owner_read();
+  // An observer may allocate, and the program's allocator may hold a scope.
+  if (thread.in_observer || node.role == Role::relay) return registry.timebase.now();
+  thread.in_observer = true;
+
+  Tick now = 0;
+  if (node.calls.is_open()) {
+    now = registry.timebase.now();
+    const Interval call{node.calls.cursor.owner_read()[-1].owner_read(), now};
+    registry.for_each_observer([&](Extension& each) { each.call_ended(thread, node, call); });
+  } else {
+    registry.for_each_observer([&](Extension& each) { each.call_begins(thread, node); });
+    now = registry.timebase.now();
+  }
+  thread.in_observer = false;
+  return now;
 }
 
 }  // namespace detail

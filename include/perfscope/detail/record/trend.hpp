@@ -1,13 +1,14 @@
 // The time of the regions in the main loop, step by step, in bounded memory.
 //
-// Every so many steps, the loop's thread notes the total of each node in the loop. When the notes
-// are full, every second one goes, and they are taken half as often.
+// Every so many steps, the loop's thread adds a mark: the total so far of each node in the loop.
+// When there is no room for more, it drops every second mark and adds them half as often.
 
 #ifndef PERFSCOPE_DETAIL_RECORD_TREND_HPP
 #define PERFSCOPE_DETAIL_RECORD_TREND_HPP
 
 #include <cstddef>
 #include <cstdint>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/record/annex.hpp>
 #include <perfscope/detail/record/log_reader.hpp>
@@ -19,11 +20,11 @@ namespace detail {
 
 struct IterationTrend {
   static constexpr std::size_t max_marks = 129;
-  static constexpr std::uint32_t max_tracks_in_process = 1024;
+  static constexpr std::uint32_t max_series_in_process = 1024;
 
-  SingleWriter<TrendSeries*> tracks;
+  SingleWriter<TrendSeries*> all_series;
 
-  // Only the loop's thread writes these and the tracks' totals, under a sequence lock.
+  // Only the loop's thread writes these and the totals of each series, under a sequence lock.
   SingleWriter<std::uint32_t> version;
   SingleWriter<std::uint64_t> epoch;
   SingleWriter<std::size_t> marks;
@@ -40,25 +41,25 @@ struct TrendSeries {
 };
 
 /// `thread` owns `node`.
-inline void add_track(Thread& thread, Node& node, IterationTrend& loop) noexcept {
-  SingleWriter<std::uint32_t>& tracks = thread.registry->tracks;
+inline void add_series(Thread& thread, Node& node, IterationTrend& loop) noexcept {
+  SingleWriter<std::uint32_t>& all_series = thread.registry->all_series;
   NodeAnnex* const annex =
-      tracks.load() < IterationTrend::max_tracks_in_process ? annex_of(node, thread) : nullptr;
-  TrendSeries* const track = annex != nullptr ? create<TrendSeries>(thread.arena) : nullptr;
-  if (track == nullptr) return;
-  tracks.add(1);
-  track->loop = &loop;
-  track->node = &node;
-  track->thread = &thread;
+      all_series.load() < IterationTrend::max_series_in_process ? annex_of(node, thread) : nullptr;
+  TrendSeries* const series = annex != nullptr ? create<TrendSeries>(thread.arena) : nullptr;
+  if (series == nullptr) return;
+  all_series.add(1);
+  series->loop = &loop;
+  series->node = &node;
+  series->thread = &thread;
   do {
-    track->next = loop.tracks.load();
-  } while (!loop.tracks.compare_exchange(track->next, track));
-  annex->track.store(track);
+    series->next = loop.all_series.load();
+  } while (!loop.all_series.compare_exchange(series->next, series));
+  annex->series.store(series);
 }
 
-inline TrendSeries* track_of(const Node& node) noexcept {
+inline TrendSeries* series_of(const Node& node) noexcept {
   const NodeAnnex* const annex = node.annex.load();
-  return annex != nullptr ? annex->track.load() : nullptr;
+  return annex != nullptr ? annex->series.load() : nullptr;
 }
 
 inline void add_mark(IterationTrend& loop, std::uint64_t epoch) noexcept {
@@ -70,11 +71,11 @@ inline void add_mark(IterationTrend& loop, std::uint64_t epoch) noexcept {
   }
   const std::size_t mark = loop.marks.owner_read();
   const bool full = mark + 1 == IterationTrend::max_marks;
-  for (TrendSeries* track = loop.tracks.load(); track != nullptr; track = track->next) {
-    track->totals[mark].store(
-        track->thread->epoch.load() == epoch ? finished_calls(track->node->calls).total : 0);
+  for (TrendSeries* series = loop.all_series.load(); series != nullptr; series = series->next) {
+    series->totals[mark].store(
+        series->thread->epoch.load() == epoch ? finished_calls(series->node->calls).total : 0);
     for (std::size_t i = 1; full && 2 * i <= mark; ++i)
-      track->totals[i].store(track->totals[2 * i].owner_read());
+      series->totals[i].store(series->totals[2 * i].owner_read());
   }
   loop.marks.store((full ? mark / 2 : mark) + 1);
   if (full) loop.stride.store(2 * loop.stride.owner_read());
@@ -83,17 +84,17 @@ inline void add_mark(IterationTrend& loop, std::uint64_t epoch) noexcept {
 
 /// At the begin of a step of `node`, the thread's current one, when its countdown has run out.
 inline void pass_steps(Thread& thread, Node& node) noexcept {
-  if (!node.iteration.owner_read() && track_of(node) == nullptr &&
+  if (!node.iteration.owner_read() && series_of(node) == nullptr &&
       measurement_of(node) == nullptr) {
-    if (auto* const loop = create<IterationTrend>(thread.arena)) add_track(thread, node, *loop);
+    if (auto* const loop = create<IterationTrend>(thread.arena)) add_series(thread, node, *loop);
   }
   node.iteration.store(true);
   node.steps_to_mark = UINT16_MAX;
-  const TrendSeries* const track = track_of(node);
-  // A loop inside another is only one of that one's regions.
-  if (track == nullptr || track_of(*node.parent) != nullptr) return;
+  const TrendSeries* const series = series_of(node);
+  // A nested loop gets no marks of its own: it is one of the outer loop's regions.
+  if (series == nullptr || series_of(*node.parent) != nullptr) return;
 
-  IterationTrend& loop = *track->loop;
+  IterationTrend& loop = *series->loop;
   if (loop.steps_left == 0 || loop.epoch.owner_read() != thread.epoch.owner_read()) {
     const Timebase& timebase = thread.registry->timebase;
     const Tick start = timebase.now();
@@ -105,13 +106,13 @@ inline void pass_steps(Thread& thread, Node& node) noexcept {
   loop.steps_left -= node.steps_to_mark;
 }
 
-/// The trend of a region whose nodes all have `extras`, if they are all in one loop.
-inline void fill_trend(Region& region, const Array<const NodeAnnex*>& annex, std::uint64_t epoch,
+/// The trend of a region whose nodes all have `annexes`, if they are all in one loop.
+inline void fill_trend(Region& region, const Array<const NodeAnnex*>& annexes, std::uint64_t epoch,
                        TickRate in_nanoseconds) {
-  const TrendSeries* const first = annex[0]->track.load();
-  for (const NodeAnnex* each : annex) {
-    if (each->track.load() == nullptr || first == nullptr ||
-        each->track.load()->loop != first->loop)
+  const TrendSeries* const first = annexes[0]->series.load();
+  for (const NodeAnnex* each : annexes) {
+    if (each->series.load() == nullptr || first == nullptr ||
+        each->series.load()->loop != first->loop)
       return;
   }
   const IterationTrend& loop = *first->loop;
@@ -119,8 +120,8 @@ inline void fill_trend(Region& region, const Array<const NodeAnnex*>& annex, std
     const std::uint32_t version = loop.version.load();
     const std::size_t marks = loop.epoch.load() == epoch ? loop.marks.load() : 0;
     Trend trend{loop.stride.load(), std::vector<Duration>(marks > 0 ? marks - 1 : 0)};
-    for (const NodeAnnex* each : annex) {
-      const SingleWriter<Tick>* const totals = each->track.load()->totals;
+    for (const NodeAnnex* each : annexes) {
+      const SingleWriter<Tick>* const totals = each->series.load()->totals;
       for (std::size_t i = 1; i < marks; ++i)
         trend.points[i - 1] +=
             in_nanoseconds(Interval{totals[i - 1].load(), totals[i].load()}.length());

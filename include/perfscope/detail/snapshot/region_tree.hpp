@@ -3,18 +3,32 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <perfscope/detail/annotate/node.hpp>
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/index.hpp>
 #include <perfscope/detail/record/annex.hpp>
-#include <perfscope/detail/record/openmp_parent.hpp>
 #include <perfscope/detail/snapshot/times_builder.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string_view>
+#include <vector>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
+
+/// The parent that an undecided node stands for, or null if it cannot be known.
+inline Node* decide(const Node& undecided) noexcept {
+  Node* chosen = nullptr;
+  for (std::size_t at = 0; at < undecided.name_size; at += sizeof(void*)) {
+    Node* candidate = nullptr;
+    std::memcpy(&candidate, undecided.name().data() + at, sizeof(void*));
+    if (!candidate->forked_team.load()) continue;
+    if (chosen != nullptr) return nullptr;
+    chosen = candidate;
+  }
+  return chosen;
+}
 
 /// What a snapshot has gathered of one region.
 struct RegionSums {
@@ -30,7 +44,8 @@ struct RegionSums {
   bool counts_in_parent = false;
   std::uint32_t nodes = 0;
   ThreadTotals threads;
-  Array<const NodeAnnex*> annex;
+  Array<const NodeAnnex*> annexes;
+  Array<Attachment*> attachments;
 };
 
 /// Maps the nodes of all threads to regions. Region 0 is the top level; parents precede children.
@@ -66,15 +81,36 @@ class RegionTree {
     }
     std::uint32_t region = start_of_path(node);
     for (std::size_t i = marked_.size(); i-- > known;) {
-      if (region != elsewhere) region = child(region, shown_name(*marked_[i]), marked_[i]->type);
+      region = child(region, shown_name(*marked_[i]), marked_[i]->type);
       marked_[i]->region = region;
     }
     return region;
   }
 
-  /// A sample can miss the calls in which a rare child took long, and so be less than that child.
-  /// And sampled children cannot have taken longer than their parent has left for them.
-  void fit_estimates(Tick elapsed) noexcept {
+  [[nodiscard]] std::uint32_t top_level() const noexcept { return top_ == nullptr ? 0 : elsewhere; }
+
+  std::uint32_t child(std::uint32_t parent, std::string_view name, RegionType type) {
+    if (parent == elsewhere) return elsewhere;
+    const std::size_t region =
+        1 + index_.find_or_add(mix(hash(name), parent), [&](std::size_t other) {
+          const RegionSums& sums = regions_[1 + other];
+          return sums.parent == parent && sums.type.code() == type.code() && sums.name == name;
+        });
+    if (region == size()) {
+      regions_.add(1);
+      RegionSums& sums = regions_.back();
+      sums.parent = parent;
+      sums.type = type;
+      sums.name = name;
+    }
+    return static_cast<std::uint32_t>(region);
+  }
+
+  /// Makes sampled totals fit the tree. A parent grows to hold its children, since its sample may
+  /// have missed their long calls. Sampled children then shrink to the time that their parent has
+  /// left. Returns how much the top level has grown.
+  Tick fit_estimates(Tick elapsed) noexcept {
+    const Tick before = regions_[0].in_children;
     for (std::size_t i = size() - 1; i > 0; --i) {
       RegionSums& region = regions_[i];
       const Tick missing = Interval{region.host.total(), region.in_children}.length();
@@ -98,22 +134,23 @@ class RegionTree {
       const Tick room = Interval{excess, parent.estimated_in_children}.length();
       region.host.shrink(to_double(room) / to_double(parent.estimated_in_children));
     }
+    return regions_[0].in_children - before;
   }
 
   /// Each region's place in depth-first order, siblings by first call. The top level is at 0. A
-  /// region with no call in or under it is `absent`.
-  void find_places(Array<std::size_t>& places) {
+  /// region with no data in or under it is `absent`.
+  void find_places(std::vector<std::size_t>& places) {
     Array<Sibling> siblings(size() - 1);
-    Array<std::size_t> extent(size());
+    std::vector<std::size_t> extent(size());
     for (auto i = static_cast<std::uint32_t>(size() - 1); i > 0; --i) {
       const RegionSums& region = regions_[i];
-      if (region.host.calls() > 0 || extent[i] > 0) ++extent[i];
+      if (region.host.calls() > 0 || !region.attachments.empty() || extent[i] > 0) ++extent[i];
       extent[region.parent] += extent[i];
       siblings[i - 1] = {region.parent, i, region.host.first_begin()};
     }
     sort<&Sibling::before>(siblings);
 
-    places.add(size());
+    places = std::vector<std::size_t>(size());
     std::size_t parent = absent;
     std::size_t next = 0;
     for (const Sibling& sibling : siblings) {
@@ -134,7 +171,8 @@ class RegionTree {
     Tick begin;
   };
 
-  /// The region of the node where a walk towards the top stopped. Null is an unknown team's forker.
+  /// The region of the node where a walk towards the top stopped. A null `node` means that it is
+  /// not known which thread forked the team.
   std::uint32_t start_of_path(const Node* node) {
     if (node != nullptr && node->region != 0) return node->region;
     if (node != nullptr && node->is_measurement()) return node == top_ ? 0 : elsewhere;
@@ -143,22 +181,6 @@ class RegionTree {
     const std::uint32_t region = child(0, "(OpenMP workers)", Kind::host);
     regions_[region].is_group = true;
     return region;
-  }
-
-  std::uint32_t child(std::uint32_t parent, std::string_view name, RegionType type) {
-    const std::size_t region =
-        1 + index_.find_or_add(mix(hash(name), parent), [&](std::size_t other) {
-          const RegionSums& sums = regions_[1 + other];
-          return sums.parent == parent && sums.type.code() == type.code() && sums.name == name;
-        });
-    if (region == size()) {
-      regions_.add(1);
-      RegionSums& sums = regions_.back();
-      sums.parent = parent;
-      sums.type = type;
-      sums.name = name;
-    }
-    return static_cast<std::uint32_t>(region);
   }
 
   const Node* top_;

@@ -9,11 +9,12 @@
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/record/log_reader.hpp>
 #include <perfscope/detail/record/registry.hpp>
+#include <perfscope/detail/record/rusage.hpp>
 #include <perfscope/detail/record/trend.hpp>
-#include <perfscope/detail/snapshot/annex_reader.hpp>
 #include <perfscope/detail/snapshot/region_tree.hpp>
 #include <perfscope/detail/snapshot/timeline_builder.hpp>
 #include <perfscope/detail/text/builder.hpp>
+#include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string>
 #include <vector>
@@ -21,8 +22,25 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
+inline void fill_work(Region& region, const Array<const NodeAnnex*>& annexes) noexcept {
+  const auto sum = [&annexes](Amount amount) {
+    std::optional<double> all;
+    for (const NodeAnnex* each : annexes) {
+      if (const std::optional<double> own = each->work.get(amount)) all = all.value_or(0) + *own;
+    }
+    return all;
+  };
+  const auto whole = [](std::optional<double> real) -> std::optional<std::uint64_t> {
+    if (!real || *real >= 0x1p64) return std::nullopt;
+    return static_cast<std::uint64_t>(__builtin_round(*real));
+  };
+  region.flops = sum(Amount::flops);
+  region.bytes = whole(sum(Amount::bytes));
+  region.items = whole(sum(Amount::items));
+}
+
 /// The registry's mutex must be held while one exists.
-class Snapshot {
+class Snapshot final : RegionSink {
  public:
   /// `top` is a measurement's node, or null for the process.
   Snapshot(Registry& registry, const Node* top)
@@ -31,21 +49,20 @@ class Snapshot {
   void take(Profile& profile) {
     registry_.for_each_extension([](Extension& each) { each.before_snapshot(); });
     registry_.for_each_thread([this](const Thread& thread) { read(thread); });
+    registry_.for_each_extension([this](Extension& each) { each.add_regions(*this); });
     if (top_ == nullptr)
       elapsed_ = Interval{registry_.epoch_start.load(), registry_.timebase.now()}.length();
     const TickRate in_nanoseconds = registry_.snapshot_rate = registry_.timebase.rate();
     profile.elapsed = in_nanoseconds(elapsed_);
-    const Tick before_fitting = tree_[0].in_children;
-    tree_.fit_estimates(elapsed_);
+    const Tick grown = tree_.fit_estimates(elapsed_);
     if (const std::optional<double> wall = tree_[0].host.wall()) {
       // Sampled calls are placed only roughly in time, but those of one thread cannot overlap.
       const double inside = *wall > to_double(busiest_) ? *wall : to_double(busiest_);
-      const double outside =
-          to_double(elapsed_) - inside - to_double(tree_[0].in_children - before_fitting);
+      const double outside = to_double(elapsed_) - inside - to_double(grown);
       profile.outside = in_nanoseconds(outside > 0 ? outside : 0.0);
     }
 
-    Array<std::size_t> places;
+    std::vector<std::size_t> places;
     tree_.find_places(places);
     fill_regions(profile.regions, places, in_nanoseconds);
     if (is_tracing_) timeline_.fill(profile, registry_, places, in_nanoseconds);
@@ -60,6 +77,29 @@ class Snapshot {
   }
 
  private:
+  Id region_of(Node* scope) override {
+    return scope != nullptr ? tree_.region_of(*scope) : tree_.top_level();
+  }
+
+  Id child(Id parent, std::string_view name, RegionType type) override {
+    return tree_.child(parent, name, type);
+  }
+
+  void add_calls(Id region, const CallLog& calls) override {
+    if (region == RegionTree::elsewhere) return;
+    if (!copy_.read(calls)) ++interrupted_;
+    copy_.in_untimed_call = false;
+    lost_ += copy_.lost;
+    const Tick now = registry_.timebase.now();
+    tree_[region].host.add(copy_, now);
+    if (tree_[region].parent == 0) tree_[0].host.add(copy_, now);
+    if (is_tracing_) timeline_.add(0, region, copy_, now);
+  }
+
+  void attach(Id region, Attachment& data) override {
+    if (region != RegionTree::elsewhere) tree_[region].attachments.push_back(&data);
+  }
+
   static std::size_t largest_thread(const Registry& registry) noexcept {
     std::size_t nodes = 0;
     registry.for_each_thread([&nodes](const Thread& thread) {
@@ -75,7 +115,7 @@ class Snapshot {
     for (Node* node = thread.newest.load(); node != nullptr; node = node->older) {
       const bool is_stale = awaits_reset || is_of_earlier_measurement(*node);
       const Tick now = registry_.timebase.now();
-      if (!copy_log(node->calls, copy_)) ++interrupted_;
+      if (!copy_.read(node->calls)) ++interrupted_;
       copy_.in_untimed_call =
           node->mode.load() == TimingMode::skipping && !copy_.open_since && !is_stale;
       if (is_stale) {
@@ -86,7 +126,7 @@ class Snapshot {
         lost_ += copy_.lost;
       }
       if (node == top_) {
-        elapsed_ = copy_.finished.moments.total;
+        elapsed_ = copy_.finished.sums.moments.total;
         return;  // No older node can be under it.
       }
       if (copy_.calls() > 0 && node->role != Role::relay) add(thread, *node, is_stale, now);
@@ -118,15 +158,18 @@ class Snapshot {
     if (region.parent == 0 ? is_outermost : parent.is_group || node.parent == outer) {
       parent.in_children += total;
       region.counts_in_parent = true;
-      if (copy_.finished.variance) parent.estimated_in_children += total;
+      if (copy_.finished.sums.is_estimate) parent.estimated_in_children += total;
     }
     ++region.nodes;
-    if (is_tracing_) timeline_.add(thread, index, copy_, now);
+    if (is_tracing_) timeline_.add(thread.number, index, copy_, now);
     region.iteration = region.iteration || node.iteration.load();
-    if (annex != nullptr) region.annex.push_back(annex);
+    if (annex == nullptr) return;
+    region.annexes.push_back(annex);
+    for (Attachment* each = annex->attachments.load(); each != nullptr; each = each->next)
+      attach(index, *each);
   }
 
-  void fill_regions(std::vector<Region>& regions, const Array<std::size_t>& places,
+  void fill_regions(std::vector<Region>& regions, const std::vector<std::size_t>& places,
                     TickRate in_nanoseconds) {
     std::size_t count = 0;
     for (std::size_t i = 1; i < places.size(); ++i) {
@@ -139,20 +182,15 @@ class Snapshot {
       region.id = places[i] - 1;
       if (tree_[i].parent != 0) region.parent = places[tree_[i].parent] - 1;
       fill(region, tree_[i], in_nanoseconds);
-      if (tree_[i].annex.size() == 0) continue;
-      fill_work(region, tree_[i].annex);
-      fill_tags(region, tree_[i].annex);
-      fill_system(region, tree_[i].annex, in_nanoseconds);
-      if (tree_[i].annex.size() == tree_[i].nodes)
-        fill_trend(region, tree_[i].annex, registry_.epoch.load(), in_nanoseconds);
-      fill_from_extensions(region, tree_[i].annex);
+      if (!tree_[i].annexes.empty()) fill_from_annexes(region, tree_[i], in_nanoseconds);
+      if (!tree_[i].attachments.empty()) fill_from_extensions(region, tree_[i].attachments);
     }
   }
 
   static void fill(Region& region, RegionSums& sums, TickRate in_nanoseconds) {
     region.name = sums.name;
     region.kind = sums.type.kind;
-    region.direction = sums.type.direction();
+    region.direction = direction_of(sums.type);
     region.iteration = sums.iteration;
     region.calls = sums.host.calls();
     region.open_calls = sums.host.open_calls();
@@ -160,22 +198,32 @@ class Snapshot {
     region.host.self = in_nanoseconds(Interval{sums.in_children, sums.host.total()}.length());
 
     sums.threads.close();
-    region.threads = sums.threads.count;
+    region.threads = sums.threads.count == 0 && region.calls > 0 ? 1 : sums.threads.count;
     if (region.threads < 2) return;
     const double mean = to_double(sums.host.total()) / static_cast<double>(region.threads);
     region.per_thread = {in_nanoseconds(sums.threads.least), in_nanoseconds(mean),
                          in_nanoseconds(sums.threads.most)};
   }
 
-  void fill_from_extensions(Region& region, const Array<const NodeAnnex*>& annex) {
+  void fill_from_annexes(Region& region, const RegionSums& sums, TickRate in_nanoseconds) const {
+    fill_work(region, sums.annexes);
+    for (const NodeAnnex* annex : sums.annexes) {
+      for (const Tag* tag = annex->tags.load(); tag != nullptr; tag = tag->next)
+        add_to_tag(region, tag->key, tag->value);
+      if (const RusageSums* const rusage = annex->system.load())
+        add_rusage(region, *rusage, in_nanoseconds);
+    }
+    if (sums.annexes.size() == sums.nodes)
+      fill_trend(region, sums.annexes, registry_.epoch.load(), in_nanoseconds);
+  }
+
+  void fill_from_extensions(Region& region, const Array<Attachment*>& all) {
     for (Extension* owner = registry_.extensions.load(); owner != nullptr; owner = owner->next) {
       attachments_.clear();
-      for (const NodeAnnex* each : annex) {
-        for (Attachment* own = each->attachments.load(); own != nullptr; own = own->next) {
-          if (own->owner == owner) attachments_.push_back(own);
-        }
+      for (Attachment* const& each : all) {
+        if (each->owner == owner) attachments_.push_back(each);
       }
-      if (attachments_.size() > 0) owner->add_to_region(region, attachments_);
+      if (!attachments_.empty()) owner->add_to_region(region, attachments_);
     }
   }
 
@@ -195,7 +243,7 @@ class Snapshot {
   bool is_tracing_ = top_ == nullptr && registry_.settings.load()->filter.tracing;
   TimelineBuilder timeline_;
   LogCopy copy_;
-  Array<Attachment*> attachments_;
+  std::vector<Attachment*> attachments_;
   Tick elapsed_ = 0;
   Tick busy_ = 0;  // In the outermost calls of the thread being read.
   Tick busiest_ = 0;

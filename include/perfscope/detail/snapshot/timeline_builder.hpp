@@ -8,6 +8,7 @@
 #include <perfscope/detail/record/log_reader.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <vector>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
@@ -15,20 +16,20 @@ namespace detail {
 /// Gathers the single calls that a snapshot comes across.
 class TimelineBuilder {
  public:
-  void add(const Thread& thread, std::uint32_t region, const LogCopy& call_log, Tick now) {
+  void add(std::uint32_t thread, std::uint32_t region, const LogCopy& copy, Tick now) {
     const std::size_t before = calls_.size();
-    for (const KeptLog* log = call_log.kept; log != nullptr; log = log->older) {
+    for (const KeptLog* log = copy.kept; log != nullptr; log = log->older) {
       for (std::size_t i = 0; i < CallLog::last_log_size; i += 2) {
-        calls_.push_back({region, thread.number, {log->ticks[i], log->ticks[i + 1]}});
+        calls_.push_back({region, thread, {log->ticks[i], log->ticks[i + 1]}});
       }
     }
-    for (const Interval& call : call_log.logged) calls_.push_back({region, thread.number, call});
-    if (call_log.open_since) calls_.push_back({region, thread.number, {*call_log.open_since, now}});
-    dropped_ += call_log.calls() - (calls_.size() - before);
+    for (const Interval& call : copy.logged) calls_.push_back({region, thread, call});
+    if (copy.open_since) calls_.push_back({region, thread, {*copy.open_since, now}});
+    dropped_ += copy.calls() - (calls_.size() - before);
   }
 
   /// `places` has each region's id plus one. A thread's track is its number.
-  void fill(Profile& profile, const Registry& registry, const Array<std::size_t>& places,
+  void fill(Profile& profile, const Registry& registry, const std::vector<std::size_t>& places,
             TickRate in_nanoseconds) {
     Timeline& timeline = profile.timeline.emplace();
     timespec now{};

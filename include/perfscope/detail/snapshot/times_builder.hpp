@@ -20,58 +20,52 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-/// Adds up the series of one region, from any number of threads, into its Times.
+/// Adds up the logs of one region, from any number of threads, into its Times.
 class TimesBuilder {
  public:
-  /// Returns the series' total. An open call counts up to `now`.
-  Tick add(const LogCopy& call_log, Tick now) {
-    const Calls& calls = call_log.finished;
-    Tick total = calls.moments.total;
-    if (calls.moments.count > 0) {
+  /// Returns the log's total. An open call counts up to `now`.
+  Tick add(const LogCopy& copy, Tick now) {
+    const FinishedCalls& calls = copy.finished;
+    Tick total = calls.sums.moments.total;
+    if (calls.sums.moments.count > 0) {
       add_first(calls.first, true);
-      finished_.moments.add(calls.moments);
+      finished_.sums.add(calls.sums);
       finished_.later.append(calls.later);
       finished_.busy.append(calls.busy);
       if (calls.grid > finished_.grid) finished_.grid = calls.grid;
-      if (calls.variance) finished_.variance = finished_.variance.value_or(0) + *calls.variance;
     }
-    if (call_log.open_since) {
-      const Interval call{*call_log.open_since, now};
+    if (copy.open_since) {
+      const Interval call{*copy.open_since, now};
       add_first(call, false);
       open_.add(Moments::of(call.length()));
       finished_.busy.push_back(call);
       total += call.length();
     }
-    open_untimed_ += call_log.in_untimed_call ? 1 : 0;
+    open_untimed_ += copy.in_untimed_call ? 1 : 0;
     if (total > 0) ++busy_logs_;
     if (total > longest_log_) longest_log_ = total;
     return total;
   }
 
   [[nodiscard]] std::uint64_t calls() const noexcept {
-    return finished_.moments.count + open_.count;
+    return finished_.sums.moments.count + open_.count;
   }
   [[nodiscard]] std::uint64_t open_calls() const noexcept { return open_.count + open_untimed_; }
-  [[nodiscard]] Tick total() const noexcept { return finished_.moments.total + open_.total; }
+  [[nodiscard]] Tick total() const noexcept { return finished_.sums.moments.total + open_.total; }
   [[nodiscard]] Tick first_begin() const noexcept { return finished_.first.begin; }
 
-  [[nodiscard]] bool is_estimate() const noexcept { return finished_.variance.has_value(); }
+  [[nodiscard]] bool is_estimate() const noexcept { return finished_.sums.is_estimate; }
 
-  /// For an estimate that is known to be too small by at least this.
-  void grow(Tick missing) noexcept {
-    finished_.moments.total += missing;
-    *finished_.variance += to_double(missing) * to_double(missing) / 4;
-  }
-
-  /// For an estimate that is known to be too large.
+  // Corrections of an estimate: see Extrapolation.
+  void grow(Tick missing) noexcept { finished_.sums.grow(missing); }
+  double recount(std::uint64_t calls) noexcept { return finished_.sums.recount(calls); }
   void shrink(double factor) noexcept {
-    finished_.moments.total = static_cast<Tick>(factor * to_double(finished_.moments.total));
-    finished_.moments.squares *= factor * factor;
+    finished_.sums.shrink(factor);
     longest_log_ = static_cast<Tick>(factor * to_double(longest_log_));
   }
 
-  /// The time during which at least one call was open: the total, scaled by how far the coverages
-  /// overlap. That is exact on a grid of 1, and for calls that never overlap.
+  /// The time during which at least one call was open: the total, scaled by how far the busy
+  /// intervals overlap. That is exact on a grid of 1, and for calls that never overlap.
   std::optional<double> wall() noexcept {
     if (busy_logs_ <= 1) return to_double(total());
     sort<&begins_earlier>(finished_.busy);
@@ -92,7 +86,7 @@ class TimesBuilder {
   /// Everything but `self`.
   void fill(Times& times, TickRate in_nanoseconds) {
     if (calls() == 0) return;
-    Moments all = finished_.moments;
+    Moments all = finished_.sums.moments;
     all.add(open_);
     const auto count = static_cast<double>(all.count);
     const double mean = to_double(all.total) / count;
@@ -102,12 +96,12 @@ class TimesBuilder {
     times.total = in_nanoseconds(all.total);
     times.first = in_nanoseconds(finished_.first.length());
     // An open call will last longer than it has so far, so it bounds only the maximum.
-    times.min = in_nanoseconds(finished_.moments.count > 0 ? finished_.moments.min : all.min);
+    times.min =
+        in_nanoseconds(finished_.sums.moments.count > 0 ? finished_.sums.moments.min : all.min);
     times.max = in_nanoseconds(all.max);
     times.stddev = in_nanoseconds(variance > 0 ? __builtin_sqrt(variance) : 0.0);
     if (const std::optional<double> ticks = wall()) times.wall = in_nanoseconds(*ticks);
-    if (finished_.variance)
-      times.margin = in_nanoseconds(1.96 * __builtin_sqrt(*finished_.variance));
+    if (is_estimate()) times.margin = in_nanoseconds(finished_.sums.margin());
     times.wall_is_estimate =
         times.wall && (times.margin || (finished_.grid > 1 && *times.wall != times.total));
 
@@ -122,7 +116,7 @@ class TimesBuilder {
     return a.begin < b.begin;
   }
 
-  /// Only the earliest of the threads' first calls stays out of the percentiles.
+  /// Each thread has a first call. Only the earliest is left out of the percentiles.
   void add_first(Interval call, bool finished) {
     if (calls() == 0 || call.begin < finished_.first.begin) {
       std::swap(call, finished_.first);
@@ -131,7 +125,7 @@ class TimesBuilder {
     if (finished) finished_.later.push_back({call.length(), 1});
   }
 
-  Calls finished_;  // Its `first` and `coverage` take in the open calls too.
+  FinishedCalls finished_;  // Its `first` and `busy` take in the open calls too.
   Moments open_;
   std::uint32_t open_untimed_ = 0;  // Counted among the finished, at the sample's mean.
   Tick longest_log_ = 0;

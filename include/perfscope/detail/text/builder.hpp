@@ -81,7 +81,7 @@ class Text {
   void clear() noexcept { string_.clear(); }
 
  private:
-  /// std::to_chars would bring a table that is a unique symbol: see PERFSCOPE_TABLE.
+  /// std::to_chars would bring a table that is a unique symbol: see PERFSCOPE_BEGIN_PRIVATE.
   PERFSCOPE_OUT_OF_LINE Text& whole_number(std::uint64_t value) {
     char digits[20];
     std::size_t start = sizeof digits;
@@ -101,21 +101,26 @@ class Text {
   std::string string_;
 };
 
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+PERFSCOPE_BEGIN_COLD
+namespace detail {
+
 template <class... Parts>
-PERFSCOPE_OUT_OF_LINE std::string join_parts(const Parts&... parts) {
+std::string join_parts(const Parts&... parts) {
   Text text;
   (text << ... << parts);
   return text.take();
 }
 
 /// Literals of every length go in as pointers, so that they share one function.
-/// Cold code also copies a string with it, since `push_back` of an lvalue is slow to compile.
 template <class... Parts>
 PERFSCOPE_ALWAYS_INLINE std::string concatenate(const Parts&... parts) {
   return join_parts<std::decay_t<const Parts&>...>(parts...);
 }
 
 }  // namespace detail
-PERFSCOPE_END_PRIVATE
+PERFSCOPE_END_COLD
 
 #endif

@@ -1,7 +1,7 @@
-// The variables, and how each is read into a Config.
+// The environment's variables: perfscope's own, and those of job launchers.
 
-#ifndef PERFSCOPE_DETAIL_CONFIG_OPTIONS_HPP
-#define PERFSCOPE_DETAIL_CONFIG_OPTIONS_HPP
+#ifndef PERFSCOPE_DETAIL_CONFIG_VARIABLES_HPP
+#define PERFSCOPE_DETAIL_CONFIG_VARIABLES_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -16,6 +16,8 @@
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
+
+// The variables, and how each is read into a Config.
 
 struct Option {
   const char* variable;
@@ -68,7 +70,7 @@ inline constexpr Option options[] = {
     {"PERFSCOPE_VALUES", "0 or 1", &read_switch<&Config::values>},
 };
 
-/// Equal for equal Configs only.
+/// Text that is equal only for equal Configs.
 inline std::string fingerprint(const Config& config) {
   return concatenate(config.output, '\0', config.exclude, '\0', config.counters, '\0',
                      config.max_depth.value_or(~std::size_t{0}), ' ', config.enable,
@@ -104,6 +106,49 @@ inline std::vector<std::string> counter_list(std::string_view list) {
     }
   }
   return names;
+}
+
+// The process's rank, from its launcher's variables, with no MPI linked.
+
+struct Rank {
+  std::uint64_t number = 0;
+  std::optional<std::uint64_t> count;  // Some launchers do not tell.
+};
+
+inline std::optional<Rank> launcher_rank() noexcept {
+  struct Launcher {
+    const char* rank;
+    const char* size;
+    const char* proof;
+  };
+  // Slurm is last because mpirun's ranks inherit its variables. A batch script has them too, but
+  // no step.
+  static constexpr Launcher launchers[] = {
+      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", nullptr},
+      {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", nullptr},
+      {"PMIX_RANK", "SLURM_STEP_NUM_TASKS", nullptr},
+      {"PMI_RANK", "PMI_SIZE", nullptr},
+      {"PALS_RANKID", "PMI_SIZE", nullptr},
+      {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", nullptr},
+      {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_ID"},
+  };
+  for (const Launcher& launcher : launchers) {
+    if (launcher.proof != nullptr && environment(launcher.proof).empty()) continue;
+    if (const auto number = parse_count(environment(launcher.rank))) {
+      // A size that does not fit the rank was inherited from an outer launcher.
+      const std::optional<std::uint64_t> count = parse_count(environment(launcher.size));
+      return Rank{*number, count > number ? count : std::nullopt};
+    }
+  }
+  return std::nullopt;
+}
+
+inline std::string_view launcher_job_id() noexcept {
+  for (const char* variable :
+       {"SLURM_JOB_ID", "FLUX_JOB_ID", "PBS_JOBID", "LSB_JOBID", "PALS_APID", "PMIX_NAMESPACE"}) {
+    if (!environment(variable).empty()) return environment(variable);
+  }
+  return {};
 }
 
 }  // namespace detail
