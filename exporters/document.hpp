@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/base/kind.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/utf8.hpp>
@@ -131,7 +132,7 @@ class PlainText final : public Document {
     if (last_ != Block::none) out_ << '\n';
     last_ = Block::table;
     const std::size_t width = width_for(table);
-    const std::vector<std::size_t> widths = fit_columns(table, width);
+    const Array<std::size_t> widths = fit_columns(table, width);
     for (std::size_t row = 0; row < table.rows(); ++row) {
       std::size_t gap = write_label(table.at(row, 0), widths[0], width);
       for (std::size_t column = 1; column < table.columns(); ++column) {
@@ -175,8 +176,8 @@ class PlainText final : public Document {
   }
 
   /// Each width includes the two spaces before a figure, and is 0 for a column that is left out.
-  static std::vector<std::size_t> fit_columns(const Table& table, std::size_t width) {
-    std::vector<std::size_t> widths(table.columns());
+  static Array<std::size_t> fit_columns(const Table& table, std::size_t width) {
+    Array<std::size_t> widths(table.columns());
     for (std::size_t column = 0; column < table.columns(); ++column) {
       for (std::size_t row = table.rows(); row-- > 0;) {
         const std::string& cell = table.at(row, column);

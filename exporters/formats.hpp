@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 
 #include <cstring>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/base/status.hpp>
 #include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/text/parse.hpp>
@@ -115,7 +116,7 @@ class Formats {
   }
 
  private:
-  std::vector<const Format*> formats_;
+  Array<const Format*> formats_;
 };
 
 }  // namespace detail

@@ -298,7 +298,7 @@ class JsonProfile {
   const Profile& profile_;
   Stream& out_;
   JsonWriter json_;
-  const std::vector<SubtreeTotals> subtrees_ = subtree_totals(profile_);
+  const Array<SubtreeTotals> subtrees_ = subtree_totals(profile_);
   const MetricList metrics_{profile_};
   std::vector<std::string> topic_keys_;  // One for each metric.
   std::size_t regions_written_ = 0;

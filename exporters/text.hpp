@@ -22,13 +22,14 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
+inline bool is_longer(std::size_t a, std::size_t b) noexcept { return a > b; }
+
 /// The ids of the `most` longest regions, in order. A parent counts as at least as long as its
 /// children, so that they form a tree.
-inline std::vector<std::size_t> longest_regions(const std::vector<Region>& regions,
-                                                std::size_t most) {
+inline Array<std::size_t> longest_regions(const std::vector<Region>& regions, std::size_t most) {
   const std::size_t count = regions.size();
-  std::vector<std::size_t> times(count);
-  std::vector<std::size_t> sorted(count);
+  Array<std::size_t> times(count);
+  Array<std::size_t> sorted(count);
   for (std::size_t id = count; id-- > 0;) {
     const Region& region = regions[id];
     Duration time = host_time(region);
@@ -36,12 +37,10 @@ inline std::vector<std::size_t> longest_regions(const std::vector<Region>& regio
     sorted[id] = times[id] = std::max(times[id], static_cast<std::size_t>(time.count()));
     if (region.parent) times[*region.parent] = std::max(times[*region.parent], times[id]);
   }
-  std::vector<std::size_t> ids(std::min(most, count));
+  Array<std::size_t> ids(std::min(most, count));
   const std::size_t wanted = ids.size();
   if (wanted == 0) return ids;
-  std::qsort(sorted.data(), count, sizeof(std::size_t), [](const void* a, const void* b) {
-    return compare(*static_cast<const std::int64_t*>(b), *static_cast<const std::int64_t*>(a));
-  });
+  sort<&is_longer>(sorted);
   const std::size_t shortest = sorted[wanted - 1];
   std::size_t ties = 0;  // How many of that time there is room for.
   for (std::size_t i = 0; i < wanted; ++i) ties += sorted[i] == shortest ? 1U : 0U;
@@ -171,8 +170,8 @@ class TextReport {
     const auto parent_of = [&](std::size_t id) {
       return id < top && regions[id].parent ? *regions[id].parent : top;
     };
-    std::vector<std::size_t> folded(top + 1);
-    std::vector<Duration> folded_time(top + 1);
+    Array<std::size_t> folded(top + 1);
+    Array<Duration> folded_time(top + 1);
     for (std::size_t id = 0, next = 0; id < top; ++id) {
       if (next < shown_.size() && shown_[next] == id) {
         ++next;
@@ -385,8 +384,8 @@ class TextReport {
   const TextLayout& layout_;
   Text& out_;
   PlainText text_;
-  const std::vector<SubtreeTotals> subtrees_ = subtree_totals(profile_);
-  const std::vector<std::size_t> shown_ = longest_regions(profile_.regions, layout_.max_regions);
+  const Array<SubtreeTotals> subtrees_ = subtree_totals(profile_);
+  const Array<std::size_t> shown_ = longest_regions(profile_.regions, layout_.max_regions);
   std::vector<std::string> labels_;  // Of the regions that are shown.
   Marks marks_ = mark::none;         // Those that need a footnote.
 };

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/os/files.hpp>
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/profile.hpp>
@@ -37,12 +38,12 @@ class TraceWriter {
       names.push_back(concatenate("\"name\":", in_quotes(region.name), R"(,"cat":")",
                                   to_string(region.kind), '"'));
     }
-    const std::size_t count = timeline_.calls.size();
-    std::vector<TracedCall> calls(count);
-    for (std::size_t i = 0; i < count; ++i) calls[i] = timeline_.calls[i];
-    if (count > 0) std::qsort(calls.data(), count, sizeof(TracedCall), &compare_calls);
-    for (std::size_t i = 0; i < count; ++i) {
-      write_call(calls[i], names[calls[i].region]);
+    Array<TracedCall> calls;
+    calls.reserve(timeline_.calls.size());
+    for (const TracedCall& call : timeline_.calls) calls.push_back(call);
+    sort<&comes_first>(calls);
+    for (const TracedCall& call : calls) {
+      write_call(call, names[call.region]);
       out_.checkpoint();
     }
     out_ << "\n]}\n";
@@ -50,11 +51,9 @@ class TraceWriter {
 
  private:
   /// A call comes before those inside it, also when the clock cannot tell their begins apart.
-  static int compare_calls(const void* left, const void* right) noexcept {
-    const auto& a = *static_cast<const TracedCall*>(left);
-    const auto& b = *static_cast<const TracedCall*>(right);
-    if (a.begin != b.begin) return compare(a.begin.count(), b.begin.count());
-    return a.end != b.end ? compare(b.end.count(), a.end.count()) : compare(a.region, b.region);
+  static bool comes_first(const TracedCall& a, const TracedCall& b) noexcept {
+    if (a.begin != b.begin) return a.begin < b.begin;
+    return a.end != b.end ? a.end > b.end : a.region < b.region;
   }
 
   static std::string in_quotes(std::string_view text) {

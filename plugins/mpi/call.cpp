@@ -13,7 +13,7 @@ class TrafficExtension : public detail::Extension {
 
   TrafficExtension() noexcept : Extension(id) {}
 
-  void add_to_region(Region& region, const std::vector<detail::Attachment*>& all) override {
+  void add_to_region(Region& region, const detail::Array<detail::Attachment*>& all) override {
     for (const detail::Attachment* each : all) {
       const auto& traffic = *static_cast<const Traffic*>(each);
       traffic.sent.add_to(region.bytes_sent);

@@ -123,7 +123,7 @@ class Teams final : public Extension {
     static_cast<TeamSums&>(attachment).is_stale.store(true);
   }
 
-  void add_to_region(Region& region, const std::vector<Attachment*>& attachments) override {
+  void add_to_region(Region& region, const Array<Attachment*>& attachments) override {
     const TickRate in_nanoseconds = process_registry()->snapshot_rate;
     std::vector<Tick> by_number;
     Team team;

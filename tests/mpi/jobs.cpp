@@ -69,6 +69,7 @@ void wait_for_file(const char* name) {
 
 /// Rank 0 leaves its result for exit to flush, and the launcher ends the job when rank 1 fails.
 int fail_after_the_other(int rank) {
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream)
   if (rank == 0) return std::fputs("result", std::fopen("result.txt", "w")) < 0 ? 2 : 0;
   wait_for_file("run.0.json");
   for (int i = 0; i < 50 && std::filesystem::is_empty("result.txt"); ++i)

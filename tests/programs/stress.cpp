@@ -72,6 +72,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
       std::chrono::steady_clock::now() + std::chrono::duration<double>(std::stod(argv[2]));
   std::vector<std::thread> threads;
   for (unsigned long i = 0; i < 4; ++i) {
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation)
     threads.emplace_back([end, random = std::mt19937(4 * std::stoul(argv[1]) + i)]() mutable {
       while (std::chrono::steady_clock::now() < end) act(random, 0);
     });

@@ -35,7 +35,8 @@ class Tracing : public detail::Extension {
     sink.attach(sink.child(library, "gemm", stats_.type), stats_);
   }
 
-  void add_to_region(perfscope::Region& region, const std::vector<detail::Attachment*>&) override {
+  void add_to_region(perfscope::Region& region,
+                     const detail::Array<detail::Attachment*>&) override {
     detail::gpu::DeviceTimesBuilder times(region);
     times.add(stats_);
     times.finish();

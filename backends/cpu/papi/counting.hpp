@@ -80,7 +80,7 @@ class Counting final : public Extension {
   }
 
   PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
-                                           const std::vector<Attachment*>& attachments) override {
+                                           const Array<Attachment*>& attachments) override {
     if (snapshot_plan_ == nullptr) return;
     Reading total{};
     Reading self{};

@@ -144,7 +144,7 @@ class GpuExtension final : public Extension {
   }
 
   PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
-                                           const std::vector<Attachment*>& attachments) override {
+                                           const Array<Attachment*>& attachments) override {
     DeviceTimesBuilder sums(region);
     for (const Attachment* each : attachments) {
       const DeviceStats& stats = *static_cast<const DeviceStats*>(each);

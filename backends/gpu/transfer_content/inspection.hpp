@@ -60,7 +60,7 @@ class Inspection final : public Inspector {
   void before_snapshot() override { has_uninspected_ = false; }
 
   PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
-                                           const std::vector<Attachment*>& attachments) override {
+                                           const Array<Attachment*>& attachments) override {
     const Lock lock(mutex_);
     for (const Attachment* each : attachments) {
       const WasteCounts& counts = *static_cast<const WasteCounts*>(each);

@@ -49,6 +49,12 @@ inline constexpr Rule rules[] = {
     {"shared_cores", &shared_cores, 0.1},
 };
 
+/// Of equal gains, the earlier rule's comes first.
+inline bool gains_more(const Finding* a, const Finding* b) noexcept {
+  const double lead = as_double(a->gain) - as_double(b->gain);
+  return lead > 0 || (lead >= 0 && a < b);
+}
+
 }  // namespace detail::finding
 
 PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
@@ -56,22 +62,22 @@ PERFSCOPE_DEFINE std::vector<Finding> findings(const Profile& profile) {
   constexpr double shortest_run_ns = 50e6;
   constexpr double least_gain_ns = 10e6;
   constexpr std::size_t max_findings = 5;
-  std::vector<Finding> ranked;
-  if (as_double(profile.elapsed) < shortest_run_ns) return ranked;
+  if (as_double(profile.elapsed) < shortest_run_ns) return {};
   RuleContext context(profile);
+  Candidate candidates[std::size(rules)];
+  Candidate* next = candidates;
+  detail::Array<Finding*> found;
   for (const Rule& rule : rules) {
-    Candidate candidate;
+    Candidate& candidate = *next++;
     context.apply(rule.examine, candidate);
     if (candidate.gain_ns < std::max(least_gain_ns, rule.least_share * context.run)) continue;
-    Finding& finding = candidate.finding;
-    finding.rule = rule.name;
-    if (rule.has_gain) finding.gain = as_duration(candidate.gain_ns);
-    ranked.push_back(std::move(finding));
-    for (std::size_t i = ranked.size() - 1;
-         i > 0 && as_double(ranked[i].gain) > as_double(ranked[i - 1].gain); --i)
-      std::swap(ranked[i], ranked[i - 1]);
-    if (ranked.size() > max_findings) ranked.pop_back();
+    candidate.finding.rule = rule.name;
+    if (rule.has_gain) candidate.finding.gain = as_duration(candidate.gain_ns);
+    found.push_back(&candidate.finding);
   }
+  detail::sort<&gains_more>(found);
+  std::vector<Finding> ranked(std::min(found.size(), max_findings));
+  for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i] = std::move(*found[i]);
   return ranked;
 }
 

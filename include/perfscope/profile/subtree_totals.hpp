@@ -5,10 +5,10 @@
 
 #include <cstddef>
 #include <optional>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/profile/profile.hpp>
-#include <vector>
 
-PERFSCOPE_BEGIN_PRIVATE
+PERFSCOPE_BEGIN_COLD
 namespace detail {
 
 /// Each time is empty if the subtree has none of its kind.
@@ -26,8 +26,8 @@ inline void add_time(std::optional<Duration>& sum, const std::optional<Duration>
 }
 
 /// One entry for each region.
-inline std::vector<SubtreeTotals> subtree_totals(const Profile& profile) {
-  std::vector<SubtreeTotals> sums(profile.regions.size());
+inline Array<SubtreeTotals> subtree_totals(const Profile& profile) {
+  Array<SubtreeTotals> sums(profile.regions.size());
   for (std::size_t id = sums.size(); id-- > 0;) {
     const Region& region = profile.regions[id];
     SubtreeTotals& own = sums[id];
@@ -51,6 +51,6 @@ inline std::vector<SubtreeTotals> subtree_totals(const Profile& profile) {
 }
 
 }  // namespace detail
-PERFSCOPE_END_PRIVATE
+PERFSCOPE_END_COLD
 
 #endif

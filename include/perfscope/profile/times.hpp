@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/profile/topic.hpp>
 #include <vector>
 
@@ -132,10 +133,7 @@ struct Fields<RankSpread> {
   }
 };
 
-/// For std::qsort, which cold code uses because each use of std::sort is slow to compile.
-inline int compare(std::int64_t a, std::int64_t b) noexcept {
-  return a < b ? -1 : static_cast<int>(a > b);
-}
+inline bool is_shorter(const Bin& a, const Bin& b) noexcept { return a.duration < b.duration; }
 
 /// Rounds to 8 significant bits (0.4%), so that histograms of different runs share their bins.
 inline Duration bin_of(Duration duration) noexcept {
@@ -167,10 +165,7 @@ inline void take_percentiles(Times& times) noexcept {
 inline void summarise_histogram(Times& times) {
   std::vector<Bin>& bins = times.histogram;
   if (bins.empty()) return;
-  std::qsort(bins.data(), bins.size(), sizeof(Bin), [](const void* a, const void* b) {
-    return compare(static_cast<const Bin*>(a)->duration.count(),
-                   static_cast<const Bin*>(b)->duration.count());
-  });
+  sort<&is_shorter>(bins);
   std::size_t size = 0;
   for (const Bin bin : bins) {
     if (size > 0 && bins[size - 1].duration == bin_of(bin.duration)) {

@@ -20,6 +20,7 @@
 #include <string_view>
 #include <vector>
 
+// NOLINTBEGIN(readability-redundant-member-init): with {}, an initialiser may leave a member out.
 namespace sim {
 
 using Time = std::chrono::nanoseconds;
@@ -169,5 +170,6 @@ void script_elapsed(float milliseconds);
 void invalidate_captures();
 
 }  // namespace sim
+// NOLINTEND(readability-redundant-member-init)
 
 #endif

@@ -226,7 +226,7 @@ class RuleContext {
 
   /// For each region that is long enough or ran on a device, and for its ancestors.
   void gather_facts(double least_time) {
-    std::vector<std::size_t> places(profile.regions.size());  // In `regions`; 0 if left out.
+    Array<std::size_t> places(profile.regions.size());  // In `regions`; 0 if left out.
     std::size_t count = 1;
     for (std::size_t id = places.size(); id-- > 0;) {
       const Region& region = profile.regions[id];

@@ -18,8 +18,11 @@ namespace detail {
 class ArrayStorage {
  public:
   ArrayStorage() noexcept = default;
-  ArrayStorage(const ArrayStorage&) = delete;
-  ArrayStorage& operator=(const ArrayStorage&) = delete;
+  ArrayStorage(ArrayStorage&& other) noexcept
+      : begin_(other.begin_), size_(other.size_), capacity_(other.capacity_) {
+    other.begin_ = nullptr;
+    other.size_ = other.capacity_ = 0;
+  }
   PERFSCOPE_OUT_OF_LINE ~ArrayStorage() { ::operator delete(begin_); }
 
   /// Adds `bytes` at the end, and returns where they start.
@@ -52,8 +55,7 @@ class Array {
  public:
   PERFSCOPE_ALWAYS_INLINE Array() noexcept = default;
   explicit Array(std::size_t count) { add(count); }
-  Array(const Array&) = delete;
-  Array& operator=(const Array&) = delete;
+  Array(Array&&) noexcept = default;
   PERFSCOPE_ALWAYS_INLINE ~Array() {
     if constexpr (!std::is_trivially_destructible_v<T>) clear();
   }

@@ -27,12 +27,18 @@
   PERFSCOPE_END_PRIVATE    \
   PERFSCOPE_RESUME_OPTIMISING
 
-#if defined(PERFSCOPE_COMPILED) || !defined(__OPTIMIZE__) || defined(__CUDACC__)
+#if defined(PERFSCOPE_COMPILED) || !defined(__OPTIMIZE__)
 #define PERFSCOPE_STOP_OPTIMISING
 #define PERFSCOPE_RESUME_OPTIMISING
 #elif defined(__clang__)
 #define PERFSCOPE_STOP_OPTIMISING _Pragma("clang optimize off")
 #define PERFSCOPE_RESUME_OPTIMISING _Pragma("clang optimize on")
+#elif defined(__CUDACC__)
+// nvcc hands the pragma on to gcc, but warns that it does not know it.
+#define PERFSCOPE_STOP_OPTIMISING \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1675") \
+  _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")") _Pragma("nv_diagnostic pop")
+#define PERFSCOPE_RESUME_OPTIMISING _Pragma("GCC pop_options")
 #else
 #define PERFSCOPE_STOP_OPTIMISING _Pragma("GCC push_options") _Pragma("GCC optimize(\"O0\")")
 #define PERFSCOPE_RESUME_OPTIMISING _Pragma("GCC pop_options")

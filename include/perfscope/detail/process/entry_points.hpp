@@ -18,6 +18,7 @@
 #include <perfscope/detail/record/thread_lifecycle.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
@@ -157,12 +158,18 @@ inline const void* find_gpu_scopes() noexcept {
   return nullptr;
 }
 
-template <class T>
-void store_metadata(perfscope_text key, T value) noexcept {
+inline void store_metadata(perfscope_text key, Value& value) noexcept {
   with_registry([&](Registry& registry) {
     const Lock lock(registry.mutex);
-    metadatum(registry.metadata, view_of(key)).set(value);
+    metadatum(registry.metadata, view_of(key)) = std::move(value);
   });
+}
+
+template <class T>
+void store_number(perfscope_text key, T number) noexcept {
+  Value value;
+  value.set(number);
+  store_metadata(key, value);
 }
 
 inline constexpr SlowPath own_slow_path{&attach,     &add_child,          &find_in_team,
@@ -171,7 +178,8 @@ inline constexpr SlowPath own_slow_path{&attach,     &add_child,          &find_
                                         &add_work};
 
 inline void store_text(perfscope_text key, perfscope_text value) noexcept {
-  store_metadata(key, view_of(value));
+  Value held;
+  if (run_guarded([&] { held.set(view_of(value)); })) store_metadata(key, held);
 }
 
 inline bool flush_outputs() noexcept { return static_cast<bool>(flush()); }
@@ -191,10 +199,10 @@ PERFSCOPE_NOTED perfscope_runtime PERFSCOPE_RUNTIME = {
     &perfscope::detail::find_gpu_scopes,
     &perfscope::detail::begin_named,
     &perfscope::detail::end_named,
-    &perfscope::detail::store_metadata<bool>,
-    &perfscope::detail::store_metadata<std::int64_t>,
-    &perfscope::detail::store_metadata<std::uint64_t>,
-    &perfscope::detail::store_metadata<double>,
+    &perfscope::detail::store_number<bool>,
+    &perfscope::detail::store_number<std::int64_t>,
+    &perfscope::detail::store_number<std::uint64_t>,
+    &perfscope::detail::store_number<double>,
     &perfscope::detail::store_text,
     &perfscope::reset,
     &perfscope::detail::flush_outputs};

@@ -6,11 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <perfscope/detail/annotate/node.hpp>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/record/moments.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string_view>
-#include <vector>
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
@@ -63,7 +63,7 @@ class Extension {
   virtual void before_snapshot() {}
   virtual void add_regions(RegionSink&) {}
   /// Gets its own attachments to the region, from all of the region's nodes.
-  virtual void add_to_region(Region&, const std::vector<Attachment*>&) {}
+  virtual void add_to_region(Region&, const Array<Attachment*>&) {}
   virtual void add_notes(Profile&) {}
   /// Adds what belongs to the process, and so is no part of a measurement.
   virtual void add_to_process(Profile&) {}

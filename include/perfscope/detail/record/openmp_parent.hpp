@@ -97,7 +97,7 @@ PERFSCOPE_ALWAYS_INLINE NodePlace place_in_team(Thread& thread, int level) noexc
   return {&outer, &outer, level};
 }
 
-inline NodePlace place_of_next_scope(Thread& thread) noexcept {
+PERFSCOPE_OUT_OF_LINE inline NodePlace place_of_next_scope(Thread& thread) noexcept {
   return place_in_team(thread, thread.openmp_level != nullptr ? thread.openmp_level() : 0);
 }
 

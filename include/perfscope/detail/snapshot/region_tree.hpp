@@ -139,9 +139,9 @@ class RegionTree {
 
   /// Each region's place in depth-first order, siblings by first call. The top level is at 0. A
   /// region with no data in or under it is `absent`.
-  void find_places(std::vector<std::size_t>& places) {
+  void find_places(Array<std::size_t>& places) {
     Array<Sibling> siblings(size() - 1);
-    std::vector<std::size_t> extent(size());
+    Array<std::size_t> extent(size());
     for (auto i = static_cast<std::uint32_t>(size() - 1); i > 0; --i) {
       const RegionSums& region = regions_[i];
       if (region.host.calls() > 0 || !region.attachments.empty() || extent[i] > 0) ++extent[i];
@@ -150,7 +150,7 @@ class RegionTree {
     }
     sort<&Sibling::before>(siblings);
 
-    places = std::vector<std::size_t>(size());
+    places.add(size());
     std::size_t parent = absent;
     std::size_t next = 0;
     for (const Sibling& sibling : siblings) {

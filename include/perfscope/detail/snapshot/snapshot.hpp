@@ -62,7 +62,7 @@ class Snapshot final : RegionSink {
       profile.outside = in_nanoseconds(outside > 0 ? outside : 0.0);
     }
 
-    std::vector<std::size_t> places;
+    Array<std::size_t> places;
     tree_.find_places(places);
     fill_regions(profile.regions, places, in_nanoseconds);
     if (is_tracing_) timeline_.fill(profile, registry_, places, in_nanoseconds);
@@ -169,7 +169,7 @@ class Snapshot final : RegionSink {
       attach(index, *each);
   }
 
-  void fill_regions(std::vector<Region>& regions, const std::vector<std::size_t>& places,
+  void fill_regions(std::vector<Region>& regions, const Array<std::size_t>& places,
                     TickRate in_nanoseconds) {
     std::size_t count = 0;
     for (std::size_t i = 1; i < places.size(); ++i) {
@@ -243,7 +243,7 @@ class Snapshot final : RegionSink {
   bool is_tracing_ = top_ == nullptr && registry_.settings.load()->filter.tracing;
   TimelineBuilder timeline_;
   LogCopy copy_;
-  std::vector<Attachment*> attachments_;
+  Array<Attachment*> attachments_;
   Tick elapsed_ = 0;
   Tick busy_ = 0;  // In the outermost calls of the thread being read.
   Tick busiest_ = 0;

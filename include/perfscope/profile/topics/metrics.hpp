@@ -4,6 +4,7 @@
 #define PERFSCOPE_PROFILE_TOPICS_METRICS_HPP
 
 #include <cstddef>
+#include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string>
@@ -109,7 +110,7 @@ class MetricList {
     list_[place] = &metric;
   }
 
-  std::vector<const Metric*> list_;
+  Array<const Metric*> list_;
 };
 
 }  // namespace detail

@@ -11,6 +11,7 @@
 
 #include "../simulator.hpp"
 
+// NOLINTBEGIN(readability-redundant-member-init): with {}, an initialiser may leave a member out.
 namespace sim::model {
 
 /// CUDA and HIP agree on these numbers.
@@ -169,5 +170,6 @@ void erase_values_if(Map& map, Predicate doomed) {
 }
 
 }  // namespace sim::model
+// NOLINTEND(readability-redundant-member-init)
 
 #endif
