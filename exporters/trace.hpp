@@ -34,10 +34,12 @@ class TraceWriter {
     write_names();
 
     std::vector<std::string> names;
+    // NOLINTBEGIN(performance-inefficient-vector-operation): reserve is slow to compile.
     for (const Region& region : profile_.regions) {
       names.push_back(concatenate("\"name\":", in_quotes(region.name), R"(,"cat":")",
                                   to_string(region.kind), '"'));
     }
+    // NOLINTEND(performance-inefficient-vector-operation)
     Array<TracedCall> calls;
     calls.reserve(timeline_.calls.size());
     for (const TracedCall& call : timeline_.calls) calls.push_back(call);

@@ -137,8 +137,8 @@ struct Call {
   /// The scope holds one call of the runtime and none of the program's code, so nothing in it can
   /// reset the device or begin a capture.
   bool single_call = false;
-  bool accepted = false;  ///< The one call inside such a scope returned no error.
-  std::optional<Memory> host_memory{};
+  bool accepted = false;                ///< The one call inside such a scope returned no error.
+  std::optional<Memory> host_memory{};  // NOLINT(readability-redundant-member-init)
   std::uint64_t bytes = 0;
   // Set once the runtime has accepted a copy that is all that the scope holds.
   const void* copied_to = nullptr;

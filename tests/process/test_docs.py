@@ -44,7 +44,7 @@ def test_the_python_examples_run():
 
 
 def test_the_guide_lists_every_variable():
-    options = (SOURCE / "include/perfscope/config/options.hpp").read_text()
+    options = (SOURCE / "include/perfscope/detail/config/variables.hpp").read_text()
     guide = (SOURCE / "docs/guide.md").read_text()
     variables = re.findall(r'\{"(PERFSCOPE_\w+)"', options)
     assert len(variables) > 5

@@ -7,8 +7,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <map>
+#include <perfscope/detail/base/hash.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <vector>
 
@@ -18,12 +20,6 @@
 #if defined(__x86_64__) && !defined(XXH_INLINE_ALL) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
 #endif
-
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <perfscope/detail/base/hash.hpp>
-#include <perfscope/detail/base/macros.hpp>
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail::values {

@@ -7,11 +7,11 @@
 #ifndef PERFSCOPE_DETAIL_ANNOTATE_LINK_H
 #define PERFSCOPE_DETAIL_ANNOTATE_LINK_H
 
+// NOLINTBEGIN(modernize-*): this is C too.
+
 #include <errno.h>
 #include <perfscope/detail/os/loader.h>
 #include <stdio.h>
-
-// NOLINTBEGIN(modernize-*): this is C too.
 
 #define PERFSCOPE_MODULE PERFSCOPE_JOIN(perfscope_module_, PERFSCOPE_ABI)
 #define PERFSCOPE_RUNTIME PERFSCOPE_JOIN(perfscope_runtime_, PERFSCOPE_ABI)

@@ -20,7 +20,7 @@ struct Config {
   /// PERFSCOPE_MAX_DEPTH: the deepest level recorded. Top-level regions are at 1.
   std::optional<std::size_t> max_depth;
   /// PERFSCOPE_COUNTERS: comma-separated PAPI events or groups.
-  std::string counters{};
+  std::string counters{};  // NOLINT(readability-redundant-member-init): it may be left out.
   /// PERFSCOPE_KOKKOS_FENCE: whether to fence around a device kernel whose stream is not known.
   bool kokkos_fence = true;
   /// PERFSCOPE_FLUSH_EVERY: how often to rewrite the outputs; 0 for only at exit.

@@ -4,13 +4,13 @@
 #ifndef PERFSCOPE_DETAIL_OS_LOADER_H
 #define PERFSCOPE_DETAIL_OS_LOADER_H
 
+// NOLINTBEGIN(modernize-*): this is C too.
+
 #include <perfscope/detail/base/abi.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-
-// NOLINTBEGIN(modernize-*): this is C too.
 
 // A note that holds the distance to `symbol`, and then the name of the ABI. A module gets one: the
 // COMDAT group merges those of its files, and .ifndef does so when link-time optimisation joins
@@ -68,7 +68,7 @@ PERFSCOPE_C_FUNCTION bool perfscope_open_library(const char* path, int flags) {
   void* (*const find)(void*, const char*) = &perfscope_dlsym;
   void* const symbol = find != PERFSCOPE_NULL ? find(PERFSCOPE_NULL, "dlopen") : PERFSCOPE_NULL;
   void* (*open_library)(const char*, int) = PERFSCOPE_NULL;
-  memcpy(&open_library, &symbol, sizeof symbol);
+  memcpy(&open_library, &symbol, sizeof symbol);  // NOLINT(bugprone-bitwise-pointer-cast)
   return open_library != PERFSCOPE_NULL && open_library(path, flags | 1) != PERFSCOPE_NULL;
 }
 

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/record/arena.hpp>
-#include <perfscope/detail/record/log_writer.hpp>
 #include <perfscope/detail/record/moments.hpp>
 #include <perfscope/detail/record/thinning.hpp>
 
