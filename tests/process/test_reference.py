@@ -14,16 +14,17 @@ USERS = {
         "kokkos/in_process.cpp",
         "languages/*",
         "process/test_languages.py",
+        "process/test_light.py",
         "testing/benchmark_test.cpp",
         "testing/whole_api_test.cpp",
     ],
     # The components define them for the tests that link to one.
     "Macros for the compiler": ["process/test_*.py", "../cmake/perfscope-components.cmake"],
-    "Variables": ["mpi/test_*.py", "testing/gtest_test.cpp"],
+    "Variables": ["mpi/test_*.py", "testing/gtest_test.cpp", "process/test_light.py"],
     "Plugins and commands": ["mpi/*.py", "process/test_*.py", "tools/test_*.py"],
 }
 # Words of the page that stand for an argument, or are not perfscope's.
-NOT_NAMES = {"T", "_ns", "destination", "event", "key", "kind", "name", "value", "work"}
+NOT_NAMES = {"T", "_ns", "destination", "event", "key", "kind", "name", "topic", "value", "work"}
 
 PAGE = (SOURCE / "docs/reference.md").read_text()
 SECTIONS = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", PAGE, re.DOTALL | re.MULTILINE))

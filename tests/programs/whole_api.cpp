@@ -18,6 +18,11 @@ bool reads_a_measurement() {
   if (profile.find_metadata<bool>("grid") != nullptr) return false;
   const perfscope::Region* const region = profile.find({"measured"}, perfscope::Kind::host);
   if (region == nullptr) return profile.regions.empty();
+  for (const perfscope::Metric& metric : region->metrics) {
+    if (metric.unit != perfscope::Unit::bytes || metric.merge != perfscope::Merge::sum)
+      return false;
+  }
+  if (region->metric("heap", "bytes")) return false;
   return region->iteration && !region->counter("PAPI_TOT_INS") && region->tag("space").empty();
 }
 
