@@ -310,7 +310,7 @@ class Writer {
 
   Stream& out_;
   bool is_declaring_ = true;
-  std::vector<Id> columns_;  // Their attributes.
+  Array<Id> columns_;  // Their attributes.
   std::size_t next_column_ = 0;
   Text values_;  // Of the region at hand.
   Text spot_metrics_;

@@ -19,6 +19,7 @@
 #include <perfscope/profile/region_time.hpp>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -31,7 +32,8 @@ struct Section {
   std::string name;
   std::optional<Tick> started;
   bool exists = false;
-  CallLog* calls = nullptr;  // Null until its first call.
+  const Thread* thread = nullptr;  // The one that stopped it last.
+  CallLog* calls = nullptr;        // Its calls on that thread.
 };
 
 /// The calls of all sections. They overlap freely and may stop on any thread, so no node holds
@@ -41,9 +43,10 @@ class SectionLogs {
   void add(const Thread& thread, Section& section, std::uint32_t id, Interval call) {
     constexpr std::size_t max_logs = 100'000;
     const Tick start = thread.registry->epoch_start.load();
-    if (section.calls == nullptr) {
-      const bool has_room = logs_.size() < max_logs || logs_.count({section.name, id}) > 0;
-      section.calls = &logs_[{has_room ? section.name : "(other regions)", id}];
+    if (section.thread != &thread) {
+      const bool has_room = logs_.size() < max_logs || logs_.count({section.name, &thread, id}) > 0;
+      section.calls = &logs_[{has_room ? section.name : "(other regions)", &thread, id}];
+      section.thread = &thread;
     }
     CallLog& calls = *section.calls;
     const auto keep_for_timeline = [&](CallStats& stats) {
@@ -56,8 +59,10 @@ class SectionLogs {
   }
 
   void add_regions(RegionSink& sink) const {
-    for (const auto& [key, calls] : logs_)
-      sink.add_calls(sink.child(sink.region_of(nullptr), key.first, Kind::section), calls);
+    for (const auto& [key, calls] : logs_) {
+      const auto& [name, thread, id] = key;
+      sink.add_calls(sink.child(sink.region_of(nullptr), name, Kind::section), *thread, calls);
+    }
   }
 
   void forget() noexcept {
@@ -65,8 +70,8 @@ class SectionLogs {
   }
 
  private:
-  std::map<std::pair<std::string, std::uint32_t>, CallLog>
-      logs_;  // By id too, as the calls of one log must not overlap.
+  // By name and thread, and by id too, as the calls of one log must not overlap.
+  std::map<std::tuple<std::string, const Thread*, std::uint32_t>, CallLog> logs_;
   Arena arena_;
   KeptLogs kept_;
 };

@@ -34,6 +34,18 @@ TEST_F(Sections, ThoseThatOverlapLeaveTheTimeOutsideAlone) {
   EXPECT_EQ(perfscope::snapshot().outside, 70ns);
 }
 
+TEST_F(Sections, HaveATimeForEachThread) {
+  run(create("io"), 10);
+  std::thread(&run, create("io"), 30).join();
+  run(create("io"), 10);
+
+  const perfscope::Region io = region_at({"io"});
+  EXPECT_EQ(io.threads, 2U);
+  ASSERT_TRUE(io.per_thread);
+  EXPECT_EQ(io.per_thread->min, 20ns);
+  EXPECT_EQ(io.per_thread->max, 30ns);
+}
+
 TEST_F(Sections, AreFilteredTracedAndReset) {
   perfscope::configure({"unwritten.trace.json", true, "hidden", {}});
   const std::uint32_t often = create("often");

@@ -39,8 +39,9 @@ def objects(cpp="g++", c="gcc", *flags):
     return "cpp.o", "c.o"
 
 
-def library(cpp="g++", c="gcc"):
-    build(cpp, "-shared", *objects(cpp, c, "-fPIC", "-fvisibility=hidden"), "-o", "liblight.so")
+def library(cpp="g++", c="gcc", *flags):
+    made = objects(cpp, c, "-fPIC", "-fvisibility=hidden")
+    build(cpp, "-shared", *flags, *made, "-o", "liblight.so")
     return "./liblight.so"
 
 
@@ -109,6 +110,33 @@ def test_initialisers_that_run_before_the_runtimes_are_recorded():
     assert (calls(), load()["unoptimised_files"]) == ({"early": 1}, 1)
 
 
+@pytest.mark.parametrize("header", ["perfscope/scope.hpp", "perfscope.hpp"])
+def test_libraries_are_still_initialised_in_order(header):
+    Path("low.cpp").write_text(f"""#include <{header}>
+        static volatile int ready = 0;
+        static const int set = ready = 1;
+        int low() {{ PERFSCOPE_SCOPE("low"); return ready * set; }}""")
+    Path("high.cpp").write_text("int low(); int high = low();")
+    shared = ["g++", "-std=c++17", "-shared", "-fPIC", "-DPERFSCOPE_COMPILED"]
+    if "scope.hpp" in header:
+        build(*shared[:-1], "low.cpp", "-o", "liblow.so")
+    else:
+        build(*shared, "low.cpp", *COMPILED, "-o", "liblow.so")
+    build(*shared, "high.cpp", "./liblow.so", *COMPILED, "-o", "libhigh.so")
+    program("extern int high; int main() { return high == 1 ? 0 : 1; }", "./libhigh.so")
+    run("./a.out", PERFSCOPE_OUTPUT="run.json")
+    assert calls() == {"low": 1}
+
+
+@pytest.mark.parametrize("linker", ["gold", "lld"])
+def test_other_linkers(linker):
+    library("g++", "gcc", f"-fuse-ld={linker}")
+    program(CALL_BOTH, "./liblight.so", f"-fuse-ld={linker}")
+    assert run("./a.out").stderr == ""
+    assert run(*RUN, "./a.out").stderr == ""
+    expect_everything()
+
+
 def test_a_runtime_that_is_loaded_later_records_from_then_on():
     program(
         """#include <dlfcn.h>
@@ -165,16 +193,22 @@ GPU_COMPILERS = {
 }
 
 
-@pytest.mark.parametrize("vendor", GPU_COMPILERS)
-def test_gpu_scopes(vendor):
+def simulated(vendor):
+    """What to link for a simulated GPU whose time passes while the program waits."""
     simulator = BUILD / f"tests/gpu/simulator/libsimulated_{vendor}.a"
     if not shutil.which(GPU_COMPILERS[vendor][0]) or not simulator.exists():
         pytest.skip(f"there is no compiler for {vendor}")
+    [device] = BUILD.glob(f"tests/gpu/CMakeFiles/simulated_whole_api_{vendor}.dir/*_device.cpp.o")
+    return device, simulator
+
+
+@pytest.mark.parametrize("vendor", GPU_COMPILERS)
+def test_gpu_scopes(vendor):
+    simulator = simulated(vendor)
     source = (SOURCE / "tests/gpu/whole_api.cu").read_text()
     Path("app.cu").write_text(source.replace("<perfscope.hpp>", "<perfscope/scope.hpp>"))
     run(*GPU_COMPILERS[vendor], "-std=c++17", f"-I{SOURCE}/include", "-c", "app.cu", "-o", "app.o")
-    [device] = BUILD.glob(f"tests/gpu/CMakeFiles/simulated_whole_api_{vendor}.dir/*_device.cpp.o")
-    link = ["g++", "app.o", device, simulator]
+    link = ["g++", "app.o", *simulator]
 
     run(*link)
     assert run("./a.out").stderr == ""
@@ -188,3 +222,24 @@ def test_gpu_scopes(vendor):
     assert "main/launch" not in calls()
     assert run(*RUN, "./a.out").stderr == ""
     assert by_path(load())["main", "launch"]["device"]["total_ns"] == 12_000
+
+
+@pytest.mark.parametrize(
+    ("vendor", "header"), [("cuda", "perfscope/cuda_scope.hpp"), ("hip", "perfscope/hip_scope.hpp")]
+)
+def test_gpu_scopes_under_a_host_compiler(vendor, header):
+    simulator = simulated(vendor)
+    toolkit = Path(shutil.which(GPU_COMPILERS[vendor][0])).resolve().parents[1]
+    headers = [f"-idirafter{toolkit}/include", "-D__HIP_PLATFORM_AMD__"]
+    source = f"""#include <{header}>
+        int main() {{
+          {{ const perfscope::{vendor}::KernelScope scope("empty", nullptr); }}
+          perfscope::{vendor}::finish();
+        }}"""
+    # The library's runtime has no code for GPU scopes, whichever linker made it.
+    Path("runtime.cpp").write_text("#include <perfscope.hpp>")
+    build("g++ -std=c++17 -shared -fPIC -fuse-ld=gold runtime.cpp -o libruntime.so")
+    program(source, *headers, *simulator, "-Wl,--no-as-needed", "./libruntime.so")
+    assert "GPU scopes are not recorded" in run("./a.out").stderr
+    run(*RUN, "./a.out")
+    assert by_path(load())["empty",]["device"]["calls"] == 1

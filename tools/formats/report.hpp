@@ -152,6 +152,9 @@ inline void fill_profile_page(const Profile& profile, const std::vector<Roofline
   const std::vector<TopicPanel> panels = topic_panels(metrics);
   json.objects("topics", panels.size(),
                [&](std::size_t i) { fill_topic(profile, panels[i], json); });
+  json.key("host_times_ns").open('[');
+  for (const Region& region : profile.regions) json.value(detail::host_time(region).count());
+  json.close(']');
   json.key("profile");
   detail::JsonProfile(profile, out, place).write();
   json.finish();

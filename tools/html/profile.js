@@ -4,7 +4,7 @@ const profile = data.profile;
 const profileRoots = profile && linkTree(profile.regions);
 const profilePanel = (options, draw) => panel({ format: "perfscope-report", ...options }, draw);
 
-const wallOf = (region) => region.host.wall_ns ?? region.host.total_ns;
+const hostTimeOf = (region) => data.host_times_ns[region.id];
 const deviceTimeOf = (region) => (region.kernel_ns ?? 0) + (region.transfer_ns ?? 0);
 const shareOf = (time) => (time == null || !profile.elapsed_ns ? null : time / profile.elapsed_ns);
 const colourOf = ({ kind }) =>

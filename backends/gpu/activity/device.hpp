@@ -113,13 +113,14 @@ class Usage {
 /// One device's supply of TracedActivities.
 class TracedActivities {
  public:
-  void keep(DeviceStats& stats, const TracedActivity& pair, Arena& arena) noexcept {
-    constexpr std::size_t most = 500'000;
-    if (spare_ == nullptr && made_ < most && (spare_ = create<TracedActivity>(arena)) != nullptr)
+  void keep(DeviceStats& stats, const TracedActivity& call, Arena& arena) noexcept {
+    constexpr std::size_t max_kept = 500'000;
+    if (spare_ == nullptr && made_ < max_kept &&
+        (spare_ = create<TracedActivity>(arena)) != nullptr)
       ++made_;
     if (spare_ == nullptr) return;
     TracedActivity* const kept = std::exchange(spare_, spare_->older);
-    *kept = pair;
+    *kept = call;
     kept->older = std::exchange(stats.traced, kept);
     ++stats.traced_count;
   }

@@ -59,7 +59,8 @@ struct Region {
   bool iteration = false;       ///< Marked with PERFSCOPE_ITERATION.
   std::vector<Metadatum> tags;  ///< What a plugin knows of it, such as its execution space.
 
-  /// Zero only for a region that is listed because its children have calls. It then has no times.
+  /// Zero for a region that is listed only for its children, or for data that no scope recorded.
+  /// It then has no host times.
   std::uint64_t calls = 0;
   std::uint64_t open_calls = 0;  ///< How many of `calls` have not ended.
   std::uint64_t threads = 0;

@@ -85,9 +85,9 @@ profilePanel({ id: "flame", title: "Flame graph" }, () => {
     }),
   });
   const metric = profile.regions.some(deviceTimeOf) &&
-    html("select", { "aria-label": "Width", onchange: () => weigh(metric.selectedIndex ? deviceTimeOf : wallOf) },
+    html("select", { "aria-label": "Width", onchange: () => weigh(metric.selectedIndex ? deviceTimeOf : hostTimeOf) },
       html("option", {}, "wall time"), html("option", {}, "device time"));
-  weigh(wallOf);
+  weigh(hostTimeOf);
   selection.watch(mark);
   return [
     html("div", { class: "controls" }, html("button", { onclick: () => zoom(null) }, "Zoom out"), metric,

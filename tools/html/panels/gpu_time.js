@@ -1,7 +1,7 @@
 profilePanel({ id: "gpu-time", title: "Host, kernel and transfer time", half: true }, () => {
   const perRank = (region, ns) => ns && ns / (region.per_rank?.ranks || 1);
   const timesOf = (region) =>
-    ({ host: wallOf(region), kernel: perRank(region, region.kernel_ns), transfer: perRank(region, region.transfer_ns) });
+    ({ host: hostTimeOf(region), kernel: perRank(region, region.kernel_ns), transfer: perRank(region, region.transfer_ns) });
   const longest = (region) => Math.max(...Object.values(timesOf(region)).filter(Boolean));
   const regions = largest(profile.regions.filter(deviceTimeOf), longest, 10);
   if (!regions.length) return null;

@@ -32,7 +32,7 @@ struct SlowPath {
 /// Only for code that has a Thread, and so knows that there is a runtime.
 PERFSCOPE_ALWAYS_INLINE const SlowPath& slow_path() noexcept {
   const perfscope_runtime* const runtime =
-      __atomic_load_n(&PERFSCOPE_MODULE.runtime, __ATOMIC_RELAXED);
+      __atomic_load_n(&PERFSCOPE_THIS_MODULE.runtime, __ATOMIC_RELAXED);
   return *static_cast<const SlowPath*>(runtime->slow_path);
 }
 

@@ -13,8 +13,8 @@
 #include <perfscope/detail/os/loader.h>
 #include <stdio.h>
 
-#define PERFSCOPE_MODULE PERFSCOPE_JOIN(perfscope_module_, PERFSCOPE_ABI)
-#define PERFSCOPE_RUNTIME PERFSCOPE_JOIN(perfscope_runtime_, PERFSCOPE_ABI)
+#define PERFSCOPE_THIS_MODULE PERFSCOPE_JOIN(perfscope_module_, PERFSCOPE_ABI)
+#define PERFSCOPE_THIS_RUNTIME PERFSCOPE_JOIN(perfscope_runtime_, PERFSCOPE_ABI)
 #define PERFSCOPE_GPU_SCOPES PERFSCOPE_JOIN(perfscope_gpu_scopes_, PERFSCOPE_ABI)
 #define PERFSCOPE_MODULE_NOTE "perfscope-module"
 #define PERFSCOPE_RUNTIME_NOTE "perfscope"
@@ -31,7 +31,8 @@ struct perfscope_text {
 };
 
 struct perfscope_runtime {
-  void* registry;  // The process's, if this is its first runtime.
+  void* registry;  // The process's Registry. It is set only in the first compatible runtime.
+  unsigned state;  // See `RuntimeState`.
   void (*join)(struct perfscope_module*);
   const void* slow_path;            // A SlowPath.
   const void* (*gpu_scopes)(void);  // Null unless this module has the code for them.
@@ -57,8 +58,10 @@ struct perfscope_module {
   int (*openmp_ancestor_thread_num)(int);
 };
 
-// Weak references are null where there is no definition, and so need no link flag.
-__attribute__((weak)) PERFSCOPE_PER_MODULE extern struct perfscope_runtime PERFSCOPE_RUNTIME;
+// Weak references are null where there is no definition, and so need no link flag. One with hidden
+// visibility would not be, in a shared library that gold links.
+static struct perfscope_runtime perfscope_own_runtime
+    __attribute__((weakref(PERFSCOPE_QUOTE(PERFSCOPE_THIS_RUNTIME))));
 static int perfscope_omp_get_level(void) __attribute__((weakref("omp_get_level")));
 static int perfscope_omp_get_ancestor_thread_num(int)
     __attribute__((weakref("omp_get_ancestor_thread_num")));
@@ -66,13 +69,14 @@ static int perfscope_omp_get_ancestor_thread_num(int)
 __attribute__((visibility("default"))) char* perfscope_secure_getenv(const char*) __asm__(
     "secure_getenv");
 
-PERFSCOPE_PER_MODULE extern struct perfscope_module PERFSCOPE_MODULE;
-PERFSCOPE_NOTED struct perfscope_module PERFSCOPE_MODULE = {&PERFSCOPE_RUNTIME,
-                                                            false,
-                                                            false,
-                                                            0,
-                                                            &perfscope_omp_get_level,
-                                                            &perfscope_omp_get_ancestor_thread_num};
+PERFSCOPE_PER_MODULE extern struct perfscope_module PERFSCOPE_THIS_MODULE;
+PERFSCOPE_NOTED struct perfscope_module PERFSCOPE_THIS_MODULE = {
+    &perfscope_own_runtime,
+    false,
+    false,
+    0,
+    &perfscope_omp_get_level,
+    &perfscope_omp_get_ancestor_thread_num};
 
 #ifdef PERFSCOPE_COMPILED
 // A weak reference would not make the linker take the runtime out of the library.
@@ -81,7 +85,7 @@ __attribute__((used)) static const char* const perfscope_needs_compiled = &perfs
 #endif
 
 PERFSCOPE_C_FUNCTION bool perfscope_is_alone(void) {
-  return __atomic_load_n(&PERFSCOPE_MODULE.is_alone, __ATOMIC_RELAXED);
+  return __atomic_load_n(&PERFSCOPE_THIS_MODULE.is_alone, __ATOMIC_RELAXED);
 }
 
 /// Loads the runtime that `perfscope run` offers, if it does. Unlike a preloaded library, that
@@ -89,7 +93,11 @@ PERFSCOPE_C_FUNCTION bool perfscope_is_alone(void) {
 PERFSCOPE_C_FUNCTION void perfscope_load_offered_runtime(void) {
   const char* const path = perfscope_secure_getenv("PERFSCOPE_RUNTIME");
   if (path == PERFSCOPE_NULL || *path == '\0' || perfscope_open_library(path, 0)) return;
-  fputs("perfscope: Cannot load the library that PERFSCOPE_RUNTIME names.\n", stderr);
+  fputs(
+      "perfscope: Cannot load the library that PERFSCOPE_RUNTIME names. A static program never "
+      "can, "
+      "and before glibc 2.34 a program must be linked with -Wl,--no-as-needed -ldl.\n",
+      stderr);
 }
 
 PERFSCOPE_C_FUNCTION void perfscope_keep_first_symbol(const struct perfscope_note* note,
@@ -106,16 +114,16 @@ __attribute__((noinline, cold)) PERFSCOPE_C_FUNCTION const struct perfscope_runt
   perfscope_for_each_note(PERFSCOPE_RUNTIME_NOTE, &perfscope_keep_first_symbol, &found);
   if (found == PERFSCOPE_NULL) {
     // Before looking again, so that a runtime that arrives in between is either seen or wakes us.
-    __atomic_store_n(&PERFSCOPE_MODULE.is_alone, true, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&PERFSCOPE_THIS_MODULE.is_alone, true, __ATOMIC_SEQ_CST);
     perfscope_load_offered_runtime();
     perfscope_for_each_note(PERFSCOPE_RUNTIME_NOTE, &perfscope_keep_first_symbol, &found);
   }
   const struct perfscope_runtime* const runtime =
       PERFSCOPE_CAST(const struct perfscope_runtime*, found);
   if (runtime != PERFSCOPE_NULL) {
-    __atomic_store_n(&PERFSCOPE_MODULE.runtime, runtime, __ATOMIC_RELEASE);
-    __atomic_store_n(&PERFSCOPE_MODULE.is_alone, false, __ATOMIC_SEQ_CST);
-    runtime->join(&PERFSCOPE_MODULE);
+    __atomic_store_n(&PERFSCOPE_THIS_MODULE.runtime, runtime, __ATOMIC_RELEASE);
+    __atomic_store_n(&PERFSCOPE_THIS_MODULE.is_alone, false, __ATOMIC_SEQ_CST);
+    runtime->join(&PERFSCOPE_THIS_MODULE);
   }
   errno = saved_errno;
   return runtime;
@@ -124,7 +132,7 @@ __attribute__((noinline, cold)) PERFSCOPE_C_FUNCTION const struct perfscope_runt
 /// Null while the process has none.
 PERFSCOPE_C_FUNCTION const struct perfscope_runtime* perfscope_find_runtime(void) {
   const struct perfscope_runtime* const known =
-      __atomic_load_n(&PERFSCOPE_MODULE.runtime, __ATOMIC_ACQUIRE);
+      __atomic_load_n(&PERFSCOPE_THIS_MODULE.runtime, __ATOMIC_ACQUIRE);
   return known != PERFSCOPE_NULL || perfscope_is_alone() ? known : perfscope_link();
 }
 
@@ -132,8 +140,8 @@ PERFSCOPE_C_FUNCTION const struct perfscope_runtime* perfscope_find_runtime(void
 PERFSCOPE_C_FUNCTION const struct perfscope_runtime* perfscope_find_runtime_to_begin(void) {
   const struct perfscope_runtime* const runtime = perfscope_find_runtime();
   if (runtime == PERFSCOPE_NULL &&
-      !__atomic_load_n(&PERFSCOPE_MODULE.missed_begins, __ATOMIC_RELAXED))
-    __atomic_store_n(&PERFSCOPE_MODULE.missed_begins, true, __ATOMIC_RELAXED);
+      !__atomic_load_n(&PERFSCOPE_THIS_MODULE.missed_begins, __ATOMIC_RELAXED))
+    __atomic_store_n(&PERFSCOPE_THIS_MODULE.missed_begins, true, __ATOMIC_RELAXED);
   return runtime;
 }
 
@@ -141,7 +149,7 @@ PERFSCOPE_C_FUNCTION const struct perfscope_runtime* perfscope_find_runtime_to_b
 }
 #endif
 
-PERFSCOPE_NOTE(PERFSCOPE_MODULE_NOTE, PERFSCOPE_MODULE);
+PERFSCOPE_NOTE(PERFSCOPE_MODULE_NOTE, PERFSCOPE_THIS_MODULE);
 
 // NOLINTEND(modernize-*)
 

@@ -10,10 +10,10 @@
 
 __attribute__((constructor(101))) static void perfscope_start_file(void) {
 #ifndef __OPTIMIZE__
-  __atomic_fetch_add(&PERFSCOPE_MODULE.unoptimised_files, 1U, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&PERFSCOPE_THIS_MODULE.unoptimised_files, 1U, __ATOMIC_RELAXED);
 #endif
   const struct perfscope_runtime* const runtime = perfscope_find_runtime();
-  if (runtime != PERFSCOPE_NULL) runtime->join(&PERFSCOPE_MODULE);
+  if (runtime != PERFSCOPE_NULL) runtime->join(&PERFSCOPE_THIS_MODULE);
 }
 
 // NOLINTEND(modernize-*)

@@ -21,11 +21,9 @@
   _Pragma("GCC visibility pop")
 
 // The part of that code which no scope waits for. A header-only build compiles it in every file, so
-// there it is left unoptimised.
-#define PERFSCOPE_BEGIN_COLD PERFSCOPE_STOP_OPTIMISING PERFSCOPE_BEGIN_PRIVATE
-#define PERFSCOPE_END_COLD \
-  PERFSCOPE_END_PRIVATE    \
-  PERFSCOPE_RESUME_OPTIMISING
+// there it is left unoptimised. The pragmas come last, as gcc 16 drops what follows them in a macro.
+#define PERFSCOPE_BEGIN_COLD PERFSCOPE_BEGIN_PRIVATE PERFSCOPE_STOP_OPTIMISING
+#define PERFSCOPE_END_COLD PERFSCOPE_END_PRIVATE PERFSCOPE_RESUME_OPTIMISING
 
 #if defined(PERFSCOPE_COMPILED) || !defined(__OPTIMIZE__)
 #define PERFSCOPE_STOP_OPTIMISING
@@ -52,9 +50,9 @@
 #define PERFSCOPE_ALWAYS_INLINE inline __attribute__((always_inline))
 #define PERFSCOPE_OUT_OF_LINE __attribute__((noinline))
 
-// Where the hot path starts. It is inlined, at about 600 bytes a scope, because a call would make
-// hot code save its registers. Unoptimised, it would take a kilobyte of its caller's stack, so then
-// it is not.
+// The hot path's entry points. They are inlined, at about 600 bytes a scope, so that callers need
+// not save their registers. They are not at -Os, or at -O0, where each would take a kilobyte of
+// stack.
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define PERFSCOPE_ENTRY PERFSCOPE_ALWAYS_INLINE
 #else

@@ -129,7 +129,8 @@ PERFSCOPE_C_FUNCTION void* perfscope_noted_symbol(const struct perfscope_note* n
   const char version[] = PERFSCOPE_QUOTE(PERFSCOPE_ABI_VERSION) "_";
   int32_t distance = 0;
   const size_t whole = sizeof distance + strlen(version);
-  const size_t size = note->size < whole ? whole - 1 : whole;  // A plain version has no "_".
+  // The name is the version, alone or with "_" and a suffix.
+  const size_t size = note->size < whole ? whole - 1 : whole;
   if (note->size < size ||
       memcmp(note->content + sizeof distance, version, size - sizeof distance) != 0)
     return PERFSCOPE_NULL;

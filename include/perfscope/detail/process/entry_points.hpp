@@ -23,7 +23,7 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-// Defines the functions of <perfscope/control.hpp>.
+// The functions that control.hpp declares.
 
 /// False if memory ran out.
 template <class Work>
@@ -71,7 +71,7 @@ PERFSCOPE_DEFINE Status flush() noexcept {
   return status;
 }
 
-// Defines the functions of <perfscope/measure.hpp>.
+// What `measure` calls.
 
 namespace detail {
 
@@ -136,9 +136,9 @@ inline Thread* attach(ThreadCache& cache) noexcept {
 /// perfscope::compiled. Null if there is none.
 inline const void* find_gpu_scopes() noexcept {
   const KeepErrno keep_errno;
-  const perfscope_runtime* found = &PERFSCOPE_RUNTIME;
+  perfscope_runtime* found = &PERFSCOPE_THIS_RUNTIME;
   const auto look_at = [&found](const perfscope_note& note) {
-    const perfscope_runtime* const other = compatible_runtime(note);
+    perfscope_runtime* const other = compatible_runtime(note);
     if (found->gpu_scopes == nullptr && other != nullptr) found = other;
   };
   if (found->gpu_scopes == nullptr) {
@@ -146,7 +146,7 @@ inline const void* find_gpu_scopes() noexcept {
     for_each_note(PERFSCOPE_RUNTIME_NOTE, look_at);
   }
   if (found->gpu_scopes != nullptr) {
-    if (found != &PERFSCOPE_RUNTIME) keep_loaded(found);
+    if (found != &PERFSCOPE_THIS_RUNTIME) mark_runtime(*found, is_needed);
     return found->gpu_scopes();
   }
   with_registry([](Registry& registry) {
@@ -189,13 +189,15 @@ PERFSCOPE_END_COLD
 
 extern "C" {
 
-__attribute__((weak)) PERFSCOPE_PER_MODULE const void* PERFSCOPE_GPU_SCOPES();
+static const void* perfscope_own_gpu_scopes()
+    __attribute__((weakref(PERFSCOPE_QUOTE(PERFSCOPE_GPU_SCOPES))));
 
-PERFSCOPE_NOTED perfscope_runtime PERFSCOPE_RUNTIME = {
+PERFSCOPE_NOTED perfscope_runtime PERFSCOPE_THIS_RUNTIME = {
     nullptr,
+    0,
     &perfscope::detail::join,
     &perfscope::detail::own_slow_path,
-    &PERFSCOPE_GPU_SCOPES,
+    &perfscope_own_gpu_scopes,
     &perfscope::detail::find_gpu_scopes,
     &perfscope::detail::begin_named,
     &perfscope::detail::end_named,
@@ -208,6 +210,6 @@ PERFSCOPE_NOTED perfscope_runtime PERFSCOPE_RUNTIME = {
     &perfscope::detail::flush_outputs};
 }
 
-PERFSCOPE_NOTE(PERFSCOPE_RUNTIME_NOTE, PERFSCOPE_RUNTIME);
+PERFSCOPE_NOTE(PERFSCOPE_RUNTIME_NOTE, PERFSCOPE_THIS_RUNTIME);
 
 #endif

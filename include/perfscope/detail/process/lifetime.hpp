@@ -116,10 +116,11 @@ inline bool owes_exit_report = false;
 
 /// Notes the time and directory of start-up. The first module to get here writes the exit report.
 inline bool start_module() noexcept {
+  mark_runtime(PERFSCOPE_THIS_RUNTIME, has_started);
   Registry* const registry = process_registry();
   if (registry == nullptr) return false;
   if (registry->exit_report_claimed.compare_exchange(false, true)) {
-    keep_loaded(&owes_exit_report);
+    mark_runtime(PERFSCOPE_THIS_RUNTIME, is_needed);
     owes_exit_report = true;
     registry->start_flusher.store(&start_flusher);
     registry->alert_threads();

@@ -18,8 +18,19 @@
 #include <perfscope/detail/record/thread_lifecycle.hpp>
 #include <string_view>
 
+extern "C" PERFSCOPE_PER_MODULE perfscope_runtime PERFSCOPE_THIS_RUNTIME;
+
 PERFSCOPE_BEGIN_COLD
 namespace detail {
+
+/// A runtime's module stays loaded once it is in both states. Pinning a module runs its
+/// initialisers, so that must wait until they have begun in their proper turn.
+enum RuntimeState : unsigned { has_started = 1, is_needed = 2 };
+
+inline void mark_runtime(perfscope_runtime& runtime, RuntimeState state) noexcept {
+  const unsigned other = (has_started | is_needed) ^ state;
+  if (__atomic_fetch_or(&runtime.state, state, __ATOMIC_SEQ_CST) == other) keep_loaded(&runtime);
+}
 
 inline SingleWriter<Registry*> module_registry;
 
@@ -48,7 +59,7 @@ struct Rendezvous {
       if (first != nullptr || (first = compatible_runtime(note)) != nullptr) return;
       earlier_abi = abi_of(note) == PERFSCOPE_QUOTE(PERFSCOPE_ABI) ? "other sources" : abi_of(note);
     });
-    if (first == nullptr) first = &PERFSCOPE_RUNTIME;
+    if (first == nullptr) first = &PERFSCOPE_THIS_RUNTIME;
   }
 
   [[nodiscard]] bool publish(Registry* registry) const noexcept {
@@ -129,8 +140,8 @@ inline void create_registry(const Rendezvous& rendezvous) {
   }
   module_registry.store(created);
   // The process now relies on the first runtime and on this module's functions.
-  keep_loaded(rendezvous.first);
-  keep_loaded(&module_registry);
+  mark_runtime(*rendezvous.first, is_needed);
+  mark_runtime(PERFSCOPE_THIS_RUNTIME, is_needed);
   pthread_atfork(&before_fork, &after_fork, &after_fork_in_child);
   wake_modules(*created);
   if (!rendezvous.earlier_abi.empty()) {
@@ -146,7 +157,7 @@ inline void join_process() {
   Registry* const registry = registry_in(*rendezvous.first);
   if (registry == nullptr) return;
   module_registry.store(registry);
-  admit(*registry, PERFSCOPE_MODULE);
+  admit(*registry, PERFSCOPE_THIS_MODULE);
 }
 
 /// Null only when the process has run out of memory or of thread keys.
@@ -179,7 +190,7 @@ Extension* find_extension(std::string_view name, Make make) noexcept {
     made->next = newest;
     if (!registry->extensions.compare_exchange(newest, made)) continue;
 
-    keep_loaded(&module_registry);  // The process now relies on this module's functions.
+    mark_runtime(PERFSCOPE_THIS_RUNTIME, is_needed);  // The extension's code is in this module.
     registry->alert_threads();
     return made;
   }

@@ -36,7 +36,8 @@ struct Match {
   bool unrecorded = false;
 };
 
-/// What an end belongs to: the innermost call from `opener`, and of that `name` if it gives one.
+/// What an end belongs to: the innermost call that `opened_by` began, and of that `name` if it
+/// gives one.
 PERFSCOPE_ALWAYS_INLINE Match match_end(Thread& thread, OpenedBy opened_by,
                                         std::optional<std::string_view> name = {}) noexcept {
   // If a program's ends never match, its stack keeps growing. Deep searches then stop, so that each

@@ -34,7 +34,7 @@ struct Attachment {
 /// Lets an extension add regions that no scope opened, while a snapshot is taken.
 class RegionSink {
  public:
-  /// Of a region in the snapshot. The data of one that the snapshot leaves out is passed over.
+  /// Identifies a region of this snapshot. Data for one that the snapshot leaves out is ignored.
   using Id = std::uint32_t;
 
   /// The region of a scope, such as the one that was open when the data arose. Null is the top
@@ -43,7 +43,8 @@ class RegionSink {
   /// `name` must last until the snapshot is done.
   virtual Id child(Id parent, std::string_view name, RegionType type) = 0;
   /// Gives it calls on the host. They may overlap others, so they stay in the parent's self time.
-  virtual void add_calls(Id region, const CallLog& calls) = 0;
+  /// The logs of one thread must come one after another.
+  virtual void add_calls(Id region, const Thread& thread, const CallLog& calls) = 0;
   /// Keeps the region in the profile even with no calls, and hands `data` to `add_to_region`.
   virtual void attach(Id region, Attachment& data) = 0;
 

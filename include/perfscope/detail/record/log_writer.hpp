@@ -59,7 +59,7 @@ inline Interval call_at(const SingleWriter<Tick>* log, std::size_t begin) noexce
   return {log[begin].owner_read(), log[begin + 1].owner_read()};
 }
 
-/// The log must end with one.
+/// The log must end with a finished call.
 inline Interval last_call(const CallLog& call_log) noexcept {
   return {call_log.cursor.owner_read()[-2].owner_read(),
           call_log.cursor.owner_read()[-1].owner_read()};

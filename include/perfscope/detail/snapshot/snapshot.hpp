@@ -85,15 +85,16 @@ class Snapshot final : RegionSink {
     return tree_.child(parent, name, type);
   }
 
-  void add_calls(Id region, const CallLog& calls) override {
+  void add_calls(Id region, const Thread& thread, const CallLog& calls) override {
     if (region == RegionTree::elsewhere) return;
     if (!copy_.read(calls)) ++interrupted_;
     copy_.in_untimed_call = false;
     lost_ += copy_.lost;
+    if (copy_.calls() == 0) return;
     const Tick now = registry_.timebase.now();
-    tree_[region].host.add(copy_, now);
+    tree_[region].threads.add(thread, nullptr, copy_.calls(), tree_[region].host.add(copy_, now));
     if (tree_[region].parent == 0) tree_[0].host.add(copy_, now);
-    if (is_tracing_) timeline_.add(0, region, copy_, now);
+    if (is_tracing_) timeline_.add(thread.number, region, copy_, now);
   }
 
   void attach(Id region, Attachment& data) override {
@@ -198,7 +199,7 @@ class Snapshot final : RegionSink {
     region.host.self = in_nanoseconds(Interval{sums.in_children, sums.host.total()}.length());
 
     sums.threads.close();
-    region.threads = sums.threads.count == 0 && region.calls > 0 ? 1 : sums.threads.count;
+    region.threads = sums.threads.count;
     if (region.threads < 2) return;
     const double mean = to_double(sums.host.total()) / static_cast<double>(region.threads);
     region.per_thread = {in_nanoseconds(sums.threads.least), in_nanoseconds(mean),
