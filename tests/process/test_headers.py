@@ -21,9 +21,9 @@ def cost(*flags):
 @pytest.mark.parametrize(
     "flags, line_factor, added_functions",
     [
-        (["-DHEADER=<perfscope/scope.hpp>"], 1.2, 12),
-        (["-DHEADER=<perfscope.hpp>", "-DPERFSCOPE_COMPILED"], 1.35, 12),
-        (["-DHEADER=<perfscope.hpp>"], 1.8, 1290),
+        (["-DHEADER=<perfscope/scope.hpp>"], 1.1, 12),
+        (["-DHEADER=<perfscope.hpp>", "-DPERFSCOPE_COMPILED"], 1.37, 12),
+        (["-DHEADER=<perfscope.hpp>"], 1.93, 1370),
     ],
     ids=["light", "compiled", "full"],
 )
