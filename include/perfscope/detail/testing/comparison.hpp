@@ -32,8 +32,7 @@ void keep(T& object) noexcept {
 }
 
 template <class Work, class... Arguments>
-Time time_calls(const Stopwatch& stopwatch, std::uint64_t calls, Work& work,
-                Arguments&... arguments) {
+Time time_calls(Stopwatch& stopwatch, std::uint64_t calls, Work& work, Arguments&... arguments) {
   wait_for_devices();
   return stopwatch.time([&] {
     for (std::uint64_t call = 0; call < calls; ++call) {
@@ -51,7 +50,7 @@ Time time_calls(const Stopwatch& stopwatch, std::uint64_t calls, Work& work,
 }
 
 template <class Work, class... Arguments>
-Time time_one_call_after_setup(const Stopwatch& stopwatch, Work& both, Arguments&... arguments) {
+Time time_one_call_after_setup(Stopwatch& stopwatch, Work& both, Arguments&... arguments) {
   const auto set_up = [&]() -> decltype(auto) {
     const Measurement unreported(false);
     return both.set_up(arguments...);
@@ -76,7 +75,7 @@ struct TimedWork {
   template <class Work, class... Arguments>
   TimedWork(std::string label, Work& work, Arguments... arguments)
       : name(std::move(label)),
-        time([&work, arguments...](const Stopwatch& stopwatch, std::uint64_t calls) {
+        time([&work, arguments...](Stopwatch& stopwatch, std::uint64_t calls) {
           if constexpr (has_setup<std::remove_const_t<Work>>) {
             Time sum{};
             while (calls-- > 0) sum += time_one_call_after_setup(stopwatch, work, arguments...);
@@ -87,7 +86,7 @@ struct TimedWork {
         }) {}
 
   std::string name;
-  std::function<Time(const Stopwatch&, std::uint64_t calls)> time;
+  std::function<Time(Stopwatch&, std::uint64_t calls)> time;
 };
 
 inline bool is_positive(double value) noexcept { return is_finite(value) && value > 0; }
@@ -97,7 +96,8 @@ inline bool is_tolerance(Percent percent) noexcept {
 }
 
 inline Profile profile_of(const TimedWork& side, std::uint64_t calls) {
-  return measure([&] { side.time(Stopwatch(Bystanders::none), calls); });
+  Stopwatch plain(false);
+  return measure([&] { side.time(plain, calls); });
 }
 
 inline std::string figures_of(const Rounds& rounds, const std::vector<TimedWork>& sides,
@@ -133,7 +133,7 @@ inline Check run_comparison(const std::string& claim, const std::vector<TimedWor
   const Time start = steady_time();
   const Time deadline = start + effort.time_limit;
 
-  Bystanders bystanders = find_bystanders();
+  bool uses_gpu = false;
   bool has_regions = false;
   for (const TimedWork& side : sides) {
     const Profile first_call = profile_of(side, 1);
@@ -142,13 +142,13 @@ inline Check run_comparison(const std::string& claim, const std::vector<TimedWor
     for (const Region& region : first_call.regions) {
       if (const auto failed = failed_calls(region)) return refusal(failed->reason);
       // A GPU keeps working while the thread waits for a CPU, so that wait cannot be subtracted.
-      if (region.gpu) bystanders = Bystanders::none;
+      uses_gpu = uses_gpu || region.gpu;
       has_regions = true;
     }
   }
 
   const Measurement unreported(false);
-  const Stopwatch stopwatch(bystanders);
+  Stopwatch stopwatch(!uses_gpu);
   Rounds rounds(bounds, effort.error_rate, static_cast<std::uint64_t>(start.count()));
   const Verdict verdict = rounds.run(
       [&](std::size_t side, std::uint64_t calls) { return sides[side].time(stopwatch, calls); },
@@ -158,7 +158,9 @@ inline Check run_comparison(const std::string& claim, const std::vector<TimedWor
   Text text;
   text << "expected " << claim << figures_of(rounds, sides, bounds) << " in " << worded(taken)
        << ", at an error rate of " << effort.error_rate;
-  if (verdict == Verdict::inconclusive) {
+  if (verdict == Verdict::pass) {
+    text << "\nA slow call rarer than 1 in " << rounds.rarest_seen() << " could have been missed.";
+  } else if (verdict == Verdict::inconclusive) {
     text << "\nThe time limit of " << worded(effort.time_limit) << " ran out before "
          << (rounds.tests()[0].count() < Rounds::fewest ? "there were enough calls."
                                                         : "the interval decided.");

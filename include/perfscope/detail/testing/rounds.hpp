@@ -29,10 +29,7 @@ class Rounds {
   static constexpr std::uint64_t fewest = 10;
 
   Rounds(const std::vector<double>& bounds, double error_rate, std::uint64_t seed)
-      : order_(bounds.size() + 1),
-        times_(order_.size()),
-        random_(seed),
-        calls_to_pass_(std::log(error_rate) / std::log(0.9)) {
+      : order_(bounds.size() + 1), times_(order_.size()), random_(seed), error_rate_(error_rate) {
     std::iota(order_.begin(), order_.end(), std::size_t{0});
     for (const double bound : bounds) {
       tests_.emplace_back(bound, error_rate / static_cast<double>(bounds.size()), fewest);
@@ -48,8 +45,7 @@ class Rounds {
       }
       const Verdict so_far = verdict();
       if (so_far == Verdict::fail) return so_far;
-      const auto calls_judged = static_cast<double>(tests_[0].count_at_last_look() * batch_);
-      if (so_far == Verdict::pass && calls_judged >= calls_to_pass_) return so_far;
+      if (so_far == Verdict::pass && has_looked_long_enough()) return so_far;
     }
     for (statistics::SequentialTest& test : tests_) test.conclude();
     return verdict();
@@ -63,7 +59,23 @@ class Rounds {
   [[nodiscard]] std::uint64_t calls() const noexcept { return tests_[0].count() * batch_; }
   [[nodiscard]] std::uint64_t batch() const noexcept { return batch_; }
 
+  /// The calls that were judged would not all have missed a slow one that is 1 in this many.
+  [[nodiscard]] std::uint64_t rarest_seen() const noexcept {
+    const double share = -std::expm1(std::log(error_rate_) / std::max(calls_judged(), 1.0));
+    return static_cast<std::uint64_t>(1 / share);
+  }
+
  private:
+  [[nodiscard]] double calls_judged() const noexcept {
+    return static_cast<double>(tests_[0].count_at_last_look() * batch_);
+  }
+
+  /// A pass must have been able to see one slow call in 10, and one in 200 unless that takes long.
+  [[nodiscard]] bool has_looked_long_enough() const noexcept {
+    const Time in_candidate(calls_judged() * tests_[0].pairs().numerator.mean);
+    return rarest_seen() >= (in_candidate < std::chrono::seconds(1) ? 200U : 10U);
+  }
+
   /// Also sizes the batch: long enough to dwarf the clock, and short enough that both sides meet
   /// the machine in the same state.
   void warm_up(const TimeBatch& time_batch, const Now& now, Time deadline) {
@@ -101,7 +113,7 @@ class Rounds {
   std::vector<Time> times_;
   std::mt19937_64 random_;
   std::uint64_t batch_ = 1;
-  double calls_to_pass_;  // Fewer could all miss a slowdown that strikes one call in ten.
+  double error_rate_;
 };
 
 }  // namespace detail
