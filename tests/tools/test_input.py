@@ -138,4 +138,19 @@ def test_rank_files_make_one_run_and_forked_children_none():
     assert (result["base_runs"], result["new_runs"]) == (2, 1)
     assert (result["regions"][1]["base_ns"], result["regions"][1]["new_ns"]) == (16e6, 5e6)
     os.remove("job/run-2.1.json")
-    assert "only 1 of its 2 ranks" in perfscope("diff", "job", "serial").stderr
+    assert "only 1 of its 2 ranks" in refusal("diff", "job", "serial")
+    assert "only 1 of its 2 ranks" in perfscope("whatif", "job/run-2.0.json").stderr
+    perfscope("report", "job/run-2.0.json", "-o", "one.json")
+    assert "only 1 of its 2 ranks" in refusal("scaling", "one.json", "serial", "--by", "ranks")
+
+
+def test_a_partial_profile_passes_no_gate():
+    write("whole.json", {"a": 30}, ranks=2)
+    write("job/run.0.json", {"a": 10}, rank=0, ranks=2)
+    cut_short = make({"a": 10}, rank=1, ranks=2, partial=True)
+    cut_short["notes"] = ["This profile is partial: the program was still running."]
+    save("job/run.1.json", cut_short)
+    perfscope("report", "job", "-o", "merged.json")
+    for new in ("job", "merged.json"):
+        assert "it is partial" in refusal("diff", new, "whole.json", "--fail-above", "5%")
+        assert "it is partial" in refusal("scaling", new, "whole.json", "--by", "ranks")

@@ -34,7 +34,7 @@ class ScalingCommand : public Command {
         choose<Ideal>("--ideal", ideal_, {std::begin(ideal_names), std::end(ideal_names)});
     const Words files = list_files(paths_);
     outputs_.check(files);
-    read_runs(files, [this](Profile&& profile, const std::string& path) {
+    read_runs(files, Incomplete::refuse, [this](Profile&& profile, const std::string& path) {
       point_of(profile, path).runs.push_back(scaling_.tree.add(profile));
     });
     if (scaling_.points.size() < 2)

@@ -33,7 +33,7 @@ class WhatIfCommand : public Command {
       question.host_bytes_per_second = 1e9 * number_above(0, "--host-bandwidth", bandwidth_);
     const Words files = list_files(paths_);
     outputs_.check(files);
-    read_runs(files,
+    read_runs(files, Incomplete::accept,
               [this](Profile&& profile, const std::string& path) { estimate(profile, path); });
     if (outlook_.estimates.empty()) fail("There is no run to estimate.");
     outputs_.write(outlook_);

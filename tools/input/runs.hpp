@@ -9,8 +9,10 @@
 #include <fstream>
 #include <functional>
 #include <map>
+#include <optional>
 #include <perfscope/analysis/merge.hpp>
 #include <perfscope/detail/text/parse.hpp>
+#include <perfscope/profile/labels.hpp>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -85,9 +87,29 @@ inline bool is_forked_child(const Profile& profile, const std::string& path) {
          std::filesystem::exists(path.substr(0, path.size() - suffix.size()) + ".json");
 }
 
+/// Merging drops metadata that only some ranks have, but keeps their notes.
+inline bool is_partial(const Profile& profile) {
+  return std::any_of(profile.notes.begin(), profile.notes.end(), [](const std::string& note) {
+    return note.find("This profile is partial") != std::string::npos;
+  });
+}
+
+/// Whether to refuse a run that was cut short or lacks some ranks. It would look faster than it is.
+enum class Incomplete : std::uint8_t { accept, refuse };
+
 /// Passes on one profile for each run. The files of a job's ranks are merged: among those with the
 /// same job id and size, a rank's nth file belongs to the nth run.
-inline void read_runs(const Words& files, const ProfileTaker& take) {
+inline void read_runs(const Words& files, Incomplete incomplete, const ProfileTaker& take_run) {
+  const auto take = [&](Profile&& run, const std::string& path) {
+    const std::optional<std::uint64_t> ranks = detail::metadata_count(run, "ranks");
+    if (run.merged_ranks > 0 && ranks && run.merged_ranks < *ranks) {
+      const std::string lack =
+          fmt::format("its run has the files of only {} of its {} ranks", run.merged_ranks, *ranks);
+      if (incomplete == Incomplete::refuse) reject_file(path, lack);
+      detail::log_line(fmt::format("{}: {}.", detail::printable(path), lack));
+    }
+    take_run(std::move(run), path);
+  };
   using Key = std::pair<std::string, std::string>;  // A job, and a rank or a run's number.
   std::map<Key, std::size_t> files_of_rank;
   std::map<Key, std::pair<Profile, std::string>> unfinished;
@@ -95,6 +117,8 @@ inline void read_runs(const Words& files, const ProfileTaker& take) {
     if (is_forked_child(profile, path))
       return detail::log_line(detail::printable(path) +
                               " is a forked child's profile, and is left out.");
+    if (incomplete == Incomplete::refuse && is_partial(profile))
+      reject_file(path, "it is partial, as the program had not ended when it was written");
     const std::string rank = metadata_text(profile, "rank");
     const std::string ranks = metadata_text(profile, "ranks");
     if (profile.merged_ranks > 0 || rank.empty() || ranks == "1")
@@ -112,11 +136,6 @@ inline void read_runs(const Words& files, const ProfileTaker& take) {
   });
   for (auto& entry : unfinished) {
     auto& [merged, first_path] = entry.second;
-    if (const std::string ranks = metadata_text(merged, "ranks"); !ranks.empty()) {
-      detail::log_line(fmt::format("The run of {} has the files of only {} of its {} ranks.",
-                                   detail::printable(first_path), merged.merged_ranks,
-                                   detail::printable(ranks)));
-    }
     take(std::move(merged), first_path);
   }
 }
