@@ -167,6 +167,8 @@ TEST(Rules, MpiTime) {
   expect_healthy(run);
   run.solve.kind = Kind::mpi;
   expect_found(run, "mpi_time in solve +1, 990 ms", "800 ms in 100 calls");
+  run.solve.name = "MPI_Init";
+  expect_healthy(run);
 }
 
 TEST(Rules, UnannotatedTime) {

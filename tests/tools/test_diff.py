@@ -161,3 +161,16 @@ def test_names_stay_text_in_markdown():
     assert labels[2] == f"`{HOSTILE[2]}`"
     assert labels[5] == "``` a\\|b`c``[d](e) ```"
     assert labels[7] == "`line\\nbreak\\x1b[31m`"
+
+
+def test_mpi_start_up_decides_no_gate_and_other_ways_of_running_are_named():
+    for name, start_up, threads in (("base", 200, 1), ("new", 900, 2)):
+        profile = make({"main": 100, "main/MPI_Init": start_up}, threads=threads)
+        profile["regions"][1]["kind"] = "mpi"
+        save(f"{name}.json", profile)
+    result = as_json("diff", "base.json", "new.json", "--fail-above", "5%")
+    assert result["verdict"] == "pass"
+    assert [region["new_ns"] for region in result["regions"]] == [100 * MS, 100 * MS, 0]
+    text = " ".join(perfscope("diff", "base.json", "new.json").stdout.split())
+    assert "leave out MPI's start-up" in text
+    assert "the number of threads was 1, and is now 2" in text

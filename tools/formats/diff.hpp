@@ -135,17 +135,22 @@ inline Words notes_of(const Diff& diff, Quote quote) {
                     "with `perfscope run --repeat`.",
                     diff.base.size() == diff.next.size() ? "each" : "one"));
   }
-  for (const auto part : {&Run::cpu, &Run::gpu}) {
+  const auto note_change = [&](std::string Run::*part, const char* what) {
     const auto names_in = [part](const Runs& runs) {
       std::set<std::string> names;
       for (const Run& run : runs) names.insert((run.*part).empty() ? "none recorded" : run.*part);
       return listed(names);
     };
-    if (names_in(diff.base) == names_in(diff.next)) continue;
-    notes.push_back(fmt::format(
-        "The two sides ran on different hardware: the {} was {}, and is now {}.",
-        part == &Run::cpu ? "CPU" : "GPU", quote(names_in(diff.base)), quote(names_in(diff.next))));
-  }
+    if (names_in(diff.base) == names_in(diff.next)) return;
+    notes.push_back(fmt::format("The two sides ran {} was {}, and is now {}.", what,
+                                quote(names_in(diff.base)), quote(names_in(diff.next))));
+  };
+  note_change(&Run::cpu, "on different hardware: the CPU");
+  note_change(&Run::gpu, "on different hardware: the GPU");
+  note_change(&Run::threads, "differently: the number of threads");
+  note_change(&Run::ranks, "differently: the number of ranks");
+  if (diff.base.front().mpi_start_up + diff.next.front().mpi_start_up > 0)
+    notes.emplace_back("The times leave out MPI's start-up.");
   const std::string enqueued = some_labels(diff.tree, quote, [&diff](std::size_t id) {
     return clocks_of(diff.base, diff.next, id) == std::set{TimeSource::enqueueing};
   });

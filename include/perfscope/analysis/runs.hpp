@@ -111,6 +111,9 @@ struct Run {
   std::string cpu;
   std::string gpu;
   GpuUse gpu_use;
+  std::string threads;
+  std::string ranks;
+  double mpi_start_up = 0;  ///< It is in none of the times.
 };
 
 using Runs = std::vector<Run>;
@@ -165,7 +168,9 @@ class Alignment {
     Run run{{{true, nanoseconds(profile.elapsed), 1}},
             metadata_text(profile, "cpu"),
             metadata_text(profile, "gpu"),
-            gpu_use_of(profile)};
+            gpu_use_of(profile),
+            metadata_text(profile, "threads"),
+            metadata_text(profile, "ranks")};
     Ids ids;
     for (const Region& region : profile.regions) {
       ids.push_back(identities_.id_of(region, region.parent ? ids[*region.parent] : whole_run));
@@ -174,6 +179,7 @@ class Alignment {
       own = {true, own.time + detail::time_of(region), own.calls + region.calls,
              variation_of(region.device ? *region.device : region.host),
              detail::time_source(region)};
+      if (detail::starts_or_stops_mpi(region)) leave_out(detail::time_of(region), ids.back(), run);
     }
     return run;
   }
@@ -191,6 +197,13 @@ class Alignment {
   }
 
  private:
+  /// Takes `time` off a region and all those above it.
+  void leave_out(double time, std::size_t region, Run& run) const {
+    run.mpi_start_up += time;
+    for (std::optional<std::size_t> id = region; id; id = regions()[*id].parent)
+      run.regions[*id].time = std::max(run.regions[*id].time - time, 0.0);
+  }
+
   Identities identities_;
 };
 

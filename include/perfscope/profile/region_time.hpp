@@ -27,6 +27,14 @@ inline bool is_only_launched(const Region& region) noexcept { return has_timing(
 /// A plugin waited for its kernel on a device, so its host time is the kernel's time.
 inline bool is_fenced(const Region& region) noexcept { return has_timing(region, "fenced"); }
 
+/// Its time is the launcher's and the network's. It is not traffic, and no change to the program
+/// would shorten it.
+inline bool starts_or_stops_mpi(const Region& region) noexcept {
+  const std::string_view name = region.name;
+  return region.kind == Kind::mpi &&
+         (name == "MPI_Init" || name == "MPI_Init_thread" || name == "MPI_Finalize");
+}
+
 inline bool runs_on_device(const Region& region) noexcept { return region.gpu || region.device; }
 
 /// Wall time where it is known, so that threads and ranks that run side by side count once.

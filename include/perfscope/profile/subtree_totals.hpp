@@ -7,6 +7,7 @@
 #include <optional>
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/region_time.hpp>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
@@ -35,7 +36,8 @@ inline Array<SubtreeTotals> subtree_totals(const Profile& profile) {
       add_time(region.kind == Kind::transfer ? own.transfers : own.kernels, region.device->self);
     }
     if (region.kind == Kind::wait) add_time(own.waiting, region.host.self);
-    if (region.kind == Kind::mpi) add_time(own.mpi, region.host.self);
+    if (region.kind == Kind::mpi && !starts_or_stops_mpi(region))
+      add_time(own.mpi, region.host.self);
     add_time(own.host, region.host.self);
     own.has_estimate = own.has_estimate || region.host.margin;
     if (!region.parent) continue;

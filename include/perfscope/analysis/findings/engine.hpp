@@ -51,6 +51,7 @@ struct RegionFacts {
   bool waits = false;    ///< For other threads, other ranks or a device.
   bool in_team = false;  ///< An ancestor has a `team`.
   bool has_annotated_parts = false;
+  bool starts_or_stops_mpi = false;  ///< If so, no rule sees it.
 
   const Times* times = nullptr;          ///< The device's if it has any, else the host's.
   const RankSpread* per_rank = nullptr;  ///< Of `times`.
@@ -92,6 +93,7 @@ inline void add_device_facts(const Region& region, RegionFacts& facts) noexcept 
 inline RegionFacts facts_of(const Region& region, RegionFacts& parent) noexcept {
   RegionFacts facts{&region, &parent, region.kind};
   facts.waits = region.kind == Kind::wait || region.kind == Kind::mpi;
+  facts.starts_or_stops_mpi = starts_or_stops_mpi(region);
   facts.in_team = parent.in_team || parent.team != nullptr;
   facts.times = &region.host;
   if (region.per_rank) facts.per_rank = &*region.per_rank;
@@ -188,7 +190,7 @@ class RuleContext {
     candidate_ = &candidate;
     for (std::size_t i = regions.size(); i-- > 0;) {
       RegionFacts& facts = regions[i];
-      if (facts.calls > 0) examine(*this, facts);
+      if (facts.calls > 0 && !facts.starts_or_stops_mpi) examine(*this, facts);
       if (facts.parent != nullptr) facts.parent->reported_ns += facts.reported_ns;
       facts.reported_ns = 0;
     }
