@@ -41,6 +41,24 @@ inline std::string cpu_name() {
 
 // What the operating system has counted for the calling thread.
 
+/// Nanoseconds since a thread started. Both are 0 if the scheduler does not say.
+struct SchedulerTimes {
+  static constexpr const char* main_thread = "/proc/self/schedstat";
+  static constexpr const char* this_thread = "/proc/thread-self/schedstat";
+
+  explicit SchedulerTimes(const char* path) noexcept {
+    run_guarded([&] {
+      const FileStart file(path);
+      std::string_view figures = file.text();
+      running = parse_count(take_item(figures, ' ')).value_or(0);
+      preempted = parse_count(take_item(figures, ' ')).value_or(0);
+    });
+  }
+
+  std::uint64_t running = 0;
+  std::uint64_t preempted = 0;  // Ready to run, but waiting for a core or for its cgroup's quota.
+};
+
 struct SystemCounts {
   enum Which : std::uint8_t {
     user_ns,
@@ -50,19 +68,25 @@ struct SystemCounts {
     voluntary,
     involuntary,
     peak_bytes,
+    preempted_ns,
     size
   };
 
-  /// False where the system does not count for each thread.
-  bool read() noexcept {
+  /// False where the system does not count for each thread. `is_update` says that this holds an
+  /// earlier reading of the same thread.
+  bool read(bool is_update = false) noexcept {
 #ifdef RUSAGE_THREAD
     rusage use{};
     if (getrusage(RUSAGE_THREAD, &use) != 0) return false;
     const auto in_ns = [](const timeval& time) {
       return time.tv_sec * 1'000'000'000 + time.tv_usec * 1000;
     };
+    // The scheduler's file is slow to read, and a thread that kept its core has not waited.
+    if (!is_update || use.ru_nvcsw != values[voluntary] || use.ru_nivcsw != values[involuntary])
+      values[preempted_ns] =
+          static_cast<std::int64_t>(SchedulerTimes(SchedulerTimes::this_thread).preempted);
     *this = {{in_ns(use.ru_utime), in_ns(use.ru_stime), use.ru_minflt, use.ru_majflt, use.ru_nvcsw,
-              use.ru_nivcsw, use.ru_maxrss * 1024}};
+              use.ru_nivcsw, use.ru_maxrss * 1024, values[preempted_ns]}};
     return true;
 #else
     return false;
@@ -78,20 +102,11 @@ struct SystemCounts {
     use.voluntary_switches += count(voluntary);
     use.involuntary_switches += count(involuntary);
     use.peak_growth_bytes += count(peak_bytes);
+    use.preempted = use.preempted.value_or(Duration()) + Duration(values[preempted_ns]);
   }
 
   std::int64_t values[size];
 };
-
-/// Of the time that the main thread has been ready to run, the part that it waited for a core.
-inline std::optional<double> main_threads_preempted_share() noexcept {
-  const FileStart file("/proc/self/schedstat");
-  std::string_view figures = file.text();
-  const std::uint64_t running = parse_count(take_item(figures, ' ')).value_or(0);
-  const std::uint64_t waiting = parse_count(take_item(figures, ' ')).value_or(0);
-  if (running == 0) return std::nullopt;
-  return static_cast<double>(waiting) / static_cast<double>(running + waiting);
-}
 
 }  // namespace detail
 PERFSCOPE_END_COLD

@@ -49,13 +49,8 @@ def rules_of(profile):
 def was_disturbed(profile):
     """Did another process take a tenth of the time of the run?"""
     uses = [region["system"] for region in profile["regions"] if "system" in region]
-    lost = [
-        use["time_ns"] - use["user_time_ns"] - use["system_time_ns"]
-        for use in uses
-        if use["involuntary_switches"] > use["voluntary_switches"]
-    ]
-    share = max(lost) / profile["elapsed_ns"] if lost else profile.get("preempted_share", 0)
-    return share > 0.1
+    lost = [each.get("preempted_ns", 0) for each in (profile, *uses)]
+    return max(lost) > 0.1 * profile["elapsed_ns"]
 
 
 def record(build, group, name, side):

@@ -53,7 +53,7 @@ struct OnHost : Sketch {
   Region& other = add("other", Kind::host, 100, 190ms);
 
   perfscope::SystemUse& watch() {
-    solve.system = {100, 800ms, 790ms, 10ms, 1000, 0, 0, 10, 0};
+    solve.system = {100, 800ms, 790ms, 10ms, 1000, 0, 0, 10, 0, 0ms};
     return *solve.system;
   }
 

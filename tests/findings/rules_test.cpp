@@ -256,9 +256,17 @@ TEST(Rules, SharedCoresAreNotImbalanceOrSleep) {
   run.solve.team = {4, 2000ms, 1200ms, 300ms, 200ms, 800ms};
   perfscope::SystemUse& use = run.watch();
   use.user_time = 390ms;
-  expect_found(run, "shared_cores in solve, 400 ms", "10 times, for about 50.0%");
-  use.voluntary_switches = 1000;
+  use.preempted = 400ms;
+  expect_found(run, "shared_cores in solve, 400 ms", "for 50.0% of their time");
+  use.preempted = 0ms;  // However often it was switched out.
   expect_found(run, "thread_imbalance in solve, 300 ms");
+}
+
+TEST(Rules, SharedCoresNeedNoScopeAndOutrankMpi) {
+  OnHost run;
+  run.solve.kind = Kind::mpi;
+  run.preempted = 400ms;
+  expect_found(run, "shared_cores, 400 ms", "for 40.0% of the run");
 }
 
 }  // namespace

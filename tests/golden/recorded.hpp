@@ -20,6 +20,7 @@ inline perfscope::Profile portable_snapshot() {
   profile.metadata.clear();
   profile.peak_memory_bytes.reset();
   profile.preempted_share.reset();
+  profile.preempted.reset();
   profile.scope_cost.reset();
   profile.unoptimised_files = 0;
   for (perfscope::Region& region : profile.regions) region.system.reset();

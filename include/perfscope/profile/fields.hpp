@@ -63,6 +63,7 @@ struct Fields<Profile> {
     visit("outside_ns", profile.outside...);
     visit("peak_memory_bytes", profile.peak_memory_bytes..., By{Merge::max, Presence::if_set});
     visit("preempted_share", profile.preempted_share..., By{Merge::max, Presence::if_set});
+    visit("preempted_ns", profile.preempted..., By{Merge::max, Presence::if_set});
     visit("scope_cost_ns", profile.scope_cost..., By{Merge::max, Presence::if_set});
     visit("unoptimised_files", profile.unoptimised_files..., By{Merge::max, Presence::if_set});
     visit("metadata", profile.metadata...);

@@ -150,6 +150,8 @@ struct Profile {
   std::optional<std::uint64_t> peak_memory_bytes;
   /// Of the time that the main thread has been ready to run, the part that it waited for a core.
   std::optional<double> preempted_share;
+  /// The part of `elapsed` that the main thread waited for a core. A measurement lacks it.
+  std::optional<Duration> preempted;
   /// The least that timing one call costs: two readings of the clock.
   std::optional<Duration> scope_cost;
   /// How many of the files that include perfscope were compiled without optimisation.

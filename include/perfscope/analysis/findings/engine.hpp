@@ -32,14 +32,6 @@ inline Duration as_duration(double ns) noexcept {
   return Duration(ns > 0 && ns < 9e18 ? __builtin_llround(ns) : 0);
 }
 
-/// Splits the time off the CPU between sleep and preemption, in the ratio of their switches.
-inline double preempted_time(const SystemUse& use) noexcept {
-  const double off_cpu =
-      as_double(use.time) - as_double(use.user_time) - as_double(use.system_time);
-  const double taken = as_double(use.involuntary_switches);
-  return std::max(off_cpu, 0.0) * ratio(taken, taken + as_double(use.voluntary_switches));
-}
-
 /// A region, or the whole run, as the rules see it. What was not measured is null or 0.
 struct RegionFacts {
   /// If so, its times say little about the program, and rules on imbalance and outliers skip it.
@@ -71,6 +63,7 @@ struct RegionFacts {
   double own = 0;              ///< The part of `wall` that its own threads spent in no child.
   double in_children = 0;      ///< The sum of their wall times, on any thread.
   double calls_of_children = 0;
+  double preempted = 0;        ///< Elapsed time that was measured to be a wait for a core.
   double preempted_share = 0;  ///< Of its time. If that was not measured, its parent's.
   double reported_ns = 0;      ///< The gain that the current rule has found in its subtree.
 };
@@ -105,9 +98,13 @@ inline RegionFacts facts_of(const Region& region, RegionFacts& parent) noexcept 
   facts.own = facts.wall * ratio(as_double(region.host.self), as_double(region.host.total));
   if (region.gpu && region.device && region.device->calls > 0) add_device_facts(region, facts);
   facts.elapsed_per_sum = ratio(facts.time, as_double(facts.times->total));
-  facts.preempted_share = facts.system != nullptr
-                              ? ratio(preempted_time(*facts.system), as_double(facts.system->time))
-                              : parent.preempted_share;
+  facts.preempted_share = parent.preempted_share;
+  if (region.system && region.system->preempted) {
+    const double waited =
+        std::min(as_double(region.system->preempted), as_double(region.system->time));
+    facts.preempted = waited * ratio(facts.wall, as_double(region.host.total));
+    facts.preempted_share = ratio(waited, as_double(region.system->time));
+  }
   return facts;
 }
 
@@ -241,7 +238,9 @@ class RuleContext {
     whole_run.calls = 1;
     whole_run.time = whole_run.wall = run;
     whole_run.own = as_double(profile.outside);
-    whole_run.preempted_share = profile.preempted_share ? *profile.preempted_share : 0;
+    whole_run.preempted = std::min(as_double(profile.preempted), run);
+    whole_run.preempted_share =
+        profile.preempted ? ratio(whole_run.preempted, run) : profile.preempted_share.value_or(0);
     for (std::size_t id = 0, next = 1; id < places.size(); ++id) {
       const Region& region = profile.regions[id];
       if (region.parent && places[*region.parent] == 0) continue;

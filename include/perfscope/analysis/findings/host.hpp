@@ -11,13 +11,16 @@ namespace detail::finding {
 
 /// The operating system gives a region's cores to something else.
 inline void shared_cores(RuleContext& context, RegionFacts& facts) {
-  if (facts.system == nullptr || !facts.shares_its_cores()) return;
+  if (!facts.shares_its_cores()) return;
   context.report_inclusive(
-      facts, preempted_time(*facts.system) * facts.elapsed_per_sum,
-      {"Its threads lose their cores {involuntary_switches} times, for about {preempted_share} of "
-       "their time.",
-       "Run no more threads and ranks than there are free cores, and check how they are pinned.",
-       {as_double(facts.system->involuntary_switches), facts.preempted_share}});
+      facts, facts.preempted,
+      {facts.region != nullptr ? "Its threads are ready to run, but wait for a core, for "
+                                 "{preempted_share} of their time."
+                               : "The main thread is ready to run, but waits for a core, for "
+                                 "{preempted_share} of the run.",
+       "Run no more threads and ranks than there are free cores, and check how they are pinned and "
+       "whether a CPU quota applies.",
+       {facts.preempted_share}});
 }
 
 /// The part of its system time and of its sleep that its page faults could account for.
@@ -27,14 +30,14 @@ inline double page_fault_time(const SystemUse& use) noexcept {
   constexpr double max_to_clear_a_byte = 1;  // One fault can clear a whole huge page.
   const double system = as_double(use.system_time);
   const double asleep =
-      as_double(use.time) - as_double(use.user_time) - system - preempted_time(use);
+      as_double(use.time) - as_double(use.user_time) - system - as_double(use.preempted);
   return std::min(system, as_double(use.minor_faults) * max_for_a_minor_fault +
                               as_double(use.peak_growth_bytes) * max_to_clear_a_byte) +
          std::min(std::max(asleep, 0.0), as_double(use.major_faults) * max_for_a_major_fault);
 }
 
 inline double unpreempted_time(const SystemUse& use) noexcept {
-  return as_double(use.time) - preempted_time(use);
+  return as_double(use.time) - as_double(use.preempted);
 }
 
 /// A region's time goes to the kernel's handling of page faults.

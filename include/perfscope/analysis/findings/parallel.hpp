@@ -86,7 +86,7 @@ inline void barriers(RuleContext& context, RegionFacts& facts) {
 
 /// Ranks spend much of the run in MPI.
 inline void mpi_time(RuleContext& context, RegionFacts& call) {
-  if (call.kind != Kind::mpi) return;
+  if (call.kind != Kind::mpi || call.shares_its_cores()) return;
   const RankSpread* const ranks = call.per_rank;
   const double mean = as_double(call.times->self) / context.ranks;
   const double least = ranks != nullptr ? as_double(ranks->min_self) : mean;

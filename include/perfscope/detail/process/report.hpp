@@ -101,7 +101,11 @@ inline std::size_t take_profile(Registry& registry, Profile& profile, const Node
 
   if (SystemCounts now{}; now.read())
     profile.peak_memory_bytes = now.values[SystemCounts::peak_bytes];
-  profile.preempted_share = main_threads_preempted_share();
+  if (const SchedulerTimes main(SchedulerTimes::main_thread); main.running > 0) {
+    profile.preempted_share = to_double(main.preempted) / to_double(main.running + main.preempted);
+    const Interval waited{registry.preempted_before_epoch.load(), main.preempted};
+    if (top == nullptr) profile.preempted = Duration(static_cast<Duration::rep>(waited.length()));
+  }
   const Lock lock(registry.mutex);
   for (const Metadatum& each : registry.metadata)
     metadatum(profile.metadata, each.key) = each.value;

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <ctime>
 #include <initializer_list>
+#include <perfscope/backends/cpu/machine.hpp>
 #include <perfscope/backends/cpu/openmp.hpp>
 #include <perfscope/backends/cpu/timebase.hpp>
 #include <perfscope/detail/annotate/thread_state.hpp>
@@ -170,6 +171,8 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
 
   Timebase timebase = Timebase::best();
   Origin origin;
+  SingleWriter<std::uint64_t> preempted_before_epoch{
+      SchedulerTimes(SchedulerTimes::main_thread).preempted};
 
   pthread_key_t thread_key{};
   SingleWriter<Thread*> program_threads;

@@ -69,6 +69,7 @@ inline void start_epoch(Registry& registry) noexcept {
   registry.notes.clear();
   registry.lost_calls.store(0);
   registry.kept_logs_left.store(KeptLog::max_in_process);
+  registry.preempted_before_epoch.store(SchedulerTimes(SchedulerTimes::main_thread).preempted);
   registry.epoch_start.store(registry.timebase.now());
   registry.epoch.add(1);
   registry.alert_threads();

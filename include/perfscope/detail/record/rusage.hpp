@@ -65,7 +65,7 @@ class RusageProbe {
 
   bool read(Tick now) noexcept {
     latest_.time = now;
-    return has_reading_ = latest_.counts.read();
+    return has_reading_ = latest_.counts.read(has_reading_);
   }
 
   Counts latest_{};

@@ -19,6 +19,8 @@ struct SystemUse {
   std::uint64_t voluntary_switches = 0;    ///< The thread slept or waited.
   std::uint64_t involuntary_switches = 0;  ///< Its core was taken from it.
   std::uint64_t peak_growth_bytes = 0;     ///< How far the process's peak memory rose meanwhile.
+  /// Ready to run but waiting for a core, as the scheduler measured it. Older profiles lack it.
+  std::optional<Duration> preempted;
 };
 
 PERFSCOPE_END_NAMESPACE
@@ -39,6 +41,7 @@ struct Fields<SystemUse> {
     visit("voluntary_switches", use.voluntary_switches..., By{Merge::sum});
     visit("involuntary_switches", use.involuntary_switches..., By{Merge::sum});
     visit("peak_growth_bytes", use.peak_growth_bytes..., By{Merge::sum});
+    visit("preempted_ns", use.preempted..., ByAll{{Merge::sum, Presence::if_set}});
   }
 };
 
