@@ -37,6 +37,10 @@ namespace detail::estimating {
 
 using namespace finding;
 
+inline std::size_t index_of(const RegionFacts& facts, const RuleContext& context) noexcept {
+  return static_cast<std::size_t>(&facts - context.regions.begin());
+}
+
 /// How many times as fast each part is.
 struct DeviceChange {
   double compute = 1;
@@ -77,8 +81,7 @@ inline Lanes lanes_after(const DeviceChange& change, const RuleContext& context,
   } else {
     work *= std::max(1 / change.compute, bandwidth_share(context, calls));
   }
-  if (!change.regions.empty())
-    work /= change.regions[static_cast<std::size_t>(&calls - context.regions.begin())];
+  if (!change.regions.empty()) work /= change.regions[index_of(calls, context)];
   return {latency / change.launch + work, enqueueing / change.launch};
 }
 
@@ -116,22 +119,19 @@ struct Awaited {
   double device_copies = 0;
   double anything = 0;           // In fences, and in copies that may also wait for earlier kernels.
   bool has_unseen_work = false;  // Some work was launched and never timed.
+  std::vector<bool> covers;  // For each of `RuleContext::regions`: is its own time in one of these?
 };
 
-/// The sum that the region's own time belongs in. Null if that time is the host's work.
-inline double Awaited::*part_of(const RegionFacts& facts, bool has_unfenced_kernels) {
-  // A fence inside a kernel or a copy is part of it.
-  for (const RegionFacts* each = &facts; each->region != nullptr; each = each->parent) {
-    const Region& region = *each->region;
-    if (is_fenced(region)) return &Awaited::kernels;
-    if (region.kind != Kind::transfer || region.gpu || is_only_launched(region) ||
-        region.direction.value_or(Direction::host_to_host) == Direction::host_to_host)
-      continue;
-    if (has_unfenced_kernels) return &Awaited::anything;
-    return region.direction == Direction::device_to_device ? &Awaited::device_copies
-                                                           : &Awaited::link;
-  }
-  return facts.kind == Kind::wait ? &Awaited::anything : nullptr;
+using Part = double Awaited::*;
+
+/// The sum that a fenced kernel or a blocking copy belongs in. Null for any other region.
+inline Part part_for_device_work(const Region& region, bool has_unfenced_kernels) {
+  if (is_fenced(region)) return &Awaited::kernels;
+  if (region.kind != Kind::transfer || region.gpu || is_only_launched(region) ||
+      region.direction.value_or(Direction::host_to_host) == Direction::host_to_host)
+    return nullptr;
+  if (has_unfenced_kernels) return &Awaited::anything;
+  return region.direction == Direction::device_to_device ? &Awaited::device_copies : &Awaited::link;
 }
 
 inline Awaited awaited_time(const RuleContext& context) {
@@ -142,8 +142,18 @@ inline Awaited awaited_time(const RuleContext& context) {
     if (region.kind == Kind::kernel && (region.gpu || is_only_launched(region)))
       has_unfenced_kernels = true;
   }
-  for (const RegionFacts& facts : context.regions) {
-    if (const auto part = part_of(facts, has_unfenced_kernels)) awaited.*part += facts.own;
+  // A fence inside a kernel or a copy is part of it.
+  std::vector<Part> around(context.regions.size());
+  awaited.covers.resize(around.size());
+  for (std::size_t i = 1; i < around.size(); ++i) {
+    const RegionFacts& facts = context.regions[i];
+    Part part = part_for_device_work(*facts.region, has_unfenced_kernels);
+    if (part == nullptr) part = around[index_of(*facts.parent, context)];
+    around[i] = part;
+    if (part == nullptr && facts.kind == Kind::wait) part = &Awaited::anything;
+    if (part == nullptr) continue;
+    awaited.*part += facts.own;
+    awaited.covers[i] = true;
   }
   return awaited;
 }
@@ -176,7 +186,7 @@ inline HostTime split_host_time(const RuleContext& context, const Awaited& await
     if (facts.kind == Kind::mpi) {
       // Waiting for a late rank shrinks with that rank's work.
       waiting += facts.per_rank != nullptr ? as_double(facts.per_rank->min_self) : facts.own;
-    } else if (part_of(facts, false) == nullptr &&
+    } else if (!awaited.covers[index_of(facts, context)] &&
                is_streaming(facts, bytes_per_second, context.ranks)) {
       streaming += facts.own;
     }
@@ -210,7 +220,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
   double on_host = 0;
   for (std::size_t i = 1; i < context.regions.size(); ++i) {
     const RegionFacts& facts = context.regions[i];
-    const bool inside = covered[static_cast<std::size_t>(facts.parent - context.regions.begin())];
+    const bool inside = covered[index_of(*facts.parent, context)];
     covered[i] = inside || matches(pattern, facts.region->name);
     if (!covered[i]) continue;
     if (facts.gpu != nullptr) change.regions[i] = factor;
