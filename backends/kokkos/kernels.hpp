@@ -25,6 +25,7 @@ struct ThreadState {
   bool in_own_fence;
   Node* copy;  // The deep copy in progress. They do not nest.
   std::uint64_t copy_bytes;
+  bool copy_is_on_host;
   bool fenced;     // Since the last deep copy began.
   gpu::Call call;  // Kokkos does not launch a kernel from inside a device kernel's launch.
 };

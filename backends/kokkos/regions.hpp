@@ -118,12 +118,15 @@ inline Direction direction_of(const CopySide& to, const CopySide& from) noexcept
 inline void begin_copy(const CopySide& to, CopySide from, std::uint64_t bytes) noexcept {
   Thread* const thread = thread_outside_copies();
   if (thread == nullptr) return;
-  if (from.label.text == "Scalar") from.space = to.space;  // A fill: the bytes cross no link.
+  // Kokkos reports a fill as a copy from the host, under one of these labels.
+  const bool is_fill = from.label.text == "Scalar" || from.label.text == "(none)";
+  if (is_fill) from.space = to.space;
+  const Direction direction = direction_of(to, from);
 
   Node* node = nullptr;
   if (thread->filter->enable) {
     // The key tells the rest, so that no name is put together at every call.
-    Name name = make_name(to.label.text, RegionType(direction_of(to, from)));
+    Name name = make_name(to.label.text, is_fill ? Kind::kernel : RegionType(direction));
     name.key ^= mix(hash(from.label.text), mix(hash(to.space), hash(from.space)));
     node = find_child(*thread, name);
   }
@@ -131,12 +134,13 @@ inline void begin_copy(const CopySide& to, CopySide from, std::uint64_t bytes) n
     run_guarded(
         [&] { set_alias(*thread, *node, concatenate(to.label.text, " <- ", from.label.text)); });
     add_tag(*thread, *node, "to", to.space);
-    add_tag(*thread, *node, "from", from.space);
+    if (!is_fill) add_tag(*thread, *node, "from", from.space);
   }
   // A view and its mirror are one on a host space. Kokkos reports that copy, but does not make it.
   thread_state.copy_bytes = to.data != nullptr && to.data == from.data ? 0 : bytes;
   thread_state.fenced = false;
-  copy_under_way = {to.data, from.label.text == "Scalar" ? nullptr : from.data, bytes};
+  thread_state.copy_is_on_host = direction == Direction::host_to_host;
+  copy_under_way = {to.data, is_fill ? nullptr : from.data, bytes};
   thread_state.copy = begin_call(*thread, node);
 }
 
@@ -147,7 +151,7 @@ inline void end_copy() noexcept {
   leave(*node);
   add_amount(*node, Amount::bytes, static_cast<double>(thread_state.copy_bytes));
   offer_content(*thread, *node);
-  if (node->type.has(Direction::host_to_host) || thread_state.fenced) return;
+  if (thread_state.copy_is_on_host || thread_state.fenced) return;
   // With no fence in it, the copy may still be under way.
   const NodeAnnex* const annex = node->annex.owner_read();
   const Tag* const newest = annex != nullptr ? annex->tags.owner_read() : nullptr;

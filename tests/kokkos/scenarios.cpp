@@ -117,6 +117,7 @@ void devices() {
   std::uint64_t id = 0;
   copy("Cuda", "Host", "async", [] {});
   copy("Cuda", "Host", "Scalar", [] {});
+  copy("Cuda", "Host", "(none)", [] {});
   copy("CudaHostPinned", "Cuda", "blocking", [&id] {
     Kokkos::Tools::beginFence("wait", cuda_instance, &id);
     Kokkos::Tools::endFence(id);

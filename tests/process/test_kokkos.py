@@ -138,8 +138,9 @@ def test_device_work_says_how_it_was_timed(way):
     found = regions()
     assert found["on device"]["tags"]["timing"] == "fenced"
     assert "was fenced" in load()["notes"][0]
-    directions = [found[f"to <- {name}"]["direction"] for name in ("async", "Scalar", "blocking")]
-    assert directions == ["to_device", "device_to_device", "to_host"]
+    directions = [found[f"to <- {name}"]["direction"] for name in ("async", "blocking")]
+    assert directions == ["to_device", "to_host"]
+    assert [found[f"to <- {name}"]["kind"] for name in ("Scalar", "(none)")] == ["kernel"] * 2
     assert found["to <- async"]["bytes_per_second"] is None
     assert "timing" not in found["to <- blocking"]["tags"]
 

@@ -89,9 +89,10 @@ inline bool is_forked_child(const Profile& profile, const std::string& path) {
 
 /// Merging drops metadata that only some ranks have, but keeps their notes.
 inline bool is_partial(const Profile& profile) {
-  return std::any_of(profile.notes.begin(), profile.notes.end(), [](const std::string& note) {
-    return note.find("This profile is partial") != std::string::npos;
-  });
+  return metadata_text(profile, "partial") == "true" ||
+         std::any_of(profile.notes.begin(), profile.notes.end(), [](const std::string& note) {
+           return note.find("This profile is partial") != std::string::npos;
+         });
 }
 
 /// Whether to refuse a run that was cut short or lacks some ranks. It would look faster than it is.
