@@ -37,15 +37,22 @@ TEST(WhatIf, AKernelThatWaitsForItsLaunchGainsNothingFromTheDevice) {
   EXPECT_EQ(gains_in(run), "launch_latency 500 ms; ");
 }
 
-TEST(WhatIf, TellsComputingFromStreamingAndSleep) {
+TEST(WhatIf, TellsComputingFromStreamingOnlyWithEvidence) {
   OnHost run;
-  EXPECT_EQ(gains_in(run), "host_compute_rate 500 ms; ");
+  EXPECT_EQ(gains_in(run), "host_speed 500 ms; ");
+  EXPECT_EQ(gains_in(run, {2, {}, 10e9}), "host_speed 500 ms; ");
   run.solve.bytes = 8'000'000'000;
-  EXPECT_EQ(gains_in(run), "host_memory_bandwidth 400 ms; host_compute_rate 100 ms; ");
-  EXPECT_EQ(gains_in(run, {2, {}, 100e9}), "host_compute_rate 500 ms; ");
-  run.solve.bytes.reset();
+  EXPECT_EQ(gains_in(run), "host_speed 500 ms; ");
+  EXPECT_EQ(gains_in(run, {2, {}, 10e9}), "host_memory_bandwidth 400 ms; host_speed 100 ms; ");
+  EXPECT_EQ(gains_in(run, {2, {}, 100e9}), "host_compute_rate 400 ms; host_speed 100 ms; ");
+  EXPECT_EQ(gains_in(run, {2, {}, 25e9}), "host_speed 500 ms; ");
+  EXPECT_EQ(gains_in(run, {2, {}, 2e9}), "host_speed 500 ms; ");  // It ran from a cache.
+}
+
+TEST(WhatIf, SleepGetsNoFaster) {
+  OnHost run;
   run.watch().user_time = 0ms;
-  EXPECT_EQ(gains_in(run), "host_compute_rate 100 ms; ");
+  EXPECT_EQ(gains_in(run), "host_speed 100 ms; ");
 }
 
 TEST(WhatIf, TimeInFencedKernelsAndTheirCopiesIsTheDevices) {
@@ -54,8 +61,7 @@ TEST(WhatIf, TimeInFencedKernelsAndTheirCopiesIsTheDevices) {
   Region& copy = run.add("x <- mirror", Kind::transfer, 50, 200ms);
   copy.direction = perfscope::Direction::to_device;
   copy.bytes = 4'000'000'000;
-  EXPECT_EQ(gains_in(run),
-            "device_compute_rate 350 ms; link_bandwidth 100 ms; host_compute_rate 50 ms; ");
+  EXPECT_EQ(gains_in(run), "device_compute_rate 350 ms; link_bandwidth 100 ms; host_speed 50 ms; ");
 }
 
 TEST(WhatIf, AFenceWaitsForWhateverWasLaunched) {
@@ -63,7 +69,7 @@ TEST(WhatIf, AFenceWaitsForWhateverWasLaunched) {
   perfscope::detail::add_to_tag(run.add("axpy", Kind::kernel, 50, 1ms), "timing", "launch");
   run.add("fence", Kind::wait, 50, 600ms);
   run.add("mirror <- x", Kind::transfer, 50, 300ms).direction = perfscope::Direction::to_host;
-  EXPECT_EQ(gains_in(run), "device_speed 450 ms; host_compute_rate 50 ms; ");
+  EXPECT_EQ(gains_in(run), "device_speed 450 ms; host_speed 50 ms; ");
 }
 
 TEST(WhatIf, AFenceForTimedKernelsIsNotCountedTwice) {
@@ -78,7 +84,7 @@ TEST(WhatIf, BalancesRanksAndCountsNestedMatchesOnce) {
   OnHost run;
   run.spread_over_ranks(990ms);
   EXPECT_EQ(gains_in(run, {4, {"*"}, {}}),
-            "host_compute_rate 750 ms; region 750 ms; perfect_balance 190 ms; ");
+            "host_speed 750 ms; region 750 ms; perfect_balance 190 ms; ");
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ def test_whatif_ranks_resources_and_regions():
     answer = as_json("whatif", path, "--region", "io", "--region", "s*", "--factor", 4)
     gains = [(each.get("pattern"), each["gain_ns"] / MS) for each in answer["estimates"]]
     assert gains[:3] == [(None, 75), ("s*", 45), ("io", 15)]
-    assert answer["bottleneck"] == "host_compute_rate"
+    assert answer["bottleneck"] == "host_speed"
     text = perfscope("whatif", path).stdout
     assert text.startswith("Estimates for a run of 100 ms")
     assert "Assumed for host compute rate: " in text
@@ -49,3 +49,14 @@ def test_a_bigger_gpu_is_explained_only_if_it_gains_little(command):
         assert "big has 2.00x the units of small, but the run is 1.10x as fast." in text
         assert text.index("(60.0% of the run) is transfers") < text.index("is the host's")
     assert "units" not in summary(on_gpu("small", 50, 5, 5, 200), on_gpu("big", 100, 5, 5, 100))
+
+
+def test_what_if_takes_the_bandwidth_from_a_machine():
+    roofs = json.loads(MACHINE.read_text())["roofs"]
+    [memory] = [roof for roof in roofs if roof["resource"] == "memory_bytes"]
+    profile = make({"add": 1000}, threads=1)
+    profile["regions"][0]["bytes"] = round(0.9 * memory["one_thread"])
+    save("run.json", profile)
+    assert as_json("whatif", "run.json")["bottleneck"] == "host_speed"
+    answer = as_json("whatif", "run.json", "--machine", MACHINE)
+    assert answer["bottleneck"] == "host_memory_bandwidth"

@@ -23,7 +23,7 @@ PERFSCOPE_BEGIN_NAMESPACE
 struct WhatIf {
   double factor = 2;                 ///< How many times as fast each resource becomes; at least 1.
   std::vector<std::string> regions;  ///< Patterns of names, each to be made faster on its own.
-  std::optional<double> host_bytes_per_second;  ///< For one rank; by default, 10 GB/s a thread.
+  std::optional<double> host_bytes_per_second;  ///< What the memory gives one rank.
 };
 
 struct Estimate {
@@ -158,21 +158,20 @@ inline Awaited awaited_time(const RuleContext& context) {
   return awaited;
 }
 
-inline constexpr double usual_bytes_per_second_of_a_thread = 10e9;
-
 /// The parts of a run that the host's cores and its memory decide.
 struct HostTime {
   double computing = 0;
-  double streaming = 0;  // In regions that memory bandwidth limits.
+  double streaming = 0;
+  double unknown = 0;  // Nothing says which of the two it is.
 };
 
-inline bool is_streaming(const RegionFacts& facts, std::optional<double> bytes_per_second,
-                         double ranks) {
-  if (facts.gpu != nullptr || facts.bytes <= 0) return false;
-  const double threads_at_once = ratio(1, facts.elapsed_per_sum);
-  const double limit = bytes_per_second ? *bytes_per_second * ranks
-                                        : usual_bytes_per_second_of_a_thread * threads_at_once;
-  return 1e9 * facts.bytes >= saturated_share * limit * facts.wall;
+/// Where a region's own time belongs, going by its declared bytes and the memory's bandwidth.
+inline double HostTime::*limit_of(const RegionFacts& facts, double bytes_per_second) {
+  if (facts.gpu != nullptr || facts.bytes <= 0 || bytes_per_second <= 0) return &HostTime::unknown;
+  const double share = ratio(1e9 * facts.bytes, bytes_per_second * facts.wall);
+  if (share < 0.2) return &HostTime::computing;
+  const bool runs_from_cache = share > 1.5;
+  return share >= saturated_share && !runs_from_cache ? &HostTime::streaming : &HostTime::unknown;
 }
 
 inline HostTime split_host_time(const RuleContext& context, const Awaited& awaited,
@@ -181,14 +180,13 @@ inline HostTime split_host_time(const RuleContext& context, const Awaited& await
   double waiting = std::max(device_time_after({}, context), awaited.anything) + awaited.kernels +
                    awaited.link + awaited.device_copies;
   double off_the_program = 0;  // Asleep, preempted or in the kernel.
-  double streaming = 0;
+  HostTime time;
   for (const RegionFacts& facts : context.regions) {
     if (facts.kind == Kind::mpi) {
       // Waiting for a late rank shrinks with that rank's work.
       waiting += facts.per_rank != nullptr ? as_double(facts.per_rank->min_self) : facts.own;
-    } else if (!awaited.covers[index_of(facts, context)] &&
-               is_streaming(facts, bytes_per_second, context.ranks)) {
-      streaming += facts.own;
+    } else if (!awaited.covers[index_of(facts, context)]) {
+      time.*limit_of(facts, bytes_per_second.value_or(0) * context.ranks) += facts.own;
     }
     if (facts.system != nullptr && facts.parent->system == nullptr) {
       off_the_program += (as_double(facts.system->time) - as_double(facts.system->user_time)) *
@@ -197,8 +195,10 @@ inline HostTime split_host_time(const RuleContext& context, const Awaited& await
   }
   // Waiting may be done asleep, so the two do not add up.
   const double working = std::max(0.0, context.run - std::max(waiting, off_the_program));
-  streaming = std::min(streaming, working);
-  return {working - streaming, streaming};
+  time.streaming = std::min(time.streaming, working);
+  time.computing = std::min(time.computing, working - time.streaming);
+  time.unknown = working - time.streaming - time.computing;
+  return time;
 }
 
 inline double gain_on_device(const DeviceChange& change, const RuleContext& context) {
@@ -256,13 +256,15 @@ inline double gain_in_regions(const std::string& pattern, double factor,
   const double saved_share = 1 - 1 / question.factor;
   const Awaited awaited = awaited_time(context);
   const HostTime host = split_host_time(context, awaited, question.host_bytes_per_second);
-  add("host_compute_rate", host.computing * saved_share,
-      "Host time is computing, unless it is known to be waiting, the operating system's, or "
-      "limited by memory.");
-  add("host_memory_bandwidth", host.streaming * saved_share,
-      question.host_bytes_per_second
-          ? "Memory limits a region whose declared bytes reach 60% of the given bandwidth."
-          : "Memory limits a region whose declared bytes reach 60% of 10 GB/s for each thread.");
+  add("host_speed", host.unknown * saved_share,
+      "Both the cores and the memory get faster. Which of them limits this time is not known: that "
+      "takes declared bytes, and the machine's bandwidth.");
+  if (question.host_bytes_per_second) {
+    add("host_compute_rate", host.computing * saved_share,
+        "The cores limit a region whose declared bytes stay under 20% of the memory's bandwidth.");
+    add("host_memory_bandwidth", host.streaming * saved_share,
+        "Memory limits a region whose declared bytes are 60% to 150% of its bandwidth.");
+  }
   if (context.device != nullptr || awaited.kernels + awaited.link + awaited.device_copies > 0) {
     add("device_compute_rate", on_device(&DeviceChange::compute) + awaited.kernels * saved_share,
         "Arithmetic limits each kernel that memory does not, and the host waits for the device.");
