@@ -47,6 +47,20 @@ TEST_F(HostChecks, HoldTimesToBudgets) {
   EXPECT_THAT(that(profile, {"solve"}).p99().at_most(1h), Fails("first call"));
 }
 
+TEST_F(HostChecks, AllowForSlowCallsThatSamplingMissed) {
+  perfscope::Profile profile = solve();
+  const std::size_t id = profile.find({"solve", "assemble"})->id;
+  profile.regions[id].host.margin = 100ns;
+  const auto undecided = Gives(perfscope::Verdict::inconclusive, "and 8.00 us");
+  const perfscope::Subject assemble = that(profile, {"solve", "assemble"});
+  EXPECT_THAT(assemble.time().at_most(8us), Passes());
+  EXPECT_THAT(assemble.time().at_most(3us), undecided);
+  EXPECT_THAT(assemble.time().at_most(1us), Fails("between 2.00 us"));
+  EXPECT_THAT(assemble.time().at_least(2us), Passes());
+  EXPECT_THAT(assemble.longest_call().at_most(1us), undecided);
+  EXPECT_FALSE(assemble.share().at_most(Percent{50}));
+}
+
 TEST_F(HostChecks, ShowAShareAmongItsSiblingsOnly) {
   const perfscope::Profile profile = solve();
   EXPECT_THAT(that(profile, {"solve"}).share().equals(Percent{80}), Passes());

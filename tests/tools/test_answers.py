@@ -1,7 +1,9 @@
 """whatif, and what diff and scaling say of a bigger GPU."""
 
+import json
+
 import pytest
-from profiles import HOSTILE, MS, as_json, make, perfscope, refusal, save, write
+from profiles import HOSTILE, MACHINE, MS, as_json, make, perfscope, refusal, save, write
 
 
 def test_whatif_ranks_resources_and_regions():
@@ -12,7 +14,7 @@ def test_whatif_ranks_resources_and_regions():
     assert answer["bottleneck"] == "host_speed"
     text = perfscope("whatif", path).stdout
     assert text.startswith("Estimates for a run of 100 ms")
-    assert "Assumed for host compute rate: " in text
+    assert "Assumed for host speed: " in text
 
 
 def test_whatif_keeps_a_name_as_text():
@@ -55,7 +57,7 @@ def test_what_if_takes_the_bandwidth_from_a_machine():
     roofs = json.loads(MACHINE.read_text())["roofs"]
     [memory] = [roof for roof in roofs if roof["resource"] == "memory_bytes"]
     profile = make({"add": 1000}, threads=1)
-    profile["regions"][0]["bytes"] = round(0.9 * memory["one_thread"])
+    profile["regions"][0]["bytes"] = round(0.9 * memory["one_thread_per_second"])
     save("run.json", profile)
     assert as_json("whatif", "run.json")["bottleneck"] == "host_speed"
     answer = as_json("whatif", "run.json", "--machine", MACHINE)

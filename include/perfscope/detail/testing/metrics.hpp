@@ -34,6 +34,12 @@ struct Unknown {
   std::string reason;
 };
 
+/// The least and the most that an estimated figure can be.
+template <class T>
+struct Bounds {
+  T low, high;
+};
+
 /// A figure from a profile, or the reason that it has none.
 template <class T>
 struct Measured {
@@ -44,6 +50,7 @@ struct Measured {
 
   std::optional<T> value;
   bool is_estimate = false;
+  std::optional<Bounds<T>> bounds;
   Unknown unknown{""};
 };
 
@@ -179,12 +186,34 @@ inline Measured<const Times*> times_of(const Region& region) {
   return untimed_calls(region);
 }
 
-inline Measured<Time> checked_time(const Region& region) {
+inline bool is_thinned(const Region& region) noexcept {
+  return !runs_on_device(region) && region.host.margin;
+}
+
+/// Any untimed call may have been slow, so only the timed region around it limits its time.
+inline Time most_time_of_thinned(const Profile& profile, const Region& region) {
+  for (const Region* each = &region; each->parent && each->threads == 1;) {
+    const Region& parent = profile.regions[*each->parent];
+    // A task on another thread can outlast its parent, and then is not taken out of its self time.
+    if (parent.host.self + each->host.total > parent.host.total + parent.host.total / 100) break;
+    if (!parent.host.margin) return parent.host.total;
+    each = &parent;
+  }
+  return profile.elapsed;
+}
+
+inline Measured<Time> checked_time(const Profile& profile, const Region& region) {
   const auto times = times_of(region);
   if (!times.value) return times.unknown;
   const std::optional<Duration> time = whole_time(region);
   if (!time) return Unknown("its wall time cannot be known");
-  return {*time, !runs_on_device(region) && region.host.wall_is_estimate};
+  Measured<Time> measured(*time, !runs_on_device(region) && region.host.wall_is_estimate);
+  if (is_thinned(region)) {
+    measured.is_estimate = true;
+    measured.bounds = {std::max(*time - *region.host.margin, Duration()),
+                       std::max<Time>(*time, most_time_of_thinned(profile, region))};
+  }
+  return measured;
 }
 
 template <class Member>
@@ -196,6 +225,14 @@ Measured<Time> time_of_a_call(const Region& region, Member statistic) {
   return Time(*time);
 }
 
+inline Measured<Time> longest_call_of(const Profile& profile, const Region& region) {
+  Measured<Time> longest = time_of_a_call(region, &Times::max);
+  if (longest.value && is_thinned(region))
+    longest.bounds = {*longest.value,
+                      std::max(*longest.value, most_time_of_thinned(profile, region))};
+  return longest;
+}
+
 inline analysis::Subtree parent_of(const Profile& profile, const Region& region) {
   if (!region.parent) return {profile, {}, std::nullopt};
   const Region& parent = profile.regions[*region.parent];
@@ -203,17 +240,25 @@ inline analysis::Subtree parent_of(const Profile& profile, const Region& region)
 }
 
 inline Measured<Percent> share_of_parent(const Profile& profile, const Region& region) {
-  const Measured<Time> part = checked_time(region);
+  const Measured<Time> part = checked_time(profile, region);
   if (!part.value) return part.unknown;
   Measured<Time> whole = Time(profile.elapsed);
   if (runs_on_device(region)) {
     whole = time_on_devices(parent_of(profile, region), std::nullopt);
   } else if (region.parent) {
-    whole = checked_time(profile.regions[*region.parent]);
+    whole = checked_time(profile, profile.regions[*region.parent]);
   }
   if (!whole.value) return Unknown("in its parent, ", whole.unknown.reason);
   if (*whole.value <= Time{}) return Unknown("its parent took no time");
-  return {Percent(100 * *part.value / *whole.value), part.is_estimate || whole.is_estimate};
+  Measured<Percent> share(Percent(100 * *part.value / *whole.value),
+                          part.is_estimate || whole.is_estimate);
+  if (part.bounds || whole.bounds) {
+    const Bounds<Time> above = part.bounds.value_or(Bounds<Time>{*part.value, *part.value});
+    const Bounds<Time> below = whole.bounds.value_or(Bounds<Time>{*whole.value, *whole.value});
+    share.bounds = {Percent(100 * above.low / below.high),
+                    Percent(100 * above.high / std::max(below.low, Time(1)))};
+  }
+  return share;
 }
 
 inline bool is_estimated(const Profile& profile, std::string_view event) {

@@ -24,24 +24,37 @@ template <class T>
 class [[nodiscard]] MetricAssertion {
  public:
   /// `statement` says what the value is, or why there is none. A failure shows `evidence` too.
-  MetricAssertion(std::optional<T> value, std::string statement, std::string evidence)
-      : value_(value), statement_(std::move(statement)), evidence_(std::move(evidence)) {}
+  MetricAssertion(std::optional<T> value, std::string statement, std::string evidence,
+                  std::optional<detail::Bounds<T>> bounds = std::nullopt)
+      : value_(value),
+        bounds_(bounds),
+        statement_(std::move(statement)),
+        evidence_(std::move(evidence)) {
+    if (value && !bounds) bounds_ = {*value, *value};
+  }
 
-  Check equals(T wanted) const { return judge(value_ && *value_ == wanted, "", wanted); }
-  Check at_most(T bound) const { return judge(value_ && *value_ <= bound, "at most ", bound); }
-  Check at_least(T bound) const { return judge(value_ && bound <= *value_, "at least ", bound); }
+  Check equals(T wanted) const { return judge(wanted, wanted, ""); }
+  Check at_most(T bound) const { return judge(std::nullopt, bound, "at most "); }
+  Check at_least(T bound) const { return judge(bound, std::nullopt, "at least "); }
 
   [[nodiscard]] const std::optional<T>& value() const noexcept { return value_; }
   [[nodiscard]] const std::string& statement() const noexcept { return statement_; }
 
  private:
-  Check judge(bool holds, const char* relation, T bound) const {
-    const std::string line =
-        detail::concatenate(statement_, "; expected ", relation, detail::worded(bound));
-    return holds ? Check{Verdict::pass, line} : Check{Verdict::fail, line + "\n\n" + evidence_};
+  /// It passes if all that the figure can be is allowed, and fails if none of it is.
+  Check judge(std::optional<T> least, std::optional<T> most, const char* relation) const {
+    const auto allows = [&](T for_least, T for_most) {
+      return (!least || *least <= for_least) && (!most || for_most <= *most);
+    };
+    const std::string line = detail::concatenate(statement_, "; expected ", relation,
+                                                 detail::worded(least ? *least : *most));
+    if (bounds_ && allows(bounds_->low, bounds_->high)) return {Verdict::pass, line};
+    const bool may_hold = bounds_ && allows(bounds_->high, bounds_->low);
+    return {may_hold ? Verdict::inconclusive : Verdict::fail, line + "\n\n" + evidence_};
   }
 
   std::optional<T> value_;
+  std::optional<detail::Bounds<T>> bounds_;
   std::string statement_;
   std::string evidence_;
 };
@@ -69,13 +82,19 @@ class [[nodiscard]] RegionAssertion {
   /// Wall time of all calls; device time for a kernel or transfer on a GPU.
   MetricAssertion<Time> time() const {
     if (subtree_.roots.empty()) return figure<Time>("time", Time(subtree_.profile.elapsed));
-    return of_region<Time>("time", detail::checked_time);
+    return of_region<Time>("time", [this](const Region& region) {
+      return detail::checked_time(subtree_.profile, region);
+    });
   }
 
   MetricAssertion<Time> p50() const { return of_a_call("p50", &Times::p50); }
   MetricAssertion<Time> p90() const { return of_a_call("p90", &Times::p90); }
   MetricAssertion<Time> p99() const { return of_a_call("p99", &Times::p99); }
-  MetricAssertion<Time> longest_call() const { return of_a_call("longest call", &Times::max); }
+  MetricAssertion<Time> longest_call() const {
+    return of_region<Time>("longest call", [this](const Region& region) {
+      return detail::longest_call_of(subtree_.profile, region);
+    });
+  }
 
   /// Of its parent's wall time; for work on a GPU, of the device time under its parent.
   MetricAssertion<Percent> share() const {
@@ -120,11 +139,16 @@ class [[nodiscard]] RegionAssertion {
   MetricAssertion<T> figure(const std::string& name, detail::Measured<T> measured,
                             const analysis::Subtree& shown) const {
     if (flaw_) measured = *flaw_;
-    const std::string found = measured.value ? (measured.is_estimate ? "an estimated " : "") +
-                                                   detail::worded(*measured.value)
-                                             : "not measured, as " + measured.unknown.reason;
+    std::string found = measured.value ? (measured.is_estimate ? "an estimated " : "") +
+                                             detail::worded(*measured.value)
+                                       : "not measured, as " + measured.unknown.reason;
+    if (measured.bounds) {
+      found += detail::concatenate(" (with its untimed calls, between ",
+                                   detail::worded(measured.bounds->low), " and ",
+                                   detail::worded(measured.bounds->high), ')');
+    }
     return {measured.value, detail::concatenate(name, " of ", label_, ": ", found),
-            detail::short_report(shown.excerpt())};
+            detail::short_report(shown.excerpt()), measured.bounds};
   }
 
   template <class T>
