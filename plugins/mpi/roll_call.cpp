@@ -40,7 +40,8 @@ double turn_to_speak(std::uint64_t rank, std::uint64_t ranks) noexcept {
 }
 
 /// The path that was written, or nothing.
-std::string save_spare(const Profile& own, const std::string& output, const detail::Registry& registry) {
+std::string save_spare(const Profile& own, const std::string& output,
+                       const detail::Registry& registry) {
   if (output.empty()) return {};
   const Status status = detail::send(own, output, registry, 0);
   if (!status) detail::log_line(status.message());

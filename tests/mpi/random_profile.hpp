@@ -138,8 +138,8 @@ class RandomProfiles {
                                 below(8) > 0 ? below(100) : ~below(100)});
     }
     region.team = maybe(Team{below(4), time(), time(), time(), time(), time()});
-    region.system =
-        maybe(perfscope::SystemUse{below(4), time(), time(), time(), 1, 2, 3, 4, below(9)});
+    region.system = maybe(perfscope::SystemUse{below(4), time(), time(), time(), 1, 2, 3, 4,
+                                               below(9), maybe(time())});
     if (region.kind == Kind::host) return;
     region.device = maybe(times_of(calls()));
     region.occupancy = occupancy();

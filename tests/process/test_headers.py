@@ -19,7 +19,7 @@ def cost(*flags):
 
 
 @pytest.mark.parametrize(
-    "flags, line_factor, added_functions",
+    ("flags", "line_factor", "added_functions"),
     [
         (["-DHEADER=<perfscope/scope.hpp>"], 1.1, 12),
         (["-DHEADER=<perfscope.hpp>", "-DPERFSCOPE_COMPILED"], 1.37, 12),
@@ -60,12 +60,12 @@ MACROS = """
     length=Rf_length small=char restrict=__restrict__ signals=public slots= emit=
     MIN(a,b)=a MAX(a,b)=a SQR(a)=a min(a,b)=a max(a,b)=a sign(a)=a square(a)=a round(a)=a
     swap(a,b)=a clamp(a,b,c)=a major(a)=a minor(a)=a
-""".split()
+"""
 HEADERS = """
     perfscope.hpp perfscope/scope.hpp perfscope/testing.hpp perfscope/gtest.hpp
     perfscope/benchmark.hpp perfscope/analysis/merge.hpp perfscope/analysis/what_if.hpp
     perfscope/hip.hpp perfscope/hip_scope.hpp
-""".split()
+"""
 
 
 def macros_of(source):
@@ -79,8 +79,8 @@ def macros_of(source):
 def test_headers_compile_after_other_macros_and_leave_them_as_they_were(theirs):
     before = "#include <X11/Xlib.h>\n#include <X11/Xutil.h>\n#include <f2c.h>\n"
     if theirs == "common":
-        before = "".join(f"#define {macro.replace('=', ' ', 1)}\n" for macro in MACROS)
-    includes = "".join(f"#include <{header}>\n" for header in HEADERS)
+        before = "".join(f"#define {macro.replace('=', ' ', 1)}\n" for macro in MACROS.split())
+    includes = "".join(f"#include <{header}>\n" for header in HEADERS.split())
     use = """int f() { PERFSCOPE_FUNCTION(); PERFSCOPE_SCOPE("a"); PERFSCOPE_ITERATION("b");
         perfscope::set_metadata("c", 1); return !perfscope::flush(); }"""
     lost = macros_of(before) - macros_of(before + includes + use)

@@ -45,7 +45,8 @@ class SimulatedRounds : public testing::Test {
 TEST_F(SimulatedRounds, DecideAtAnyScaleAndStopEarly) {
   for (const Time call : {1us, 100us, 10'000us}) {
     EXPECT_EQ(times_in_100(Verdict::pass, steady(call, call)), 100);
-    EXPECT_LT(now, 100ms + 200 * call);
+    // Each side runs 1,400 times or for a second, and then up to half as long again.
+    EXPECT_LT(now, 100ms + 3 * std::min<Time>(1400 * call, 1s));
     EXPECT_EQ(times_in_100(Verdict::fail, steady(1.1 * call, call)), 100);
   }
 }
@@ -55,6 +56,13 @@ TEST_F(SimulatedRounds, CountASlowdownInOneCallOfTen) {
       std::lognormal_distribution<double>(0, 0.001);  // The other nine alone would pass at once.
   const auto cost = [&](std::size_t side) { return side == 0 && random() % 10 == 0 ? 5ms : 1ms; };
   EXPECT_EQ(times_in_100(Verdict::fail, cost), 100);
+}
+
+TEST_F(SimulatedRounds, DoNotPassOneCallIn200ThatDoublesTheMean) {
+  const auto cost = [&](std::size_t side) {
+    return side == 0 && random() % 200 == 0 ? 201ms : 1ms;
+  };
+  EXPECT_LE(times_in_100(Verdict::pass, cost), 2);
 }
 
 TEST_F(SimulatedRounds, AreNotMisledByAColdStartOrDriftOrTurn) {
