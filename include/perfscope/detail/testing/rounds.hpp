@@ -72,6 +72,8 @@ class Rounds {
 
   /// A pass must have been able to see one slow call in 10, and one in 200 unless that takes long.
   [[nodiscard]] bool has_looked_long_enough() const noexcept {
+    if (tests_[0].count() != tests_[0].count_at_last_look())
+      return false;  // It may be out of date.
     const Time in_candidate(calls_judged() * tests_[0].pairs().numerator.mean);
     return rarest_seen() >= (in_candidate < std::chrono::seconds(1) ? 200U : 10U);
   }
