@@ -82,7 +82,7 @@ class CsvCells {
   void add(const char*, const std::vector<T>&) {}
 
   template <class T>
-  [[gnu::noinline]] void put(const char* key, T value) {
+  [[gnu::noinline]] void put(const char* key, const T& value) {
     if (next_ == cells.size()) {
       headings.push_back(prefix_ + key);
       cells.emplace_back();

@@ -98,6 +98,10 @@ class CaliperScope {
 
 }  // namespace perfscope
 
+#ifdef __clang__
+#pragma clang system_header  // Or clang 23 warns of __COUNTER__ under -Wpedantic.
+#endif
+
 #define PERFSCOPE_CALI_VARIABLE_AS_IS(number) perfscope_cali_scope_##number
 #define PERFSCOPE_CALI_VARIABLE(number) PERFSCOPE_CALI_VARIABLE_AS_IS(number)
 

@@ -86,8 +86,8 @@ class Encoder : public Walk<Encoder> {
     bytes += text;
   }
   void leaf(const Value& value) {
-    for_each_value_type([&](auto type) {
-      const auto* const held = value.get_if<decltype(type)>();
+    for_each_value_type([&](const auto& type) {
+      const auto* const held = value.get_if<std::decay_t<decltype(type)>>();
       this->leaf(held != nullptr ? std::optional(*held) : std::nullopt);
     });
   }
@@ -125,8 +125,8 @@ class Decoder : public Walk<Decoder> {
     rest_.remove_prefix(size);
   }
   void leaf(Value& value) {
-    for_each_value_type([&](auto type) {
-      std::optional<decltype(type)> held;
+    for_each_value_type([&](const auto& type) {
+      std::optional<std::decay_t<decltype(type)>> held;
       this->leaf(held);
       if (held) value.set(*held);
     });

@@ -88,6 +88,7 @@ inline std::string title_of(const Roofline& roofline) {
 /// The longest regions first.
 inline Ids in_order_of_time(const Roofline& roofline, std::size_t most) {
   std::vector<double> times;
+  times.reserve(roofline.placements.size());
   for (const Placement& each : roofline.placements)
     times.push_back(detail::working_seconds(*each.region).value_or(0));
   Ids order = all_ids(roofline.placements);

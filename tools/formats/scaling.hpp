@@ -34,7 +34,7 @@ inline Words summary_of(const Scaling& scaling, Quote quote) {
                     scaling.ideal == Ideal::none ? "takes" : "loses", as_time(stall.loss)));
   }
   if (scaling.stalls.empty())
-    sentences.push_back("No region that takes much of the time stops scaling.");
+    sentences.emplace_back("No region that takes much of the time stops scaling.");
   const auto differs = [&scaling](std::size_t id) {
     for (std::size_t point = 0; point < scaling.points.size(); ++point) {
       if (!scaling.is_comparable(id, point)) return true;

@@ -145,15 +145,18 @@ PERFSCOPE_END_NAMESPACE
   PERFSCOPE_DETAIL_SCOPE(variable, __VA_ARGS__);  \
   (variable).mark_iteration()
 
-#define PERFSCOPE_DETAIL_VARIABLE PERFSCOPE_JOIN(perfscope_scope_, PERFSCOPE_COUNTER)
-
 /// Times the rest of the block. Any string names it; a literal is fastest.
-#define PERFSCOPE_SCOPE(...) PERFSCOPE_DETAIL_SCOPE(PERFSCOPE_DETAIL_VARIABLE, __VA_ARGS__)
+#define PERFSCOPE_SCOPE(...)                                                      \
+  PERFSCOPE_ALLOW_COUNTER PERFSCOPE_DETAIL_SCOPE(PERFSCOPE_VARIABLE, __VA_ARGS__) \
+      PERFSCOPE_END_ALLOW_COUNTER
 
 /// Times the rest of the block under the function's qualified name.
-#define PERFSCOPE_FUNCTION() PERFSCOPE_DETAIL_FUNCTION(PERFSCOPE_DETAIL_VARIABLE)
+#define PERFSCOPE_FUNCTION() \
+  PERFSCOPE_ALLOW_COUNTER PERFSCOPE_DETAIL_FUNCTION(PERFSCOPE_VARIABLE) PERFSCOPE_END_ALLOW_COUNTER
 
 /// A scope for the body of the main loop: it also marks the region as the time axis.
-#define PERFSCOPE_ITERATION(...) PERFSCOPE_DETAIL_ITERATION(PERFSCOPE_DETAIL_VARIABLE, __VA_ARGS__)
+#define PERFSCOPE_ITERATION(...)                                                      \
+  PERFSCOPE_ALLOW_COUNTER PERFSCOPE_DETAIL_ITERATION(PERFSCOPE_VARIABLE, __VA_ARGS__) \
+      PERFSCOPE_END_ALLOW_COUNTER
 
 #endif

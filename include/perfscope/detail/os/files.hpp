@@ -29,6 +29,7 @@ class FileStart {
   explicit FileStart(const char* path) noexcept {
     const int file = ::open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return;
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the kernel's files do not block.
     const ssize_t size = ::read(file, bytes_, sizeof bytes_);
     size_ = size > 0 ? static_cast<std::size_t>(size) : 0;
     ::close(file);
