@@ -1,7 +1,9 @@
 // perfscope's own work in a GPU scope, harvest included, over a runtime whose calls do nothing.
 #include <cstdlib>
 #include <new>
+#include <perfscope/backends/gpu/events/scopes.hpp>
 #include <perfscope/backends/gpu/interface.hpp>
+#include <perfscope/core.hpp>
 #include <string>
 #include <vector>
 

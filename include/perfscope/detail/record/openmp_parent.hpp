@@ -80,7 +80,8 @@ inline void adopt(Thread& thread, Adoption adoption) noexcept {
 
 /// The place of a scope that begins at OpenMP nesting `level`, and what others need to know of it.
 PERFSCOPE_ALWAYS_INLINE NodePlace place_in_team(Thread& thread, int level) noexcept {
-  Node& outer = *thread.current.owner_read();
+  // gcc would widen a plain read, which then has to wait for the last scope's narrower store.
+  Node& outer = *thread.current.load();
   if (thread.adoption.outer == &outer) return {&outer, thread.adoption.parent, level};
   if (level <= outer.team_level) {
     if (thread.team_parent.owner_read() == &outer) thread.team_parent.store(nullptr);

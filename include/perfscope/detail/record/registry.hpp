@@ -147,7 +147,7 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
     if (start != nullptr && settings.load()->config.flush_every.count() > 0) start(*this);
   }
 
-  [[nodiscard]] OpenMp openmp() const noexcept {
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE OpenMp openmp() const noexcept {
     return {openmp_level.load(), openmp_ancestor_thread_num.load()};
   }
 
