@@ -104,11 +104,13 @@ BENCHMARK(copy_async)->Apply(shapes);
 
 }  // namespace
 
-void* operator new(std::size_t bytes) {
+PERFSCOPE_OUT_OF_LINE void* operator new(std::size_t bytes) {
   ++allocations;
   return std::malloc(bytes);
 }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+PERFSCOPE_OUT_OF_LINE void operator delete(void* memory) noexcept { std::free(memory); }
+PERFSCOPE_OUT_OF_LINE void operator delete(void* memory, std::size_t) noexcept {
+  std::free(memory);
+}
 
 int main(int argc, char** argv) { return run_benchmarks(argc, argv); }

@@ -26,7 +26,10 @@ class Table final : public Row {
   explicit Table(std::vector<std::string> headings) noexcept : headings_(std::move(headings)) {}
 
   /// For rows that are filled cell by cell. The first of them gives the headings.
-  explicit Table(std::string_view title) : may_drop_columns(true) { append(headings_, title); }
+  explicit Table(std::string_view title, double all_ranks = 1) : may_drop_columns(true) {
+    ranks = all_ranks;
+    append(headings_, title);
+  }
 
   void add_row(std::vector<std::string> cells) {
     for (std::string& cell : cells) cells_.push_back(std::move(cell));

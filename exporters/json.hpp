@@ -129,25 +129,20 @@ void each_derived(Visit& visit, const Region& region, const SubtreeTotals& subtr
   visit("mpi_ns", subtree.mpi, Presence::if_set);
 }
 
-struct KeyFinder {
-  template <class T>
-  PERFSCOPE_ALWAYS_INLINE void operator()(const char* key, const T&, Presence = {}) noexcept {
-    check(key);
-  }
-  void check(const char* key) noexcept { found = found || wanted == key; }
-
-  const std::string& wanted;
-  bool found = false;
-};
+/// A region's built-in keys. Walking its fields for them would be slow to compile, so a test does.
+inline constexpr std::string_view region_keys =
+    " id parent name kind direction iteration tags calls open_calls threads host overhead_ns"
+    " per_thread imbalance_ns per_rank device device_per_rank gpu occupancy team system trend waste"
+    " flops bytes items bytes_sent bytes_received counters self_counters metrics name_hex"
+    " flops_per_second bytes_per_second items_per_second instructions_per_cycle"
+    " counted_flops_per_second l1_miss_rate l2_miss_rate l3_miss_rate branch_miss_rate kernel_ns"
+    " transfer_ns wait_ns mpi_ns ";
 
 /// A region's key for a plugin's topic: its name, after an underscore if that is a built-in key or
 /// could be mistaken for a key that got one.
 inline std::string key_of_topic(const std::string& topic) {
-  const Region any;
-  KeyFinder finder{topic};
-  Fields<Region>::each(finder, any);
-  each_derived(finder, any, {});
-  return concatenate(finder.found || topic[0] == '_' ? "_" : "", as_utf8(topic));
+  const bool is_taken = region_keys.find(concatenate(' ', topic, ' ')) != std::string_view::npos;
+  return concatenate(is_taken || topic[0] == '_' ? "_" : "", as_utf8(topic));
 }
 
 /// Writes the fields of a profile, and the figures that follow from them.

@@ -18,20 +18,35 @@ inline Marks estimated_if(bool condition) noexcept {
   return condition ? mark::estimated : mark::none;
 }
 
+/// Whether measuring took so much of the run that a reader must be told.
+inline bool has_much_overhead(const Profile& profile) noexcept {
+  return share_of(profile.overhead, profile.elapsed).value > 0.02;
+}
+
+inline std::string overhead_sentence(const Profile& profile) {
+  return concatenate("Measuring took about ",
+                     spelt(share_of(profile.overhead, profile.elapsed), Unit::fraction),
+                     " of the run, and the times include that overhead.");
+}
+
 inline void add_tree_cells(Row& row, const Region& region, const SubtreeTotals& subtree,
-                           bool has_children, Duration elapsed) {
+                           bool has_children, const Profile& profile) {
   const Times& host = region.host;
   const bool repeats = region.calls > 1;  // The statistics of one call would only repeat its time.
-  row.add_time("wall", host.wall, estimated_if(host.wall_is_estimate));
+  const Quantity wall = only_if(host.wall.has_value(), mean_host_time(region, profile));
+  const Marks over_threads = region.per_thread ? mark::summed : mark::none;
+  row.add_time(profile.merged_ranks > 1 ? "mean wall" : "wall", wall,
+               estimated_if(host.wall_is_estimate));
   row.add("sampled", share_of(host.margin, host.total), Unit::fraction, mark::plus_minus);
-  row.add("share", share_of(host.wall, elapsed), Unit::fraction);
+  row.add("share", share_of(wall, profile.elapsed), Unit::fraction);
   row.add("calls", unless_zero(region.calls), Unit::count);
-  row.add_time("kernels", subtree.kernels);
-  row.add_time("transfers", subtree.transfers);
-  row.add_time("waiting", subtree.waiting);
-  row.add_time(
-      "self", only_if(has_children && region.calls > 0, host.self),
-      (region.threads > 1 ? mark::summed : mark::none) | estimated_if(subtree.has_estimate));
+  row.add_total("overhead", only_if(has_much_overhead(profile), region.overhead),
+                over_threads | mark::estimated);
+  row.add_total("kernels", subtree.kernels);
+  row.add_total("transfers", subtree.transfers);
+  row.add_total("waiting", subtree.waiting);
+  row.add_total("self", only_if(has_children && region.calls > 0, host.self),
+                over_threads | estimated_if(subtree.has_estimate));
   row.add_time("first", only_if(repeats, host.first));
   row.add_time("p50", only_if(repeats, host.p50));
   row.add_time("p99", only_if(repeats, host.p99));
@@ -56,14 +71,13 @@ inline const RankSpread* rank_spread(const Region& region) noexcept {
   return region.per_rank && region.per_rank->ranks > 0 ? &*region.per_rank : nullptr;
 }
 
-inline void add_rank_cells(Row& row, const Region& region) {
-  const RankSpread* const spread = rank_spread(region);
-  if (spread == nullptr) return;
-  row.add_time("min", spread->min);
-  row.add_time("mean", spread->mean);
-  row.add_time("max", spread->max);
-  row.add("slowest", spread->slowest, Unit::number);
-  row.add("ranks", spread->ranks, Unit::number);
+inline void add_cells(Row& row, const RankSpread& spread) {
+  if (spread.ranks == 0) return;
+  row.add_time("min", spread.min);
+  row.add_time("mean", spread.mean);
+  row.add_time("max", spread.max);
+  row.add("slowest", spread.slowest, Unit::number);
+  row.add("ranks", spread.ranks, Unit::number);
 }
 
 inline void add_thread_cells(Row& row, const Region& region) {
@@ -75,7 +89,7 @@ inline void add_thread_cells(Row& row, const Region& region) {
   row.add_time("mean", spread.mean);
   row.add_time("max", spread.max);
   row.add_text("at once", at_once.known ? concatenate(Fixed{at_once.value, 1}) : "");
-  row.add_time("thread sum", only_if(region.calls > 1, region.host.total));
+  row.add_total("thread sum", only_if(region.calls > 1, region.host.total));
 }
 
 inline void add_work_cells(Row& row, const Region& region) {
@@ -115,8 +129,8 @@ struct DeviceCells {
 inline void add_kernel_cells(Row& row, const Region& region) {
   if (region.kind != Kind::kernel || !region.gpu) return;
   const DeviceCells device(region);
-  row.add_time("device", device.total, device.marks);
-  row.add_time("enqueue", device.enqueue);
+  row.add_total("device", device.total, device.marks);
+  row.add_total("enqueue", device.enqueue);
   row.add("untimed", device.untimed, Unit::count);
   row.add_time("first", device.first);
   row.add_time("p50", device.p50);
@@ -143,8 +157,8 @@ inline void add_transfer_cells(Row& row, const Region& region) {
                          : pageable         ? "pageable"
                                             : "");
   row.add("untimed", device.untimed, Unit::count);
-  row.add_time("device", device.total, device.marks);
-  row.add_time("enqueue", device.enqueue);
+  row.add_total("device", device.total, device.marks);
+  row.add_total("enqueue", device.enqueue);
   row.add_time("first", device.first);
   row.add_time("p50", device.p50);
 }
@@ -163,7 +177,7 @@ inline void add_cells(Row& row, const Launch& launch) {
 
 inline void add_cells(Row& row, const Activity& activity, Duration span, Marks marks) {
   const Quantity bytes = unless_zero(activity.bytes);
-  row.add_time("time", activity.time, marks);
+  row.add_total("time", activity.time, marks);
   row.add("of span", share_of(activity.time, span), Unit::fraction);
   row.add("calls", unless_zero(activity.calls), Unit::count);
   row.add("bytes", bytes, Unit::bytes);

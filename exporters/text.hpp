@@ -63,10 +63,7 @@ class TextReport {
     write_title();
     write_tree();
     write_table(team_title, &add_team_cells);
-    if (profile_.merged_ranks > 1) {
-      write_table("time per rank", &add_rank_cells);
-      point_at_slow_rank();
-    }
+    if (profile_.merged_ranks > 1) write_ranks();
     write_mpi();
     write_table("time per thread", &add_thread_cells);
     write_table("declared work", &add_work_cells);
@@ -108,7 +105,7 @@ class TextReport {
   }
 
   void write_table(const char* title, void (*add_region_cells)(Row&, const Region&)) {
-    Table table(title);
+    Table table(title, ranks_);
     for (std::size_t i = 0; i < shown_.size(); ++i)
       add_region_cells(table.start_row(labels_[i]), shown(i));
     write(table);
@@ -128,6 +125,7 @@ class TextReport {
     write_duration(title, profile_.elapsed);
     title << (profile_.regions.empty() ? " elapsed, no regions recorded" : " elapsed");
     text_.paragraph(title.view());
+    if (has_much_overhead(profile_)) text_.wrapped(0, overhead_sentence(profile_));
   }
 
   /// The name, and whatever else tells the region from a plain scope.
@@ -159,7 +157,7 @@ class TextReport {
     Region remainder;
     remainder.host.wall = time;
     remainder.host.wall_is_estimate = is_estimate;
-    add_tree_cells(row, remainder, {}, false, profile_.elapsed);
+    add_tree_cells(row, remainder, {}, false, profile_);
   }
 
   /// The children that are not shown follow the others, folded into one row.
@@ -177,11 +175,13 @@ class TextReport {
         ++next;
       } else {
         ++folded[parent_of(id)];
-        add_duration(folded_time[parent_of(id)], host_time(regions[id]));
+        add_duration(folded_time[parent_of(id)],
+                     Duration(static_cast<Duration::rep>(
+                         std::min(mean_host_time(regions[id], profile_), 9e18))));
       }
     }
 
-    Table table("region");
+    Table table("region", ranks_);
     std::size_t open = top;  // The region whose children come next, at `depth`.
     std::size_t depth = 0;
     const auto close = [&] {
@@ -195,44 +195,35 @@ class TextReport {
     for (const std::size_t id : shown_) {
       while (open != top && open != parent_of(id)) close();
       add_tree_cells(start_tree_row(table, depth++, tree_label(regions[id])), regions[id],
-                     subtrees_[id], parent_of(id + 1) == id, profile_.elapsed);
+                     subtrees_[id], parent_of(id + 1) == id, profile_);
       open = id;
     }
     while (open != top) close();
     close();
-    if (profile_.outside && 1000 * profile_.outside->count() >= profile_.elapsed.count())
+    if (profile_.outside && *profile_.outside >= profile_.elapsed / 1000)
       add_remainder(table.start_row("(outside any region)"), *profile_.outside, false);
+    const Duration absent =
+        profile_.elapsed_per_rank ? profile_.elapsed - profile_.elapsed_per_rank->mean : Duration();
+    if (absent > profile_.elapsed / 1000)
+      add_remainder(table.start_row("(rank not running)"), absent, false);
     write(table);
   }
 
-  /// Names the rank that is furthest above the mean in a region's self time, if that matters. Time
-  /// in MPI and other waiting is left out, as there the ranks that are ahead look slow.
-  void point_at_slow_rank() {
-    Text sentence;
-    Duration furthest = profile_.elapsed / 50;
-    for (const Region& region : profile_.regions) {
-      const RankSpread* const spread = rank_spread(region);
-      if (spread == nullptr || !spread->slowest_in_self) continue;
-      if (region.kind == Kind::mpi || region.kind == Kind::wait) continue;
-      const bool on_device = region.device && region.device->calls > 0;
-      const Duration self = on_device ? region.device->self : region.host.self;
-      const Duration mean = self / static_cast<Duration::rep>(spread->ranks);
-      const Duration behind = spread->max_self - mean;
-      if (behind <= furthest || behind < mean / 10) continue;
-      furthest = behind;
-      sentence.clear();
-      sentence << "Rank " << *spread->slowest_in_self << " is furthest behind, in "
-               << label(region);
-      write_duration(sentence << ": ", spread->max_self);
-      write_duration(sentence << " of self time against a mean of ", mean);
+  void write_ranks() {
+    Table table("time per rank");
+    for (std::size_t i = 0; i < shown_.size(); ++i) {
+      if (const RankSpread* const spread = rank_spread(shown(i)))
+        add_cells(table.start_row(labels_[i]), *spread);
     }
-    if (sentence.view().empty()) return;
-    out_ << '\n';
-    text_.wrapped(0, (sentence << '.').view());
+    if (profile_.outside_per_rank)
+      add_cells(table.start_row("(outside any region)"), *profile_.outside_per_rank);
+    if (profile_.working_per_rank)
+      add_cells(table.start_row("(all but MPI)"), *profile_.working_per_rank);
+    write(table);
   }
 
   void write_mpi() {
-    Table table(mpi_title);
+    Table table(mpi_title, ranks_);
     for (std::size_t i = 0; i < shown_.size(); ++i)
       add_mpi_cells(table.start_row(labels_[i]), shown(i), subtrees_[shown_[i]]);
     write(table);
@@ -321,7 +312,8 @@ class TextReport {
     if (device.activity.empty()) return;
     Table table(
         (Text() << printable(device.runtime) << ' ' << device.index << ": " << name(device.name))
-            .view());
+            .view(),
+        ranks_);
     Duration in_turn{};
     for (const Activity& activity : device.activity) {
       add_duration(in_turn, activity.time);
@@ -346,8 +338,11 @@ class TextReport {
   void write_footnotes() {
     Text notes;
     if ((marks_ & mark::estimated) != 0) notes << "~ estimated\n";
-    if ((marks_ & mark::summed) != 0)
-      notes << "* summed over " << (profile_.merged_ranks > 1 ? "ranks and " : "") << "threads\n";
+    if ((marks_ & mark::summed) != 0) notes << "* summed over threads\n";
+    if ((marks_ & mark::one_thread) != 0)
+      notes << "> counted only on the thread that ran the scope, not on its team\n";
+    if (ranks_ > 1)
+      notes << "Total times are means over all ranks. Calls, bytes and counts are sums.\n";
     if ((marks_ & mark::upper_bound) != 0)
       notes << "< too short for events to time well: an upper bound, with no rates\n";
     if (profile_.regions.size() > layout_.max_regions) {
@@ -384,6 +379,7 @@ class TextReport {
   const TextLayout& layout_;
   Text& out_;
   PlainText text_;
+  const double ranks_ = ranks_in(profile_);
   const Array<SubtreeTotals> subtrees_ = subtree_totals(profile_);
   const Array<std::size_t> shown_ = longest_regions(profile_.regions, layout_.max_regions);
   std::vector<std::string> labels_;  // Of the regions that are shown.

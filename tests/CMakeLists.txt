@@ -25,6 +25,7 @@ endfunction()
 add_gtest(unit_tests unit
   unit/concurrency_test.cpp
   unit/config_test.cpp
+  unit/imbalance_test.cpp
   unit/measure_test.cpp
   unit/misuse_test.cpp
   unit/evidence_test.cpp

@@ -10,6 +10,7 @@
 #include <map>
 #include <perfscope.hpp>
 #include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/record/watcher.hpp>
 #include <string>
 
 using namespace std::chrono_literals;
@@ -21,7 +22,10 @@ class Recording : public testing::Test {
     configure({});
     perfscope::reset();
   }
-  void TearDown() override { configure({}); }
+  void TearDown() override {
+    configure({});
+    next_look = 0;
+  }
 
   static void set_clock(perfscope::detail::Clock clock) {
     perfscope::detail::process_registry()->timebase = perfscope::detail::Timebase(clock);
@@ -32,7 +36,28 @@ class Recording : public testing::Test {
     perfscope::configure(config);
   }
 
-  static void pass(std::uint64_t nanoseconds) { now += nanoseconds; }
+  /// Reading the clock takes time from now on, and `pass` does the work of the watcher's thread.
+  static void start_sampling() {
+    set_clock([] {
+      ++reads;
+      return now += clock_read;
+    });
+    perfscope::detail::process_registry()->watcher_runs.store(true);
+    perfscope::Config config;
+    config.sampling = true;
+    configure(config);
+    reads = 0;
+    last_look = next_look = now;
+  }
+
+  static void pass(std::uint64_t nanoseconds) {
+    now += nanoseconds;
+    for (; next_look != 0 && next_look <= now;
+         next_look += 5000 + perfscope::detail::mix(next_look, 1) % 10'000) {
+      look_at_threads(*perfscope::detail::process_registry(), {last_look, next_look});
+      last_look = next_look;
+    }
+  }
 
   static void call(const std::string& name, std::uint64_t nanoseconds = 0) {
     const perfscope::Scope scope(name);
@@ -40,6 +65,11 @@ class Recording : public testing::Test {
   }
 
   static inline std::atomic<std::uint64_t> now{1'000'000};
+  static constexpr std::uint64_t clock_read = 10;
+  static inline std::atomic<std::uint64_t> reads;
+
+ private:
+  static inline std::uint64_t last_look, next_look;
 };
 
 inline std::string path_of(const perfscope::Profile& profile, const perfscope::Region& region) {

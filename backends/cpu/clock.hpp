@@ -30,16 +30,6 @@ PERFSCOPE_ALWAYS_INLINE Tick read_cycle_counter() noexcept {
 #endif
 }
 
-/// Later instructions wait until the earlier ones are done. Without it, the CPU reads the clock
-/// tens of nanoseconds before the work in front of the read has finished.
-PERFSCOPE_ALWAYS_INLINE void drain_pipeline() noexcept {
-#if defined(__x86_64__)
-  __asm__ volatile("lfence" : : : "memory");
-#elif defined(__aarch64__)
-  __asm__ volatile("isb" : : : "memory");
-#endif
-}
-
 }  // namespace detail
 PERFSCOPE_END_PRIVATE
 

@@ -11,11 +11,13 @@
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
-inline Tick monotonic_nanoseconds() noexcept {
+inline Tick nanoseconds_on(clockid_t clock) noexcept {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return static_cast<Tick>(now.tv_sec) * 1'000'000'000U + static_cast<Tick>(now.tv_nsec);
 }
+
+inline Tick monotonic_nanoseconds() noexcept { return nanoseconds_on(CLOCK_MONOTONIC); }
 
 /// Linux lists the TSC as a clock source only while it finds it steady and in step across cores.
 PERFSCOPE_OUT_OF_LINE inline bool cycle_counter_is_trusted() noexcept {
@@ -67,17 +69,13 @@ class Timebase {
 
   /// In ticks. The least of a few tries, since an interrupt can fall in one. Not cold, so that it
   /// is compiled as the hot path is.
-  [[nodiscard]] PERFSCOPE_OUT_OF_LINE double cost_of_reading(bool drained = false) const noexcept {
+  [[nodiscard]] PERFSCOPE_OUT_OF_LINE double cost_of_reading() const noexcept {
     constexpr int readings = 64;  // Some counters advance only every few readings.
     Tick least = ~Tick{0};
     for (int attempt = 0; attempt < 3; ++attempt) {
       const Tick start = now();
       Tick end = start;
-      for (int i = 0; i < readings; ++i) {
-        if (drained) drain_pipeline();
-        end = now();
-        if (drained) drain_pipeline();
-      }
+      for (int i = 0; i < readings; ++i) end = now();
       if (end - start < least) least = end - start;
     }
     return static_cast<double>(least) / readings;

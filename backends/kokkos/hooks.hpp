@@ -95,7 +95,7 @@ inline void finalize() noexcept {
   end_regions_left_open();
   destroy_all_sections();
   if (Registry* const registry = process_registry()) {
-    registry->for_each_extension([](Extension& each) { each.wait(); });
+    for (Extension& each : registry->all_extensions()) each.wait();
   }
 }
 

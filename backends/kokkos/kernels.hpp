@@ -7,7 +7,9 @@
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/base/strings.hpp>
 #include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/begin_end.hpp>
 #include <string_view>
+#include <utility>
 
 #include "names.hpp"
 #include "tool.hpp"
@@ -26,7 +28,10 @@ struct ThreadState {
   Node* copy;  // The deep copy in progress. They do not nest.
   std::uint64_t copy_bytes;
   bool copy_is_on_host;
-  bool fenced;     // Since the last deep copy began.
+  bool copy_ran_kernel;  // As one between views that are not contiguous, or differ in layout, does.
+  bool fenced;           // Since the last deep copy began.
+  Node* wait_before_copy;
+  Tick wait_began;
   gpu::Call call;  // Kokkos does not launch a kernel from inside a device kernel's launch.
 };
 inline thread_local ThreadState thread_state{};
@@ -108,6 +113,8 @@ void begin_kernel(const char* label, std::uint32_t device, std::uint64_t* id) no
   *id = 0;
   if (thread == nullptr) return;
   const std::string_view text = TextView(label).text;
+  if (PERFSCOPE_UNLIKELY(thread_state.copy != nullptr) && text.substr(0, 12) == "Kokkos::View")
+    thread_state.copy_ran_kernel = true;
   if (runs_on_device(device)) {
     *id = begin_device_kernel(*thread, text, device, Which);
   } else {
@@ -117,12 +124,41 @@ void begin_kernel(const char* label, std::uint32_t device, std::uint64_t* id) no
   }
 }
 
+/// A blocking deep copy first waits for all earlier work, in a fence that Kokkos names so.
+inline bool precedes_copy(std::string_view fence) noexcept {
+  return thread_state.copy != nullptr && !thread_state.fenced &&
+         (matches("* pre *", fence) || matches("* before *", fence));
+}
+
+/// That wait is no part of the copy, so it goes beside it, and the copy begins when it ends.
+PERFSCOPE_OUT_OF_LINE inline void begin_wait_before_copy(std::string_view text,
+                                                         std::uint64_t& id) noexcept {
+  thread_state.fenced = true;
+  Thread* const thread = recording_thread();
+  if (thread == nullptr) return;
+  const Node& copy = *thread_state.copy;
+  thread_state.wait_before_copy =
+      find_or_add(*thread, {copy.outer, copy.parent, copy.team_level}, make_name(text, Kind::wait));
+  thread_state.wait_began = thread->registry->timebase.now();
+  id = reinterpret_cast<std::uintptr_t>(thread_state.wait_before_copy);
+}
+
+PERFSCOPE_OUT_OF_LINE inline void end_wait_before_copy() noexcept {
+  Node* const wait = std::exchange(thread_state.wait_before_copy, nullptr);
+  Thread* const thread = this_thread();
+  if (thread == nullptr || thread_state.copy == nullptr) return;
+  const Interval call{thread_state.wait_began, thread->registry->timebase.now()};
+  add_finished_call(*thread, wait, call);
+  delay_begin(thread_state.copy->calls, call.length());
+}
+
 /// Also ends a fence.
 inline void end_kernel(std::uint64_t id) noexcept {
   const auto timing = static_cast<Timing>(id & timing_bits);
   void* const address =
       reinterpret_cast<void*>(id & ~timing_bits);  // NOLINT(performance-no-int-to-ptr)
   if (address == nullptr) return;
+  if (PERFSCOPE_UNLIKELY(address == thread_state.wait_before_copy)) return end_wait_before_copy();
   if (timing == Timing::fenced) fence_everything();
   if (timing != Timing::events) return leave(*static_cast<Node*>(address));
   gpu::Call& call = *static_cast<gpu::Call*>(address);
@@ -133,7 +169,9 @@ inline void end_kernel(std::uint64_t id) noexcept {
 inline void begin_fence(const char* label, std::uint32_t, std::uint64_t* id) noexcept {
   const std::string_view text = TextView(label).text;
   const bool for_a_tool = thread_state.in_own_fence || text.substr(0, 15) == "Kokkos::Tools::";
-  *id = for_a_tool ? 0 : reinterpret_cast<std::uintptr_t>(enter_by_text(text, Kind::wait));
+  *id = 0;
+  if (!for_a_tool && precedes_copy(text)) return begin_wait_before_copy(text, *id);
+  if (!for_a_tool) *id = reinterpret_cast<std::uintptr_t>(enter_by_text(text, Kind::wait));
   thread_state.fenced = thread_state.fenced || !for_a_tool;
 }
 

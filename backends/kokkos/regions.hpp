@@ -138,10 +138,33 @@ inline void begin_copy(const CopySide& to, CopySide from, std::uint64_t bytes) n
   }
   // A view and its mirror are one on a host space. Kokkos reports that copy, but does not make it.
   thread_state.copy_bytes = to.data != nullptr && to.data == from.data ? 0 : bytes;
-  thread_state.fenced = false;
+  thread_state.fenced = thread_state.copy_ran_kernel = false;
   thread_state.copy_is_on_host = direction == Direction::host_to_host;
   copy_under_way = {to.data, is_fill ? nullptr : from.data, bytes};
   thread_state.copy = begin_call(*thread, node);
+}
+
+/// Kokkos reports a view's span, which for a strided one is far more than its elements.
+inline bool has_true_size() noexcept {
+  if (!thread_state.copy_ran_kernel) return true;
+  const Copy& copy = copy_under_way;
+  bool is_whole[2]{};
+  with_tables([&](const Tool::Tables& tables) {
+    for (const SpaceLedger& each : tables.ledgers) {
+      is_whole[0] = is_whole[0] || each.is_whole_allocation(copy.to, copy.bytes);
+      is_whole[1] =
+          is_whole[1] || (copy.from != nullptr && each.is_whole_allocation(copy.from, copy.bytes));
+    }
+  });
+  return is_whole[0] && is_whole[1];
+}
+
+inline void tag_once(Thread& thread, Node& node, std::string_view key,
+                     std::string_view value) noexcept {
+  const NodeAnnex* const annex = node.annex.owner_read();
+  const Tag* tag = annex != nullptr ? annex->tags.owner_read() : nullptr;
+  while (tag != nullptr && tag->key != key) tag = tag->next;
+  if (tag == nullptr) add_tag(thread, node, key, value);
 }
 
 inline void end_copy() noexcept {
@@ -150,12 +173,11 @@ inline void end_copy() noexcept {
   if (thread == nullptr) return;
   leave(*node);
   add_amount(*node, Amount::bytes, static_cast<double>(thread_state.copy_bytes));
+  if (!has_true_size()) tag_once(*thread, *node, "size", "unknown");
   offer_content(*thread, *node);
   if (thread_state.copy_is_on_host || thread_state.fenced) return;
   // With no fence in it, the copy may still be under way.
-  const NodeAnnex* const annex = node->annex.owner_read();
-  const Tag* const newest = annex != nullptr ? annex->tags.owner_read() : nullptr;
-  if (newest != nullptr && newest->key != "timing") add_tag(*thread, *node, "timing", "launch");
+  tag_once(*thread, *node, "timing", "launch");
 }
 
 }  // namespace detail::kokkos

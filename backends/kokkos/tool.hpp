@@ -111,6 +111,9 @@ class Tool final : public Extension {
   }
 
   PERFSCOPE_OUT_OF_LINE void add_notes(Profile& profile) override {
+    for (Region& region : profile.regions) {
+      if (region.tag("size") == "unknown") region.bytes.reset();
+    }
     const auto any = [&profile](bool (*is_so)(const Region&)) {
       return std::any_of(profile.regions.begin(), profile.regions.end(), is_so);
     };

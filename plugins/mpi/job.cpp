@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
-#include <perfscope/detail/process/control.hpp>
+#include <perfscope/core.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/process/report.hpp>
 #include <string>

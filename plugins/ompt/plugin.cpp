@@ -35,6 +35,7 @@ struct ThreadState : Attachment {
 };
 
 Teams* teams = nullptr;
+const void* runtime_module = nullptr;
 
 /// Null for a thread that has not been in a team that is followed.
 Thread* known_thread() noexcept { return thread_cache.thread != nullptr ? this_thread() : nullptr; }
@@ -58,19 +59,34 @@ Frame* push(Frame*& top, Arena& arena) noexcept {
 /// Without the probe, which is for the begins and ends of nodes.
 Tick now(const Thread& thread) noexcept { return thread.registry->timebase.now(); }
 
-Node* find_construct(Thread& thread, const void* address) noexcept {
+/// The runtime forks a team with no address inside each of a league's, and one of helpers from a
+/// thread of its own.
+bool is_runtimes_own(const void* address) noexcept {
+  return address == nullptr || (thread_cache.thread == nullptr && this_thread_id() != getpid() &&
+                                module_of(address) == runtime_module);
+}
+
+Node* find_construct(Thread& thread, const void* address, bool is_league) noexcept {
   const ConstantName name{
       {"", 0, mix(reinterpret_cast<std::uintptr_t>(address), 0), Kind::parallel}};
   Node* const node = find_child(thread, name);
   if (node == nullptr || !is_undescribed(*node)) return node;
   const Tick start = now(thread);
-  run_guarded([&] { set_alias(thread, *node, construct_name(address)); });
+  run_guarded([&] {
+    // A construct that ends the one around it returns straight into the runtime.
+    const char* const unnamed = is_league ? "(teams)" : "(nested)";
+    set_alias(thread, *node,
+              module_of(address) == runtime_module ? unnamed : construct_name(address));
+  });
   teams->naming.add(thread, {start, now(thread)}, "(naming constructs)");
   return node;
 }
 
 void begin_parallel(ompt_data_t*, const ompt_frame_t*, ompt_data_t* parallel, unsigned requested,
-                    int, const void* address) {
+                    int flags, const void* address) {
+  const bool is_league = (static_cast<unsigned>(flags) & ompt_parallel_league) != 0;
+  parallel->ptr = nullptr;
+  if (!is_league && is_runtimes_own(address)) return;
   Thread* const thread = recording_thread();
   ThreadState* const state = state_of(thread);
   Fork* const fork = state != nullptr ? push(state->fork, thread->arena) : nullptr;
@@ -83,7 +99,7 @@ void begin_parallel(ompt_data_t*, const ompt_frame_t*, ompt_data_t* parallel, un
   }
   fork->size = 0;
   fork->outer_member = state->member;
-  fork->node = begin_call(*thread, find_construct(*thread, address));
+  fork->node = begin_call(*thread, find_construct(*thread, address, is_league));
   Node* const parent = fork->node != nullptr ? fork->node : innermost_node();
   if (fork->parent != parent) fork->parent = parent;  // A write would cost every worker a miss.
 }
@@ -145,8 +161,17 @@ void get_lock(ompt_mutex_t, ompt_wait_id_t, const void*) {
   state->member->set_waiting(state->member->set_waiting(true, state->asked_for_lock), now(*thread));
 }
 
+void set_waiting(bool waiting) noexcept {
+  Thread* const thread = known_thread();
+  const ThreadState* const state = state_of(thread);
+  if (state != nullptr && state->member != nullptr)
+    state->member->set_waiting(waiting, now(*thread));
+}
+
 void create_task(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags, int,
                  const void*) {
+  // A wait for dependences is told as a task that is made, and complete when the wait ends.
+  if ((static_cast<unsigned>(flags) & ompt_task_taskwait) != 0) set_waiting(true);
   task->ptr =
       (static_cast<unsigned>(flags) & ompt_task_explicit) != 0 && recording_thread() != nullptr
           ? innermost_node()
@@ -154,29 +179,31 @@ void create_task(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags
 }
 
 /// A thread that runs a task inside a barrier is not waiting.
-void switch_task(ompt_data_t* prior, ompt_task_status_t, ompt_data_t* next) {
+void switch_task(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t* next) {
+  if (status == ompt_taskwait_complete) return set_waiting(false);
   Thread* const thread = next != nullptr ? known_thread() : nullptr;
   ThreadState* const state = state_of(thread);
   if (state == nullptr) return;
-  const auto set_waiting = [&](bool waiting) {
+  const auto switch_waiting = [&](bool waiting) {
     return state->member != nullptr && state->member->set_waiting(waiting, now(*thread));
   };
 
   if (const Suspended& last = *state->suspended; last.task == next) {
     adopt(*thread, last.adoption);
-    set_waiting(last.was_waiting);
+    switch_waiting(last.was_waiting);
     state->suspended = last.outer;
   } else if (Suspended* const frame =
                  next->ptr != nullptr ? push(state->suspended, thread->arena) : nullptr) {
     frame->task = prior;
     frame->adoption = thread->adoption;
-    frame->was_waiting = set_waiting(false);
+    frame->was_waiting = switch_waiting(false);
     adopt(*thread, {thread->current.owner_read(), static_cast<Node*>(next->ptr)});
   }
 }
 
 int initialize(ompt_function_lookup_t look_up, int, ompt_data_t*) {
   teams = find_extension<Teams>();
+  runtime_module = module_of(reinterpret_cast<const void*>(look_up));
   const auto set_callback = reinterpret_cast<ompt_set_callback_t>(look_up("ompt_set_callback"));
   if (teams == nullptr || set_callback == nullptr) return 0;
   const auto on = [set_callback](ompt_callbacks_t event, auto* callback) {

@@ -108,8 +108,7 @@ std::string readable(const std::string& symbol) {
 std::string look_up(const void* address) {
   Dl_info module{};
   link_map* map = nullptr;
-  if (address == nullptr ||
-      dladdr1(address, &module, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0)
+  if (dladdr1(address, &module, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0)
     return "(unknown)";
   const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - map->l_addr;
   // A call may be its function's last instruction.

@@ -56,17 +56,6 @@ struct OnHost : Sketch {
     solve.system = {100, 800ms, 790ms, 10ms, 1000, 0, 0, 10, 0, 0ms};
     return *solve.system;
   }
-
-  /// As two ranks, where `solve` takes `longest` on one and 800 ms on average.
-  void spread_over_ranks(Duration longest) {
-    merged_ranks = 2;
-    solve.host.total = solve.host.self = 1600ms;
-    solve.host.wall = longest;
-    perfscope::RankSpread& spread = solve.per_rank.emplace();
-    spread.max = spread.max_self = longest;
-    spread.mean = 800ms;
-    spread.slowest_in_self = 1;
-  }
 };
 
 struct OnDevice : Sketch {

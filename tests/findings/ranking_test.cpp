@@ -10,8 +10,8 @@ TEST(Ranking, KeepsTheFiveLargestGains) {
   run.launch.local_bytes = 512;
   run.kernel.host.first = 110ms;
   expect_found(run,
-               "transfers_dominate in copy, 450 ms; no_overlap in copy, 440 ms; pageable_copies in "
-               "copy, 225 ms; spills in kernel, 220 ms; low_occupancy in kernel, 147 ms");
+               "transfers_dominate in copy, 450 ms; no_overlap in copy, 440 ms; slow_first_call in "
+               "kernel, 106 ms; pageable_copies in copy; spills in kernel");
 }
 
 TEST(Ranking, PutsWhatHasNoGainLast) {
@@ -21,6 +21,14 @@ TEST(Ranking, PutsWhatHasNoGainLast) {
   const perfscope::Metadatum figure = perfscope::findings(run)[0].figures.at(0);
   EXPECT_EQ(figure.key, "first_ns");
   EXPECT_EQ(*figure.value.get_if<double>(), 152e6);
+}
+
+TEST(Ranking, PutsWhatDistortsTheRestFirst) {
+  OnHost run;
+  run.solve.host.first = 508ms;
+  run.unoptimised_files = 1;
+  run.preempted = 250ms;
+  expect_found(run, "shared_cores, 250 ms; unoptimised_build; slow_first_call in solve, 500 ms");
 }
 
 TEST(Ranking, AddsUpAFaultThatIsSmallInEachRegion) {
@@ -38,7 +46,7 @@ TEST(Ranking, SaysNothingOfAShortOrEmptyRun) {
   run.elapsed = 49ms;
   expect_healthy(run);
   run.elapsed = 50ms;
-  expect_found(run, "unoptimised_build, 25 ms");
+  expect_found(run, "unoptimised_build");
 }
 
 TEST(Ranking, TakesAnyDepth) {
@@ -52,7 +60,7 @@ TEST(Ranking, TakesAnyDepth) {
   run.regions.back().name = "deepest";
   run.regions.back().kind = Kind::wait;
   run.regions.back().host.self = 1s;
-  expect_found(run, "barriers in deepest, 1000 ms");
+  expect_found(run, "barriers in deepest");
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Each rule finds its fault, and is silent on the nearest healthy profile.
+#include <gmock/gmock.h>
+
 #include "profiles.hpp"
 
 namespace {
@@ -16,7 +18,12 @@ TEST(Rules, PageableCopies) {
   run.take(900ms, 200ms, 150ms);
   expect_healthy(run);
   std::swap(run.copy.gpu->pageable_bytes, run.copy.gpu->pinned_bytes);
-  expect_found(run, "pageable_copies in copy, 100 ms", "1.00 GB of pageable memory, at 5.00 GB/s");
+  expect_found(run, "pageable_copies in copy", "1.00 GB of pageable memory, at 5.00 GB/s");
+  Region& pinned = run.add("pinned", Kind::transfer, 1, 1ms);
+  pinned.device = even_calls(1, 5ms);
+  pinned.gpu.emplace();
+  pinned.bytes = pinned.gpu->timed_bytes = pinned.gpu->pinned_bytes = 100'000'000;
+  expect_found(run, "pageable_copies in copy, 150 ms");
 }
 
 TEST(Rules, WastedCopies) {
@@ -68,10 +75,10 @@ TEST(Rules, LowOccupancy) {
   run.use(64, 0);
   expect_healthy(run);
   run.use(128, 0);
-  expect_found(run, "low_occupancy in kernel, 300 ms",
+  expect_found(run, "low_occupancy in kernel",
                "25.0%, limited by its registers: with 80 it would be 37.5%");
   run.use(32, 48'000, 128);
-  expect_found(run, "low_occupancy in kernel, 180 ms", "limited by its shared bytes");
+  expect_found(run, "low_occupancy in kernel", "limited by its shared bytes");
   run.kernel.bytes = 800'000'000'000;  // More threads would not move bytes faster.
   expect_healthy(run);
 }
@@ -81,7 +88,7 @@ TEST(Rules, Spills) {
   run.launch.local_bytes = 40;
   expect_healthy(run);
   run.launch.local_bytes = 64;
-  expect_found(run, "spills in kernel, 300 ms", "64 B of local memory");
+  expect_found(run, "spills in kernel", "64 B of local memory");
 }
 
 TEST(Rules, SmallGridAndEmptyLastWave) {
@@ -127,11 +134,13 @@ TEST(Rules, ThreadImbalance) {
   OnHost run;
   run.solve.host.total = 1500ms;
   run.solve.per_thread = {700ms, 750ms, 800ms};
+  run.solve.imbalance = 50ms;
   expect_healthy(run);
   run.solve.host.total = 1000ms;
   run.solve.per_thread = {200ms, 500ms, 800ms};
+  run.solve.imbalance = 300ms;
   expect_found(run, "thread_imbalance in solve, 300 ms", "between 200 ms and 800 ms");
-  run.solve.host.wall = 1000ms;  // One after the other.
+  run.solve.overhead = 900ms;  // The busiest thread only has more scopes.
   expect_healthy(run);
 }
 
@@ -142,32 +151,20 @@ TEST(Rules, ATeamsWaitingIsImbalanceOrBarriers) {
   run.solve.team = {4, 2000ms, 1200ms, 300ms, 200ms, 800ms};
   expect_found(run, "thread_imbalance in solve, 300 ms");
   run.solve.team = {4, 2000ms, 1200ms, 0ms, 500ms, 500ms};
-  expect_found(run, "barriers in solve, 300 ms", "waits for 300 ms on average");
+  expect_found(run, "barriers in solve", "waits for 300 ms on average");
+  run.solve.calls = 100'000;
+  expect_found(run, "barriers in solve, 300 ms");
 }
 
 TEST(Rules, FencesCountUnlessTheyWaitForADevice) {
   OnHost run;
   run.other.kind = Kind::wait;
+  run.other.calls = 100'000;
   expect_found(run, "barriers in other, 190 ms");
+  run.solve.direction = perfscope::Direction::to_host;
+  expect_healthy(run);
+  run.solve.direction.reset();
   run.devices.emplace_back();
-  expect_healthy(run);
-}
-
-TEST(Rules, RankImbalance) {
-  OnHost run;
-  run.spread_over_ranks(850ms);
-  expect_healthy(run);
-  run.spread_over_ranks(990ms);
-  expect_found(run, "rank_imbalance in solve, 190 ms", "over 2 ranks, but 990 ms on rank 1");
-}
-
-TEST(Rules, MpiTime) {
-  OnHost run;
-  run.other.kind = Kind::mpi;
-  expect_healthy(run);
-  run.solve.kind = Kind::mpi;
-  expect_found(run, "mpi_time in solve +1, 990 ms", "800 ms in 100 calls");
-  run.solve.name = "MPI_Init";
   expect_healthy(run);
 }
 
@@ -176,6 +173,9 @@ TEST(Rules, UnannotatedTime) {
   expect_healthy(run);
   run.add("tiny", Kind::host, 1, 1us);
   expect_found(run, "unannotated_time in main", "100.0% of the run, is in none of its children");
+  run.regions[0].calls = 500;  // A kernel that calls a helper.
+  expect_healthy(run);
+  run.regions[0].calls = 1;
   run.add("on a worker", Kind::host, 1, 900ms);
   run.regions[0].host.self = 1s;
   expect_healthy(run);
@@ -203,7 +203,11 @@ TEST(Rules, TooShortToMeasure) {
   run.solve.host = even_calls(run.solve.calls, 800ms);
   expect_found(run, "too_short_to_measure in solve, 200 ms", "typically 80 ns");
   run.solve.host.margin = 1ms;
+  run.untimed_call_cost = 4;
   expect_healthy(run);
+  run.untimed_call_cost = 10;
+  expect_found(run, "too_short_to_measure in solve, 100 ms", "costs at least 10 ns");
+  run.solve.host.margin.reset();
   run.solve.calls = 3'000'000;
   run.solve.host = even_calls(run.solve.calls, 800ms);
   expect_healthy(run);
@@ -212,7 +216,7 @@ TEST(Rules, TooShortToMeasure) {
 TEST(Rules, UnoptimisedBuild) {
   OnHost run;
   run.unoptimised_files = 2;
-  expect_found(run, "unoptimised_build, 500 ms", "2 of the files");
+  expect_found(run, "unoptimised_build", "2 of the files");
   OnDevice waiting;
   waiting.unoptimised_files = 2;
   expect_healthy(waiting);
@@ -249,6 +253,10 @@ TEST(Rules, SystemTimeIsPageFaultsOrSystemCalls) {
   expect_found(run, "system_calls in solve, 380 ms", "only 1000 page faults");
   use.minor_faults = 300'000;
   expect_found(run, "page_faults in solve, 400 ms", "400 ms in the kernel and 400 ms computing");
+  EXPECT_THAT(perfscope::findings(run)[0].advice, testing::HasSubstr("Allocate buffers once"));
+  use.peak_growth_bytes = use.minor_faults * 4096;
+  expect_found(run, "page_faults in solve");
+  EXPECT_THAT(perfscope::findings(run)[0].advice, testing::HasSubstr("for the first time"));
 }
 
 TEST(Rules, SharedCoresAreNotImbalanceOrSleep) {

@@ -80,11 +80,10 @@ TEST(WhatIf, AFenceForTimedKernelsIsNotCountedTwice) {
   EXPECT_EQ(gains_in(run), without);
 }
 
-TEST(WhatIf, BalancesRanksAndCountsNestedMatchesOnce) {
+TEST(WhatIf, CountsNestedMatchesOnceAndLeavesOutOverhead) {
   OnHost run;
-  run.spread_over_ranks(990ms);
-  EXPECT_EQ(gains_in(run, {4, {"*"}, {}}),
-            "host_speed 750 ms; region 750 ms; perfect_balance 190 ms; ");
+  run.overhead = run.regions[0].overhead = 200ms;
+  EXPECT_EQ(gains_in(run, {4, {"*"}, {}}), "host_speed 600 ms; region 600 ms; ");
 }
 
 }  // namespace

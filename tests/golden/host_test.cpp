@@ -48,11 +48,7 @@ TEST_F(Golden, HostRun) {
 }
 
 TEST_F(Golden, SampledRun) {
-  // Sampling starts where calls are short beside a reading of the clock.
-  set_clock([] { return now += 10; });
-  perfscope::Config config;
-  config.sampling = true;
-  configure(config);
+  start_sampling();
   {
     PERFSCOPE_SCOPE("loop");
     for (std::uint64_t i = 0; i < 100'000; ++i) {

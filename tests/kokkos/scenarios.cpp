@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <map>
 #include <string>
+#include <thread>
 
 #include "program.hpp"
 
@@ -155,14 +156,34 @@ void copies() {
   report("too long", "Cuda", unreadable, "Host", b.data(), 1U << 30U);
 }
 
+void strided() {
+  const Kokkos::View<double**, Kokkos::LayoutRight> grid("grid", 100, 100);
+  Kokkos::deep_copy(Vector("halo", 100), Kokkos::subview(grid, Kokkos::ALL, 0));
+  Kokkos::deep_copy(Kokkos::subview(grid, Kokkos::ALL, 0), 1.0);
+  Kokkos::deep_copy(Vector("whole", 100), Vector("source", 100));
+}
+
+/// The fence before the copy waits for a kernel.
+void behind_kernel() {
+  std::uint64_t id = 0;
+  profiling::beginDeepCopy(profiling::make_space_handle("Host"), "to", &id,
+                           profiling::make_space_handle("Cuda"), "from", nullptr, 8);
+  Kokkos::Tools::beginFence("Kokkos::deep_copy: pre copy fence", cuda_instance, &id);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  Kokkos::Tools::endFence(id);
+  profiling::endDeepCopy();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)()> scenarios{
-      {"everything", everything},       {"unlabelled", unlabelled}, {"sections", sections},
-      {"failed_copies", failed_copies}, {"workers", workers},       {"extra_pop", extra_pop},
-      {"missing_pop", missing_pop},     {"devices", devices},       {"copies", copies},
-      {"special", special_scenario}};
+      {"everything", everything},   {"unlabelled", unlabelled},
+      {"sections", sections},       {"failed_copies", failed_copies},
+      {"workers", workers},         {"extra_pop", extra_pop},
+      {"missing_pop", missing_pop}, {"devices", devices},
+      {"copies", copies},           {"special", special_scenario},
+      {"strided", strided},         {"behind_kernel", behind_kernel}};
   in_own_scope("main", [&] {
     const Kokkos::ScopeGuard kokkos(argc, argv);
     scenarios.at(argv[1])();

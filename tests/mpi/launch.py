@@ -50,4 +50,7 @@ def running(*parts, **variables):
             yield launcher
         finally:
             launcher.terminate()
-            launcher.stderr.read()
+            try:
+                launcher.communicate(timeout=5)
+            except subprocess.TimeoutExpired:  # Open MPI 4's launcher can hang as it ends a job.
+                launcher.kill()

@@ -68,6 +68,7 @@ class RandomProfiles {
     Profile profile = empty_rank(rank);
     profile.elapsed = time();
     profile.outside = maybe(time());
+    profile.overhead = maybe(time());
     detail::metadatum(profile.metadata, "program").set("app");
     if (below(8) > 0) detail::metadatum(profile.metadata, "host").set(word());
     if (coin()) detail::metadatum(profile.metadata, "mixed").set(-static_cast<double>(below(2)));
@@ -115,6 +116,8 @@ class RandomProfiles {
 
   void fill(Region& region) {
     region.iteration = coin();
+    region.overhead = maybe(time());
+    region.imbalance = maybe(time());
     region.open_calls = below(2);
     region.host.wall = maybe(region.host.total);
     region.host.wall_is_estimate = coin();

@@ -33,13 +33,16 @@ TEST(RankReport, PointsAtTheSlowRankAndNotAtThoseThatWait) {
   using testing::ContainsRegex;
   const std::string report = report_of_job(900);
   EXPECT_THAT(report, ContainsRegex("step > work +300 ns +450 ns +900 ns +3 +4\n"));
-  EXPECT_THAT(report, ContainsRegex("Rank 3 is furthest behind, in step > work: 900 ns of self"));
-  EXPECT_THAT(report, ContainsRegex("\nstep +55.0% +\\*2.20 us\n"));
-  EXPECT_THAT(report, ContainsRegex("step > MPI_Allreduce +\\*2.20 us +32 B\n"));
+  EXPECT_THAT(report, ContainsRegex("all but MPI. +300 ns +450 ns +900 ns +3 +4\n"));
 }
 
-TEST(RankReport, BlamesNobodyForASmallDifference) {
-  EXPECT_THAT(report_of_job(310), testing::Not(testing::HasSubstr("behind")));
+TEST(RankReport, ShowsMeansOverRanksThatAddUp) {
+  using testing::ContainsRegex;
+  const std::string report = report_of_job(900);
+  EXPECT_THAT(report, ContainsRegex("\n  work +450 ns +45.0% "));
+  EXPECT_THAT(report, ContainsRegex("\n  MPI_Allreduce +550 ns +55.0% "));
+  EXPECT_THAT(report, ContainsRegex("\nstep +55.0% +550 ns\n"));
+  EXPECT_THAT(report, ContainsRegex("step > MPI_Allreduce +550 ns +32 B\n"));
 }
 
 }  // namespace

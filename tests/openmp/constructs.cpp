@@ -1,6 +1,7 @@
 // Small OpenMP programs in one, picked by the first argument.
 #include <omp.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <fstream>
@@ -98,12 +99,49 @@ void reading() {
   std::printf("%ld %ld\n", between - before, bytes_read() - between);
 }
 
+/// One thread runs a task that ends only when the other has waited for it for a while.
+void dependences() {
+  int result = 0;
+  std::atomic<bool> started = false;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp task depend(out : result) shared(result, started)
+    {
+      started = true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      ++result;
+    }
+    while (!started) std::this_thread::yield();
+#pragma omp task if (false) depend(in : result) shared(result)
+    ++result;
+  }
+}
+
+void league() {
+#pragma omp teams num_teams(2) thread_limit(1)
+  std::this_thread::yield();
+}
+
+/// With clang, the runtime starts a team of helpers for this task.
+void helpers() {
+  int done = 0;
+#pragma omp target nowait map(done)
+  ++done;
+#pragma omp taskwait
+#pragma omp parallel num_threads(2)
+  call("work");
+}
+
 }  // namespace physics
 
 int main(int, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)()> scenarios{{"uneven", [] { physics::uneven(3); }},
                                                     {"nested", physics::nested},
                                                     {"turns", physics::turns},
+                                                    {"dependences", physics::dependences},
+                                                    {"league", physics::league},
+                                                    {"helpers", physics::helpers},
                                                     {"reading", physics::reading},
                                                     {"two_forkers", physics::two_forkers},
                                                     {"tasks", physics::tasks}};

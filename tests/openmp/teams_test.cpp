@@ -41,6 +41,43 @@ TEST_F(Teams, WorkersLandUnderTheScopeOfEachFork) {
   EXPECT_EQ(region_at({"main", "work"}).threads, 3U);
 }
 
+TEST_F(Teams, CountAsThreadsEvenWithNoScopeInThem) {
+  PERFSCOPE_SCOPE("loop");
+  int sum = 0;
+#pragma omp parallel num_threads(3) reduction(+ : sum)
+  ++sum;
+#ifdef __clang__
+  GTEST_SKIP() << "libomp's idle workers are told apart only by its OMPT plugin.";
+#endif
+  const perfscope::Profile profile = perfscope::snapshot();
+  EXPECT_EQ(*profile.find_metadata<std::uint64_t>("threads"), 3U);
+}
+
+TEST_F(Teams, EachMeasurementHasOnlyItsOwnCallsBesideAnotherThread) {
+  std::promise<void> ready;
+  std::promise<void> done;
+  std::thread logger([&] {
+    call("log", 1);
+    ready.set_value();
+    done.get_future().wait();
+  });
+  ready.get_future().wait();
+  for (int run = 0; run < 4; ++run) {
+    const perfscope::Profile profile = perfscope::measure([run] {
+      PERFSCOPE_SCOPE("solve");
+      if (run < 3) fork_team();
+      pass(1);
+    });
+    CallCounts expected{{"solve", 1}};
+    if (run < 3) expected["solve/work"] = 3;
+    EXPECT_EQ(calls_by_path(profile), expected);
+    EXPECT_THAT(profile.unattributed, testing::IsEmpty());
+  }
+  done.set_value();
+  logger.join();
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"log", 1}}));
+}
+
 TEST_F(Teams, NeedNoScopeOnTheForkingThread) {
   fork_team();
   perfscope::reset();

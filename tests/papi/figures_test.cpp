@@ -8,7 +8,7 @@ namespace {
 TEST(CounterList, IgnoresCaseSpacesAndRepeats) {
   EXPECT_THAT(perfscope::detail::counter_list(
                   " papi_tot_ins ,, PERF::page-faults\r\n,PAPI_TOT_INS Cache  perf::cs:U=1:K"),
-              testing::ElementsAre("PAPI_TOT_INS", "perf::PAGE-FAULTS", "CACHE", "perf::CS:u=1:k"));
+              testing::ElementsAre("papi_tot_ins", "PERF::page-faults", "Cache", "perf::cs:U=1:K"));
 }
 
 TEST(CounterFigures, AppearWhereTheirEventsDoAndEstimatesAreMarked) {

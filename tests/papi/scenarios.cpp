@@ -121,6 +121,40 @@ void late() {
   if (errno != EDOM) std::exit(1);
 }
 
+/// For some milliseconds of the thread's own time.
+void compute(const std::string& name, int milliseconds) {
+  const auto now = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
+  };
+  PERFSCOPE_SCOPE(name);
+  for (const auto end = now() + milliseconds; now() < end;) {
+  }
+}
+
+void long_run() {
+  compute("long", 1500);
+  for (int i = 0; i < 3; ++i) compute("late " + std::to_string(i), 100);
+  compute("brief", 1);
+}
+
+void around_team() {
+  compute("alone", 60);
+  PERFSCOPE_SCOPE("solver");
+#pragma omp parallel num_threads(2)
+  compute("loop", 30);
+}
+
+void own_hardware_events() {
+  region("before", 1);
+  int set = PAPI_NULL;
+  PAPI_create_eventset(&set);
+  if (PAPI_add_named_event(set, "PAPI_BR_INS") != PAPI_OK || PAPI_start(set) != PAPI_OK)
+    std::exit(1);
+  compute("shared", 100);
+}
+
 void as_nobody() {
   if (geteuid() == 0 && setuid(65534) != 0) std::exit(1);
   region("region", 100);
@@ -138,6 +172,9 @@ int main(int, char** argv) {  // NOLINT(bugprone-exception-escape)
                                                     {"restarts", restarts},
                                                     {"forks", forks},
                                                     {"late", late},
+                                                    {"long_run", long_run},
+                                                    {"around_team", around_team},
+                                                    {"own_hardware_events", own_hardware_events},
                                                     {"as_nobody", as_nobody}};
   scenarios.at(argv[1])();
 }

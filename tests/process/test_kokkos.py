@@ -222,3 +222,19 @@ def test_a_timeline_shows_the_inspecting():
 def test_values_without_the_component():
     [warning] = scenario("in_process", "copies", PERFSCOPE_VALUES="1").warnings
     assert "the values component is not built in" in warning
+
+
+def test_a_strided_copy_or_fill_does_not_count_its_span():
+    scenario("plain", "strided")
+    found = regions()
+    assert found["halo <- grid"]["bytes"] is None
+    assert "bytes" not in found["grid <- Scalar"]
+    assert found["whole <- source"]["bytes"] == 800
+
+
+def test_waiting_for_earlier_kernels_is_no_part_of_a_copy():
+    scenario("plain", "behind_kernel")
+    wait = regions()["Kokkos::deep_copy: pre copy fence"]["host"]["total_ns"]
+    assert wait >= 200e6
+    assert regions()["to <- from"]["host"]["total_ns"] < wait / 2
+    assert "barriers" not in [finding["rule"] for finding in load()["findings"]]

@@ -103,3 +103,15 @@ def test_waiting_for_a_lock_is_not_work():
     assert construct["team"]["busy_ns"] >= 59 * MS
     assert construct["team"]["least_busy_ns"] >= 19 * MS
     assert construct["team"]["waiting_ns"] > 0
+
+
+def test_waiting_for_a_dependence_is_not_work():
+    [construct] = profile(PLAIN, "dependences").values()
+    assert construct["team"]["least_busy_ns"] < construct["team"]["most_busy_ns"] / 2
+
+
+@pytest.mark.parametrize("name", ["league", "helpers"])
+def test_the_runtimes_own_teams_are_not_the_programs(name):
+    [construct] = profile(PLAIN, name).values()
+    assert construct["name"] in (f"physics::{name}", "(teams)")
+    assert construct["team"]["threads"] == 2

@@ -173,3 +173,37 @@ def test_the_kokkos_plugin_counts():
     arguments = "--kokkos-tools-args=output=run.json counters=perf::TASK-CLOCK"
     run(program, "everything", arguments, **plugin, **NEWER_LIBPFM)
     assert by_path(load())["solve", "fill"]["counters"]["perf::TASK-CLOCK"] > 0
+
+
+def simulated(name, events, counters):
+    """The counts of each region on a simulated CPU, where every event occurs once a nanosecond."""
+    needs(FAULTS)
+    pmu = {"LD_PRELOAD": str(BUILD / "tests/papi/libsimulated_pmu.so"), "COUNTERS": str(counters)}
+    counting(name, events, LIBPFM_FORCE_PMU="amd64_fam19h_zen3", **pmu)
+    return {region["name"]: region for region in load()["regions"]}
+
+
+def test_multiplexed_counts_keep_their_error_late_in_a_run_or_are_null():
+    found = simulated("long_run", "ipc", counters=1)
+    for number in range(3):
+        assert found[f"late {number}"]["counters"]["PAPI_TOT_INS"] == pytest.approx(100e6, rel=0.2)
+    assert found["brief"]["counters"]["PAPI_TOT_INS"] is None
+
+
+def test_a_scope_around_a_team_has_no_rate():
+    found = simulated("around_team", "flops", counters=4)
+    assert found["solver"]["tags"] == {"counted": "one thread"}
+    assert [name for name in found if "counted_flops_per_second" in found[name]] == [
+        "alone",
+        "loop",
+    ]
+
+
+def test_perfscope_gives_way_to_the_programs_own_events():
+    found = simulated("own_hardware_events", "ipc", counters=2)
+    assert found["shared"]["counters"]["PAPI_TOT_CYC"] == pytest.approx(100e6, rel=0.2)
+
+
+def test_the_mpi_and_ompt_plugins_bring_papi():
+    for plugin in (BUILD / "plugins").rglob("libperfscope_*.so"):
+        assert "libpapi" in run("readelf", "--dynamic", plugin).stdout, plugin

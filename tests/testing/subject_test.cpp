@@ -51,14 +51,24 @@ TEST_F(HostChecks, AllowForSlowCallsThatSamplingMissed) {
   perfscope::Profile profile = solve();
   const std::size_t id = profile.find({"solve", "assemble"})->id;
   profile.regions[id].host.margin = 100ns;
-  const auto undecided = Gives(perfscope::Verdict::inconclusive, "and 8.00 us");
+  const auto undecided = Gives(perfscope::Verdict::inconclusive, "and 2.30 us");
   const perfscope::Subject assemble = that(profile, {"solve", "assemble"});
-  EXPECT_THAT(assemble.time().at_most(8us), Passes());
-  EXPECT_THAT(assemble.time().at_most(3us), undecided);
-  EXPECT_THAT(assemble.time().at_most(1us), Fails("between 2.00 us"));
-  EXPECT_THAT(assemble.time().at_least(2us), Passes());
-  EXPECT_THAT(assemble.longest_call().at_most(1us), undecided);
-  EXPECT_FALSE(assemble.share().at_most(Percent{50}));
+  EXPECT_THAT(assemble.time().at_most(2300ns), Passes());
+  EXPECT_THAT(assemble.time().at_most(2200ns), undecided);
+  EXPECT_THAT(assemble.time().at_most(1us), Fails("between 1.90 us"));
+  EXPECT_THAT(assemble.time().at_least(1900ns), Passes());
+  EXPECT_THAT(assemble.longest_call().at_most(2us), undecided);
+  EXPECT_FALSE(assemble.p99().at_most(2us));
+  EXPECT_FALSE(assemble.share().at_most(Percent{27}));
+}
+
+TEST_F(HostChecks, DoNotPassOnARegionThatAnUnknownThreadCalledToo) {
+  perfscope::Profile profile = solve();
+  profile.unattributed = {"assemble", "log"};
+  EXPECT_THAT(that(profile, {"solve", "assemble"}).calls().at_least(1),
+              Gives(perfscope::Verdict::inconclusive, "neither started"));
+  EXPECT_THAT(that(profile, {"log"}).calls().equals(0), Fails("neither started"));
+  EXPECT_THAT(that(profile, {"solve"}).calls().equals(1), Passes());
 }
 
 TEST_F(HostChecks, ShowAShareAmongItsSiblingsOnly) {
@@ -105,7 +115,9 @@ TEST_F(HostChecks, BoundCounters) {
   profile.estimated_counters = {"CYC"};
   const perfscope::Subject subject = that(profile, {"solve"});
   EXPECT_THAT(subject.counter("INS").at_most(500), Passes(": 500"));
-  EXPECT_THAT(subject.counter("CYC").at_most(899), Fails("an estimated 900"));
+  EXPECT_THAT(subject.counter("CYC").at_most(700), Fails("an estimated 900"));
+  EXPECT_THAT(subject.counter("CYC").at_most(901),
+              Gives(perfscope::Verdict::inconclusive, "between 720 and 1080"));
   EXPECT_THAT(subject.counter("L3").at_most(1), Fails("not counted"));
   EXPECT_THAT(subject.counter("other").at_most(1), Fails("not counted"));
 }

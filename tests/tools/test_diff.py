@@ -1,6 +1,7 @@
 """`perfscope diff` on made-up runs with seeded noise."""
 
 import json
+import re
 from pathlib import Path
 from random import Random
 
@@ -174,3 +175,31 @@ def test_mpi_start_up_decides_no_gate_and_other_ways_of_running_are_named():
     text = " ".join(perfscope("diff", "base.json", "new.json").stdout.split())
     assert "leave out MPI's start-up" in text
     assert "the number of threads was 1, and is now 2" in text
+
+
+def test_a_proven_speed_up_is_the_headline():
+    random = Random(1)
+    folders = write_runs("base", {"a": 100}, random), write_runs("new", {"a": 50}, random)
+    assert re.match(
+        r"Faster: the whole run is [12]\.\d\dx as fast", perfscope("diff", *folders).stdout
+    )
+    assert "Faster" not in perfscope("diff", "base", "base").stdout
+
+
+def test_runs_with_other_inputs_are_pointed_out():
+    write("base/1.json", {"a": 100}, grid=64, arguments_hash="0001", build_id="aa")
+    write("base/2.json", {"a": 100}, grid=64, arguments_hash="0001", build_id="bb")
+    write("new.json", {"a": 100}, grid=128, arguments_hash="0002")
+    notes = " ".join(as_json("diff", "base", "new.json")["notes"])
+    for words in (
+        "different arguments",
+        "grid was 64, and is now 128",
+        "base had different builds",
+    ):
+        assert words in notes
+    write("two.json", {"a": 50}, grid=128, threads=2)
+    write("one.json", {"a": 100}, grid=64, threads=1)
+    assert (
+        "the runs differ in grid"
+        in perfscope("scaling", "one.json", "two.json", "--by", "threads").stdout
+    )

@@ -52,7 +52,8 @@ def test_the_flat_list_tells_enqueueing_from_device_time():
     profile = json.loads(GPU.read_text())
     by_name(profile)["inputs"]["host"]["wall_ns"] = 900 * MS
     lines = perfscope("report", save("run.json", profile), "--flat").stdout.splitlines()
-    assert lines[3].split()[:6] == ["inputs", "[to", "device]", "(enqueueing)", "900", "ms"]
+    words = lines[3].split()
+    assert words[:4] + words[7:9] == ["inputs", "[to", "device]", "(enqueueing)", "900", "ms"]
     assert lines[4].split()[:4] == ["price", "[kernel]", "159", "ms"]
 
 

@@ -1,3 +1,6 @@
+#include <sys/prctl.h>
+
+#include <future>
 #include <stdexcept>
 #include <thread>
 
@@ -24,22 +27,63 @@ TEST_F(Measure, RootsPathsAtTheCallableAndStaysOutOfTheProcessProfile) {
   EXPECT_EQ(region_at({"outer"}).host.self, 50ns);
 }
 
-TEST_F(Measure, HasItsWorkersButNoOtherThread) {
-  const perfscope::Profile profile = perfscope::measure([] {
+TEST_F(Measure, HasTheThreadsThatItStartsWhileItLasts) {
+  std::promise<void> first_call;
+  std::promise<void> ended;
+  std::thread outlasting;
+  const perfscope::Profile profile = perfscope::measure([&] {
+    PERFSCOPE_SCOPE("outer");
     std::thread([parent = perfscope::current()] {
       const perfscope::Scope scope("worker", parent);
     }).join();
-    std::thread([] { call("unrelated"); }).join();
+    for (int i = 0; i < 3; ++i)
+      std::thread([] { std::thread([] { call("grandchild"); }).join(); }).join();
+    outlasting = std::thread([&] {
+      call("early");
+      first_call.set_value();
+      ended.get_future().wait();
+      call("late");
+    });
+    first_call.get_future().wait();
   });
-  EXPECT_EQ(calls_by_path(profile), (CallCounts{{"worker", 1}}));
-  EXPECT_EQ(calls_by_path(), (CallCounts{{"unrelated", 1}}));
+  ended.set_value();
+  outlasting.join();
+  EXPECT_EQ(calls_by_path(profile),
+            (CallCounts{{"outer", 1}, {"outer/worker", 1}, {"grandchild", 3}, {"early", 1}}));
+  EXPECT_THAT(profile.unattributed, testing::IsEmpty());
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"late", 1}}));
+}
+
+TEST_F(Measure, NamesWhatOlderThreadsAndTheirChildrenCalledMeanwhile) {
+  std::promise<void> ready;
+  std::promise<void> go;
+  std::thread pool([&] {
+    call("before", 5);
+    ready.set_value();
+    go.get_future().wait();
+    call("task");
+    std::thread([] { call("its child"); }).join();
+  });
+  ready.get_future().wait();
+  const perfscope::Profile profile = perfscope::measure([&] {
+    go.set_value();
+    pool.join();
+  });
+  EXPECT_THAT(profile.regions, testing::IsEmpty());
+  EXPECT_THAT(profile.unattributed, testing::UnorderedElementsAre("task", "its child"));
+}
+
+TEST_F(Measure, LeavesTheTimerSlackAsItWas) {
+  const int before = prctl(PR_GET_TIMERSLACK);
+  static_cast<void>(perfscope::measure([] { static_cast<void>(perfscope::measure([] {})); }));
+  EXPECT_EQ(prctl(PR_GET_TIMERSLACK), before);
 }
 
 TEST_F(Measure, UsesTheSameMemoryAgainAndShowsNothingOfTheLastTime) {
   const auto nodes = [] {
     std::size_t count = 0;
-    perfscope::detail::process_registry()->for_each_thread(
-        [&](const auto& thread) { count += thread.node_count.load(); });
+    for (const auto& thread : perfscope::detail::process_registry()->threads())
+      count += thread.node_count.load();
     return count;
   };
   std::size_t after_first = 0;

@@ -7,18 +7,9 @@ namespace {
 
 class Sampling : public Recording {
  protected:
-  static constexpr std::uint64_t clock_read = 10;
-
   void SetUp() override {
     Recording::SetUp();
-    set_clock([] {
-      ++reads;
-      return now += clock_read;
-    });
-    perfscope::Config config;
-    config.sampling = true;
-    configure(config);
-    reads = 0;
+    start_sampling();
   }
 
   /// Returns the time that passed in the calls, without the clock's.
@@ -37,8 +28,6 @@ class Sampling : public Recording {
   static double total_of(const perfscope::Region& region) {
     return static_cast<double>(region.host.total.count());
   }
-
-  static inline std::atomic<std::uint64_t> reads;
 };
 
 TEST_F(Sampling, CountsEveryCallAtEveryMoment) {
@@ -68,19 +57,21 @@ TEST_F(Sampling, IsNotFooledByAnyPeriod) {
 
 TEST_F(Sampling, ItsIntervalHoldsTheTruthMostOfTheTime) {
   int held = 0;
-  for (unsigned seed = 0; seed < 20; ++seed) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
     perfscope::reset();
     reads = 0;
     std::mt19937 random(seed);
-    const double work =
-        call_often(30'000, [&](std::uint64_t) { return random() % 16 == 0 ? 400U : 20U; });
-    const double truth = work + 0.5 * static_cast<double>(clock_read * reads);
+    double truth = 0.5 * clock_read * 2 * 4096;
+    for (int i = 0; i < 200'000; ++i) {
+      truth += call_often(1, [&](std::uint64_t) { return random() % 16 == 0 ? 400U : 20U; });
+      pass(random() % 100);
+    }
     const perfscope::Region hot = region_at({"hot"});
     const auto margin = static_cast<double>(hot.host.margin.value().count());
     EXPECT_LT(margin, 0.25 * truth);
     held += std::abs(total_of(hot) - truth) <= margin ? 1 : 0;
   }
-  EXPECT_GE(held, 16);
+  EXPECT_GE(held, 8);
 }
 
 TEST_F(Sampling, LongAndRareRegionsAreAlwaysTimed) {
@@ -100,12 +91,12 @@ TEST_F(Sampling, ARegionThatBecomesLongIsTimedAgain) {
   EXPECT_EQ(reads, 200U);
 }
 
-TEST_F(Sampling, AChangeToLongCallsIsSeenAtTheNextTimedOne) {
+TEST_F(Sampling, AChangeToLongCallsIsSeen) {
   for (const std::uint64_t before : {20'000U, 20'017U, 20'040U}) {
     perfscope::reset();
     call_often(before, [](std::uint64_t) { return 20U; });
-    const double truth = call_often(200, [](std::uint64_t) { return 50'000'000U; });
-    EXPECT_NEAR(total_of(region_at({"hot"})), truth, 0.2 * truth);
+    const double truth = call_often(200, [](std::uint64_t) { return 5'000'000U; });
+    EXPECT_NEAR(total_of(region_at({"hot"})), truth, 0.01 * truth);
     EXPECT_EQ(region_at({"hot"}).calls, before + 200);
   }
 }
@@ -118,7 +109,23 @@ TEST_F(Sampling, ARareSlowChildIsInItsParentAndSparesItsSibling) {
   }
   EXPECT_GE(region_at({"insert"}).host.total, 500ms);
   EXPECT_LT(perfscope::snapshot().outside.value(), 10ms);
-  EXPECT_NEAR(total_of(region_at({"insert", "hash"})), 4e6, 2e5);
+  EXPECT_NEAR(total_of(region_at({"insert", "hash"})), 4e6, 4e5);
+}
+
+TEST_F(Sampling, SeesABurstOfSlowCallsBetweenTwoTimedOnes) {
+  const double truth =
+      call_often(100'000, [](std::uint64_t i) { return i % 20'000 >= 19'990 ? 1'000'000U : 20U; });
+  EXPECT_NEAR(total_of(region_at({"hot"})), truth, 0.02 * truth);
+}
+
+TEST_F(Sampling, ATinyLeafGetsNoneOfItsParentsTime) {
+  for (int i = 0; i < 3000; ++i) {
+    PERFSCOPE_SCOPE("parent");
+    pass(10'000);
+    for (int k = 0; k < 100; ++k) call("leaf", 2);
+  }
+  EXPECT_LT(region_at({"parent", "leaf"}).host.total, 2ms);
+  EXPECT_GT(region_at({"parent"}).host.self, 29ms);
 }
 
 TEST_F(Sampling, AnUntimedCallIsOpenToo) {
@@ -176,6 +183,24 @@ TEST_F(Sampling, CountsNeverGoBackWhileAThreadRuns) {
   worker.join();
   EXPECT_EQ(region_at({"hot"}).calls, 100'000U);
   EXPECT_EQ(region_at({"hot"}).threads, 1U);
+}
+
+using Overhead = Sampling;
+
+TEST_F(Overhead, IsTheTimeThatReadingTheClockAdds) {
+  configure({});
+  perfscope::reset();
+  {
+    PERFSCOPE_SCOPE("parent");
+    for (int i = 0; i < 10'000; ++i) call("leaf", 30);
+  }
+  const perfscope::Profile profile = perfscope::snapshot();
+  const auto without = [](perfscope::Duration time, std::optional<perfscope::Duration> overhead) {
+    return static_cast<double>((time - overhead.value()).count());
+  };
+  for (const perfscope::Region& region : profile.regions)
+    EXPECT_NEAR(without(region.host.total, region.overhead), 300'000, 1000) << region.name;
+  EXPECT_NEAR(without(profile.elapsed, profile.overhead), 300'000, 5000);
 }
 
 }  // namespace

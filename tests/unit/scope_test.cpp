@@ -139,7 +139,8 @@ TEST_F(Scopes, WorkInThreadLocalDestructors) {
 TEST_F(Scopes, FinishedThreadsAreKeptAndTheirMemoryReused) {
   const auto states = [] {
     int count = 0;
-    perfscope::detail::process_registry()->for_each_thread([&](const auto&) { ++count; });
+    for (const auto& each [[maybe_unused]] : perfscope::detail::process_registry()->threads())
+      ++count;
     return count;
   };
   std::thread([] { call("job", 10); }).join();

@@ -1,3 +1,4 @@
+#include <perfscope/exporters/json.hpp>
 #include <perfscope/exporters/text.hpp>
 #include <sstream>
 #include <thread>
@@ -85,6 +86,21 @@ TEST_F(Report, FitsAnyWidthWhateverTheNames) {
     EXPECT_EQ(std::count(report.begin(), report.end(), 'x'), 500);
     EXPECT_THAT(report, testing::HasSubstr("[41] x"));
   }
+}
+
+struct KeyChecker {
+  template <class T>
+  void operator()(const char* key, const T&, perfscope::detail::Presence = {}) const {
+    EXPECT_EQ(perfscope::detail::key_of_topic(key), std::string("_") + key);
+  }
+};
+
+TEST(JsonKeys, APluginsTopicTakesNoBuiltInOne) {
+  const KeyChecker check;
+  const perfscope::Region any;
+  perfscope::detail::Fields<perfscope::Region>::each(check, any);
+  each_derived(check, any, perfscope::detail::SubtreeTotals());
+  EXPECT_EQ(perfscope::detail::key_of_topic("heap"), "heap");
 }
 
 }  // namespace

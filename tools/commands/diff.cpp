@@ -23,6 +23,7 @@ class DiffCommand : public Command {
     gate_.outputs.check(list_files({base_, next_}));
     gate_.read(list_files({base_}), gate_.diff.base);
     gate_.read(list_files({next_}), gate_.diff.next);
+    leave_out_preemption(gate_.diff);
     judge(gate_.diff);
     return gate_.report();
   }

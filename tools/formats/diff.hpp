@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <string>
 
@@ -82,6 +83,24 @@ inline void explain_bigger_gpu(const Runs& one, const Runs& other, Quote quote, 
   }
 }
 
+/// The whole run's proven speed-up, or else the largest of a region's. Empty if there is none.
+inline std::string speed_up_sentence(const Diff& diff, Quote quote) {
+  if (!diff.knows_noise() || diff.verdict == Verdict::fail) return {};
+  std::optional<std::size_t> best;
+  for (std::size_t id = 0; id < diff.regions.size(); ++id) {
+    const Difference& region = diff.regions[id];
+    if (region.change == Change::slower && best != Alignment::whole_run) return {};
+    if (region.change != Change::faster || region.next <= 0 || best == Alignment::whole_run)
+      continue;
+    if (!best || region.growth() < diff.regions[*best].growth()) best = id;
+  }
+  if (!best) return {};
+  return fmt::format(
+      "Faster: {} is {:.2f}x as fast.",
+      best == Alignment::whole_run ? "the whole run" : label_of(diff.tree, *best, quote),
+      diff.regions[*best].base / diff.regions[*best].next);
+}
+
 inline std::string verdict_sentence(const Diff& diff) {
   if (!diff.settings.threshold) return {};
   const std::string threshold = fmt::format("{:g}%", 100 * *diff.settings.threshold);
@@ -127,6 +146,53 @@ inline Words summary_of(const Diff& diff, Quote quote) {
   return sentences;
 }
 
+/// Whether runs that are taken for repeats of each other differ in a condition that perfscope
+/// records.
+inline void note_mixed_runs(const Runs& runs, std::string_view which, Words& notes) {
+  for (const auto& [key, what] : {std::pair("build_id", "builds"),
+                                  {"arguments_hash", "arguments"},
+                                  {"threads", "numbers of threads"},
+                                  {"ranks", "numbers of ranks"}}) {
+    if (values_in(runs, key).size() > 1)
+      notes.push_back(
+          fmt::format("The runs {} had different {}. Are some left from earlier?", which, what));
+  }
+}
+
+inline void note_conditions(const Diff& diff, Quote quote, Words& notes) {
+  const std::map<std::string, const char*> known{{"cpu", "on different hardware: the CPU"},
+                                                 {"gpu", "on different hardware: the GPU"},
+                                                 {"threads", "differently: the number of threads"},
+                                                 {"ranks", "differently: the number of ranks"}};
+  const auto shown = [quote](std::set<std::string> values) {
+    if (values.erase("") > 0) values.insert("none recorded");
+    return quote(listed(values));
+  };
+  std::map<std::string, std::string> all = diff.base.front().conditions;
+  all.insert(diff.next.front().conditions.begin(), diff.next.front().conditions.end());
+  constexpr std::size_t most = 8;
+  std::size_t others = 0;
+  for (const auto& [key, value] : all) {
+    const std::set<std::string> before = values_in(diff.base, key);
+    const std::set<std::string> now = values_in(diff.next, key);
+    if (before == now || key == "build_id") continue;
+    if (key == "arguments_hash") {
+      if (before.count("") + now.count("") == 0)
+        notes.emplace_back("The two sides ran with different arguments.");
+    } else if (known.count(key) > 0) {
+      notes.push_back(fmt::format("The two sides ran {} was {}, and is now {}.", known.at(key),
+                                  shown(before), shown(now)));
+    } else if (before.size() + now.size() == 2 &&
+               ++others <= most) {  // A value that varies is a result.
+      notes.push_back(
+          fmt::format("The two sides differ in their metadata: {} was {}, and is now {}.",
+                      quote(key), shown(before), shown(now)));
+    }
+  }
+  note_mixed_runs(diff.base, "of the base", notes);
+  note_mixed_runs(diff.next, "of the new side", notes);
+}
+
 inline Words notes_of(const Diff& diff, Quote quote) {
   Words notes;
   if (!diff.knows_noise()) {
@@ -135,20 +201,9 @@ inline Words notes_of(const Diff& diff, Quote quote) {
                     "with `perfscope run --repeat`.",
                     diff.base.size() == diff.next.size() ? "each" : "one"));
   }
-  const auto note_change = [&](std::string Run::*part, const char* what) {
-    const auto names_in = [part](const Runs& runs) {
-      std::set<std::string> names;
-      for (const Run& run : runs) names.insert((run.*part).empty() ? "none recorded" : run.*part);
-      return listed(names);
-    };
-    if (names_in(diff.base) == names_in(diff.next)) return;
-    notes.push_back(fmt::format("The two sides ran {} was {}, and is now {}.", what,
-                                quote(names_in(diff.base)), quote(names_in(diff.next))));
-  };
-  note_change(&Run::cpu, "on different hardware: the CPU");
-  note_change(&Run::gpu, "on different hardware: the GPU");
-  note_change(&Run::threads, "differently: the number of threads");
-  note_change(&Run::ranks, "differently: the number of ranks");
+  note_conditions(diff, quote, notes);
+  if (diff.leaves_out_preemption)
+    notes.emplace_back("Other work shared the cores. The times leave out waiting for it.");
   if (diff.base.front().mpi_start_up + diff.next.front().mpi_start_up > 0)
     notes.emplace_back("The times leave out MPI's start-up.");
   const std::string enqueued = some_labels(diff.tree, quote, [&diff](std::size_t id) {
@@ -211,6 +266,8 @@ inline void describe_changes(const Diff& diff, Change change, Document& document
 }
 
 inline void describe_diff(const Diff& diff, Document& document) {
+  if (const std::string faster = speed_up_sentence(diff, document.quote()); !faster.empty())
+    document.paragraph(faster, Tone::good);
   if (diff.settings.threshold) {
     document.paragraph(verdict_sentence(diff), diff.verdict == Verdict::pass   ? Tone::good
                                                : diff.verdict == Verdict::fail ? Tone::bad
@@ -236,6 +293,8 @@ inline void fill_diff(const Diff& diff, Sink& out, detail::JsonIn place) {
   };
   Words summary = summary_of(diff, &PlainText::safe);
   if (diff.settings.threshold) summary.insert(summary.begin(), verdict_sentence(diff));
+  if (const std::string faster = speed_up_sentence(diff, &PlainText::safe); !faster.empty())
+    summary.insert(summary.begin(), faster);
   json.field("verdict", if_gated(diff.verdict)).field("threshold", diff.settings.threshold);
   json.field("base_runs", diff.base.size()).field("new_runs", diff.next.size());
   json.field("blame", diff.blame)

@@ -21,7 +21,9 @@ namespace perfscope::tool {
 inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t most,
                                const Profile& profile, Document& document) {
   const double elapsed = nanoseconds(profile.elapsed);
-  document.paragraph(fmt::format("Hot spots, in {} elapsed", as_time(elapsed)));
+  document.paragraph(fmt::format("Hot spots, in {} elapsed{}", as_time(elapsed),
+                                 profile.merged_ranks > 1 ? ", as means over the ranks" : ""));
+  if (detail::has_much_overhead(profile)) document.paragraph(detail::overhead_sentence(profile));
   Table table({"name", "self", "share", "inclusive", "calls", "places"});
   for (const HotSpot& spot : spots) {
     if (table.rows() > most) break;
@@ -31,6 +33,10 @@ inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t mo
                    as_time(spot.inclusive), std::to_string(spot.calls),
                    std::to_string(spot.places)});
   }
+  if (const double outside = nanoseconds(profile.outside.value_or(Duration()));
+      outside > elapsed / 1000 && elapsed > 0)
+    table.add_row(
+        {"(outside any region)", as_time(outside), as_percent(outside / elapsed), "", "", ""});
   document.table(table);
   if (spots.size() > most)
     document.paragraph(fmt::format("And {} more: --top 0 lists all.", spots.size() - most));
@@ -115,6 +121,7 @@ inline void fill_topic(const Profile& profile, const TopicPanel& panel, JsonFiel
   for (const Region& region : profile.regions) {
     TopicRow row;
     row.region = region.id;
+    row.ranks = detail::ranks_in(profile);
     panel.add_cells(row, region);
     if (row.cells.empty()) continue;
     weights.push_back(row.weight());
@@ -147,13 +154,15 @@ inline void fill_profile_page(const Profile& profile, const std::vector<Roofline
     json.field("id", spot.largest->id).time("own_ns", spot.own).field("places", spot.places);
     json.field("enqueueing", spot.is_enqueueing());
   });
+  json.field("overhead",
+             detail::has_much_overhead(profile) ? detail::overhead_sentence(profile) : "");
   fill_rooflines(profile, rooflines, json);
   const detail::MetricList metrics(profile);
   const std::vector<TopicPanel> panels = topic_panels(metrics);
   json.objects("topics", panels.size(),
                [&](std::size_t i) { fill_topic(profile, panels[i], json); });
   json.key("host_times_ns").open('[');
-  for (const Region& region : profile.regions) json.value(detail::host_time(region).count());
+  for (const Region& region : profile.regions) json.value(detail::mean_host_time(region, profile));
   json.close(']');
   json.key("profile");
   detail::JsonProfile(profile, out, place).write();

@@ -12,6 +12,29 @@ namespace perfscope::tool {
 
 inline constexpr std::string_view ideal_names[] = {"strong", "weak", "linear", "none"};
 
+/// Points out what differs between the runs besides the key.
+inline void note_other_conditions(const Scaling& scaling, Quote quote, Words& sentences) {
+  std::set<std::string> differing;
+  for (const auto& [key, first] : scaling.points.front().runs.front().conditions) {
+    // The key's own value is often given as an argument.
+    if (key == scaling.key || key == "arguments_hash" || key == "build_id") continue;
+    for (const Point& point : scaling.points) {
+      const std::set<std::string> values = values_in(point.runs, key);
+      if (values.size() == 1 && *values.begin() != first) differing.insert(quote(key));
+    }
+  }
+  if (!differing.empty())
+    sentences.push_back(
+        fmt::format("Besides {}, the runs differ in {}.", quote(scaling.key), listed(differing)));
+  const auto arguments = [](const Point& point) { return values_in(point.runs, "arguments_hash"); };
+  if ((scaling.key == "threads" || scaling.key == "ranks") &&
+      arguments(scaling.points.front()) != arguments(scaling.points.back()))
+    sentences.emplace_back("The runs had different arguments, so their inputs may differ.");
+  for (const Point& point : scaling.points)
+    note_mixed_runs(point.runs, fmt::format("at {} = {}", quote(scaling.key), quote(point.label)),
+                    sentences);
+}
+
 inline Words summary_of(const Scaling& scaling, Quote quote) {
   constexpr const char* ideals[] = {"Ideally, twice the {} takes half the time (--ideal strong).",
                                     "Ideally, time does not depend on {} (--ideal weak).",
@@ -44,6 +67,7 @@ inline Words summary_of(const Scaling& scaling, Quote quote) {
   explain_other_clocks(some_labels(scaling.tree, quote, differs), sentences);
   for (const Point& point : scaling.points)
     explain_bigger_gpu(scaling.points.front().runs, point.runs, quote, sentences);
+  note_other_conditions(scaling, quote, sentences);
   return sentences;
 }
 

@@ -5,7 +5,10 @@ const profileRoots = profile && linkTree(profile.regions);
 const profilePanel = (options, draw) => panel({ format: "perfscope-report", ...options }, draw);
 
 const hostTimeOf = (region) => data.host_times_ns[region.id];
-const deviceTimeOf = (region) => (region.kernel_ns ?? 0) + (region.transfer_ns ?? 0);
+const rankCount = profile?.merged_ranks ?? 1;
+/** A sum over ranks, as their mean. */
+const perRank = (time) => (time == null ? null : time / rankCount);
+const deviceTimeOf = (region) => perRank((region.kernel_ns ?? 0) + (region.transfer_ns ?? 0));
 const shareOf = (time) => (time == null || !profile.elapsed_ns ? null : time / profile.elapsed_ns);
 const colourOf = ({ kind }) =>
   ({ kernel: "kernel", transfer: "transfer", wait: "wait", mpi: "wait" })[kind] ?? "host";

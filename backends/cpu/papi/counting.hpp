@@ -6,6 +6,7 @@
 #include <papi.h>
 #include <pthread.h>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
@@ -41,12 +42,16 @@ class Counting final : public Extension {
     ThreadCounters* const counters = running_counters(thread);
     NodeCounts* const own = counters != nullptr ? counts_of(thread, node, *counters) : nullptr;
     Reading now;
-    if (own == nullptr || !read(*counters, now)) return;
+    if (own == nullptr) return;
+    if (PERFSCOPE_UNLIKELY(counters->needs_renewing())) renew(*counters);
+    if (PERFSCOPE_UNLIKELY(node.mode.owner_read() == TimingMode::with_rusage))
+      own->others_at_begin = cpu_time_of_others();
+    if (!counters->is_running() || !read(*counters, now)) return;
     own->begin(*counters, now);
     if (NodeCounts* const outer = find_counts(*node.outer, *counters)) outer->open_child = own;
   }
 
-  void call_ended(Thread& thread, Node& node, Interval) noexcept override {
+  void call_ended(Thread& thread, Node& node, Interval call) noexcept override {
     ThreadCounters* const counters = running_counters(thread);
     NodeCounts* const own = counters != nullptr ? find_counts(node, *counters) : nullptr;
     Reading now;
@@ -55,6 +60,12 @@ class Counting final : public Extension {
     own->add(own->total, calls, own->at_begin, now);
     own->calls.store(own->calls.owner_read() + calls);
     own->open_in_run = 0;
+    const double nanoseconds = 1e6 * to_double(call.length()) / to_double(thread.long_call);
+    if (own->plan->is_multiplexed) own->add_error(*counters, now, nanoseconds * calls * calls);
+    if (PERFSCOPE_UNLIKELY(node.mode.owner_read() == TimingMode::with_rusage)) {
+      own->watched_time.add(static_cast<Tick>(nanoseconds));
+      own->others_time.add(Interval{own->others_at_begin, cpu_time_of_others()}.length());
+    }
     if (NodeCounts* const outer = find_counts(*node.outer, *counters)) {
       outer->catch_up(registry_.epoch.load());
       outer->add(outer->in_children, calls, own->at_begin, now);
@@ -77,6 +88,8 @@ class Counting final : public Extension {
     snapshot_plan_ = plan_.load();
     caller_ = caller_counters(snapshot_reading_);
     is_sampled_ = false;
+    has_teams_ = snapshot_plan_ != nullptr &&
+                 (registry_.openmp_workers.load() != nullptr || unseen_threads(registry_) > 0);
   }
 
   PERFSCOPE_OUT_OF_LINE void add_to_region(Region& region,
@@ -86,9 +99,7 @@ class Counting final : public Extension {
     Reading self{};
     std::uint64_t finished = 0;
     bool has_open = false;
-    for (const Attachment* each : attachments) {
-      const auto& counts = *static_cast<const NodeCounts*>(each);
-      if (counts.plan != snapshot_plan_ || counts.epoch.load() != registry_.epoch.load()) continue;
+    for_each_current(attachments, [&](const NodeCounts& counts) {
       const bool open = counts.thread == caller_ && counts.open_in_run == caller_->run;
       const NodeCounts* const child = open ? counts.open_child : nullptr;
       finished += counts.calls.load();
@@ -100,7 +111,7 @@ class Counting final : public Extension {
         self[i] += own - counts.in_children[i].load() -
                    (child != nullptr ? snapshot_reading_[i] - child->at_begin[i] : 0);
       }
-    }
+    });
     if (region.host.margin) {
       is_sampled_ = true;
       finished +=
@@ -111,11 +122,15 @@ class Counting final : public Extension {
     list_counters(region, snapshot_plan_->wanted);
     fill(region.counters, total);
     fill(region.self_counters, self);
+    if (snapshot_plan_->is_multiplexed) drop_uncertain(region, attachments, has_open);
+    if (has_teams_ && may_hold_a_team(region, attachments))
+      add_to_tag(region, "counted", one_thread);
   }
 
   PERFSCOPE_OUT_OF_LINE void add_notes(Profile& profile) override {
     if (snapshot_plan_ == nullptr) return;
     for (Region& region : profile.regions) list_counters(region, snapshot_plan_->wanted);
+    mark_parents_of_teams(profile.regions);
     for (const Group& group : snapshot_plan_->groups) {
       if (!group.multiplexed && !is_sampled_) continue;
       for (const std::string& event : group.events) profile.estimated_counters.push_back(event);
@@ -154,6 +169,77 @@ class Counting final : public Extension {
   }
 
  private:
+  static constexpr std::string_view one_thread = "one thread";
+
+  template <class Visit>
+  void for_each_current(const Array<Attachment*>& attachments, Visit visit) const {
+    for (const Attachment* each : attachments) {
+      const auto& counts = *static_cast<const NodeCounts*>(each);
+      if (counts.plan == snapshot_plan_ && counts.epoch.load() == registry_.epoch.load())
+        visit(counts);
+    }
+  }
+
+  /// It does not if it runs inside a team, or if the other threads were seen to rest meanwhile.
+  [[nodiscard]] bool may_hold_a_team(const Region& region,
+                                     const Array<Attachment*>& attachments) const {
+    constexpr double least_evidence = 20e6;  // Other threads' CPU time is updated only every tick.
+    bool is_in_team = region.threads > 1;
+    double watched = 0;
+    double others = 0;
+    for_each_current(attachments, [&](const NodeCounts& counts) {
+      is_in_team = is_in_team || counts.is_in_team;
+      watched += to_double(counts.watched_time.load());
+      others += to_double(counts.others_time.load());
+    });
+    return !is_in_team && (watched < std::max(least_evidence, nanoseconds(region.host.total) / 2) ||
+                           others > watched / 10);
+  }
+
+  /// Marks the regions that have work on other threads beneath them.
+  static void mark_parents_of_teams(std::vector<Region>& regions) {
+    std::vector<Duration> in_children(regions.size());
+    std::vector<bool> holds_team(regions.size());
+    for (auto region = regions.rbegin(); region != regions.rend(); ++region) {
+      const Times& times = region->host;
+      const bool has_helpers =
+          holds_team[region->id] || (region->team && region->team->threads > 1) ||
+          times.self + in_children[region->id] > times.total + times.total / 100 + Duration(100);
+      if (has_helpers && region->calls > 0) add_to_tag(*region, "counted", one_thread);
+      if (!region->parent) continue;
+      in_children[*region->parent] += times.total;
+      if (has_helpers) holds_team[*region->parent] = true;
+    }
+  }
+
+  /// Empties the multiplexed counts that may be off by more than the stated error.
+  void drop_uncertain(Region& region, const Array<Attachment*>& attachments, bool has_open) const {
+    double variance[max_events]{};
+    double turns = has_open ? 1 : 0;
+    for_each_current(attachments, [&](const NodeCounts& counts) {
+      turns += counts.turns.load();
+      for (std::size_t i = 0; i < max_events; ++i) variance[i] += counts.variance[i].load();
+    });
+    const bool is_too_short = std::sqrt(turns) * half_round(*snapshot_plan_) >
+                              multiplexing_error * nanoseconds(region.host.total);
+    for_each_event(region.counters, [&](const Group& group, std::size_t event, std::size_t listed) {
+      if (!group.multiplexed) return;
+      std::optional<std::int64_t>& count = region.counters[listed].count;
+      if (is_too_short ||
+          std::sqrt(variance[event]) > multiplexing_error * static_cast<double>(*count))
+        count.reset();
+      // A difference of two such counts has no known error.
+      if (region.self_counters[listed].count != count) region.self_counters[listed].count.reset();
+    });
+  }
+
+  PERFSCOPE_OUT_OF_LINE void renew(ThreadCounters& counters) noexcept {
+    run_guarded([&] {
+      const Lock lock(mutex_);
+      if (enter_library()) counters.renew();
+    });
+  }
+
   [[nodiscard]] Thread* calling_thread() const noexcept {
     return static_cast<Thread*>(pthread_getspecific(registry_.thread_key));
   }
@@ -189,14 +275,16 @@ class Counting final : public Extension {
     }
     Plan plan;
     plan.list = list;
+    if (witness_ == PAPI_NULL)
+      gives_way_ = PAPI_is_initialized() != PAPI_NOT_INITED || program_uses_papi();
     const std::string failure = use_library();
-    Planner planner(plan, witness_);
+    Planner planner(plan, witness_, gives_way_);
     for (const std::string& wanted : counter_list(list)) {
       if (failure.empty()) {
-        for (const std::string& event : members_of(wanted)) planner.add(event);
+        for (const std::string& event : members_of(name_for_papi(wanted))) planner.add(event);
       } else {
-        plan.wanted.push_back(wanted);
-        plan.refusals.push_back({wanted, failure});
+        plan.wanted.push_back(spell_event(wanted));
+        plan.refusals.push_back({plan.wanted.back(), failure});
       }
     }
     for (const Refusal& each : plan.refusals)
@@ -228,6 +316,8 @@ class Counting final : public Extension {
             concatenate("A thread cannot start its counters, so its regions have none: ",
                         PAPI_strerror(code), '.'),
             true);
+      } else {
+        counters->measure_reading(registry_.timebase);
       }
     });
     return counters;
@@ -259,7 +349,8 @@ class Counting final : public Extension {
     NodeCounts* counts = find_counts(node, counters);
     if (counts == nullptr) {
       counts = add_attachment<NodeCounts>(thread, node, *this, [&](NodeCounts& added) {
-        node.annex.owner_read()->cost_in_clock_reads += 120;  // Two system calls.
+        node.annex.owner_read()->observers_cost.store(2 * counters.cost_of_reading);
+        added.is_in_team = node.team_level > 0;
         added.plan = counters.plan;
         added.thread = &counters;
       });
@@ -268,16 +359,24 @@ class Counting final : public Extension {
     return counts;
   }
 
-  PERFSCOPE_OUT_OF_LINE void fill(std::vector<Counter>& listed, const Reading& sums) const {
-    const long long* sum = sums;
+  /// Calls `visit(group, index in a reading, index in listed)` for each event that is counted.
+  template <class Visit>
+  void for_each_event(const std::vector<Counter>& listed, Visit visit) const {
+    std::size_t index = 0;
     for (const Group& group : snapshot_plan_->groups) {
       for (const std::string& event : group.events) {
-        for (Counter& each : listed) {
-          if (each.event == event) each.count = *sum > 0 ? *sum : 0;
+        for (std::size_t i = 0; i < listed.size(); ++i) {
+          if (listed[i].event == event) visit(group, index, i);
         }
-        ++sum;
+        ++index;
       }
     }
+  }
+
+  PERFSCOPE_OUT_OF_LINE void fill(std::vector<Counter>& listed, const Reading& sums) const {
+    for_each_event(listed, [&](const Group&, std::size_t event, std::size_t i) {
+      listed[i].count = std::max(sums[event], 0LL);
+    });
   }
 
   Registry& registry_ = *process_registry();
@@ -287,12 +386,14 @@ class Counting final : public Extension {
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;  // For all calls of PAPI but reads.
   std::forward_list<Plan> plans_;
   int witness_ = PAPI_NULL;  // An empty set, which a shutdown destroys.
+  bool gives_way_ = false;
 
   // Of the snapshot in progress.
   const Plan* snapshot_plan_ = nullptr;
   const ThreadCounters* caller_ = nullptr;
   Reading snapshot_reading_{};
   bool is_sampled_ = false;
+  bool has_teams_ = false;
 };
 
 /// PAPI itself is not started until counters are asked for.

@@ -8,9 +8,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <perfscope/detail/config/variables.hpp>
 #include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
+#include <perfscope/detail/os/modules.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
@@ -23,6 +25,27 @@ namespace detail {
 
 namespace papi {
 
+/// The names of the symbols that a module imports and exports.
+inline std::string_view dynamic_strings(const perfscope_loaded_module& module) noexcept {
+  constexpr std::uintptr_t dynamic_segment = 2, string_table = 5,
+                           string_table_size = 10;  // NOLINT(readability-isolate-declaration)
+  std::uintptr_t start = 0;
+  std::size_t size = 0;
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  for (std::size_t i = 0; i < module.segment_count; ++i) {
+    if (module.segments[i].type != dynamic_segment) continue;
+    const auto* entry =
+        reinterpret_cast<const std::uintptr_t*>(module.base + module.segments[i].address);
+    for (; entry[0] != 0; entry += 2) {
+      // The loader adds the base, except where it cannot write, as in the kernel's own module.
+      if (entry[0] == string_table) start = entry[1] + (entry[1] < module.base ? module.base : 0);
+      if (entry[0] == string_table_size) size = entry[1];
+    }
+  }
+  return {reinterpret_cast<const char*>(start), size};
+  // NOLINTEND(performance-no-int-to-ptr)
+}
+
 /// Empty on success, else the cause. It is never undone: a shutdown is for the whole process.
 inline std::string start_library() {
   const int version = PAPI_library_init(PAPI_VER_CURRENT);
@@ -31,6 +54,22 @@ inline std::string start_library() {
   if (version < 0) return concatenate("PAPI cannot start: ", PAPI_strerror(version));
   PAPI_thread_init([] { return static_cast<unsigned long>(pthread_self()); });
   return {};
+}
+
+/// Does a module import a function that fills an event set? perfscope uses none of these.
+inline bool program_uses_papi() noexcept {
+  const auto imports = [](perfscope_loaded_module* module, std::size_t, void*) -> int {
+    if (std::strstr(module->path, "libpapi.") != nullptr) return 0;
+    const std::string_view names = dynamic_strings(*module);
+    using namespace std::string_view_literals;
+    for (const std::string_view name :
+         {"PAPI_add_event\0"sv, "PAPI_add_named_event"sv, "PAPI_hl_"sv, "PAPI_flops_rate"sv,
+          "PAPI_ipc"sv, "papif_"sv}) {
+      if (names.find(name) != std::string_view::npos) return 1;
+    }
+    return 0;
+  };
+  return perfscope_for_each_module(imports, nullptr) != 0;
 }
 
 /// An empty event set, or PAPI_NULL.
@@ -69,8 +108,11 @@ struct Group {
   /// Fills an empty set. Returns a PAPI code.
   [[nodiscard]] int add_to(int set) const noexcept {
     int code = prepare_set(set, component, multiplexed);
-    for (std::size_t i = 0; i < events.size() && code == PAPI_OK; ++i)
-      code = PAPI_add_named_event(set, events[i].c_str());
+    for (std::size_t i = 0; i < events.size() && code == PAPI_OK; ++i) {
+      int event = 0;
+      code = PAPI_event_name_to_code(events[i].c_str(), &event);
+      if (code == PAPI_OK) code = PAPI_add_events(set, &event, 1);  // See program_uses_papi.
+    }
     return code;
   }
 
@@ -90,7 +132,41 @@ struct Plan {
   std::vector<Group> groups;
   std::vector<Refusal> refusals;
   std::size_t size = 0;  // Counted events: each group's in turn.
+  bool is_multiplexed = false;
 };
+
+/// As PAPI spells it, whatever the letter case: perf::CONTEXT-SWITCHES:u=1. Only the component and
+/// the modifiers are in lower case.
+inline std::string spell_event(std::string_view typed) {
+  Text name;
+  const bool has_component = typed.find("::") != std::string_view::npos;
+  for (bool first = true; !typed.empty(); first = false) {
+    const bool more = typed.find(':') != std::string_view::npos;
+    const std::string_view part = take_item(typed, ':');
+    const bool lower =
+        first ? has_component : part.size() == 1 || part.find('=') != std::string_view::npos;
+    for (const char c : part) name << (lower ? to_lower(c) : to_upper(c));
+    if (more) name << ':';
+  }
+  return name.take();
+}
+
+/// Components other than the CPU's heed letter case, so a name that one knows stays as it was
+/// typed.
+inline std::string name_for_papi(const std::string& typed) {
+  const std::string spelt = spell_event(typed);
+  int code = 0;
+  if (PAPI_event_name_to_code(typed.c_str(), &code) != PAPI_OK) return spelt;
+  const bool ignores_case = PAPI_get_event_component(code) == 0 &&
+                            PAPI_event_name_to_code(spelt.c_str(), &code) == PAPI_OK;
+  return ignores_case ? spelt : typed;
+}
+
+inline bool needs_cpu_counter(int code) noexcept {
+  PAPI_event_info_t info{};
+  return PAPI_get_event_info(code, &info) == PAPI_OK && info.component_index == 0 &&
+         std::strstr(info.long_descr, "PERF_COUNT_SW") == nullptr;
+}
 
 inline bool cpu_has(const char* preset) noexcept {
   return PAPI_query_named_event(preset) == PAPI_OK;
@@ -147,8 +223,10 @@ inline std::string explain(const std::string& event, int code) {
 
 class Planner {
  public:
-  /// `set` is an empty one for trials.
-  Planner(Plan& plan, int set) noexcept : plan_(plan), set_(set) {}
+  /// `set` is an empty one for trials. The kernel keeps a multiplexed set off the counters that
+  /// another set needs, so that is how the plan `gives_way`.
+  Planner(Plan& plan, int set, bool gives_way) noexcept
+      : plan_(plan), set_(set), gives_way_(gives_way) {}
 
   void add(const std::string& event) {
     if (std::find(plan_.wanted.begin(), plan_.wanted.end(), event) != plan_.wanted.end()) return;
@@ -171,7 +249,9 @@ class Planner {
     int number = 0;
     int code = PAPI_event_name_to_code(event.c_str(), &number);
     if (code != PAPI_OK) return explain(event, code);
-    const Group alone{std::max(PAPI_get_event_component(number), 0), false, {event}};
+    const Group alone{std::max(PAPI_get_event_component(number), 0),
+                      gives_way_ && needs_cpu_counter(number),
+                      {event}};
     if ((code = trial(alone)) != PAPI_OK) return explain(event, code);
     if (plan_.size == max_events)
       return concatenate("that is too many at once; the limit is ", max_events);
@@ -184,17 +264,20 @@ class Planner {
     } else {
       Group larger = *known;
       larger.events.push_back(event);
-      if (trial(larger) != PAPI_OK) larger.multiplexed = true;
+      if (alone.multiplexed || trial(larger) != PAPI_OK) larger.multiplexed = true;
       if (larger.multiplexed && trial(larger) != PAPI_OK)
         return "that is too many at once, or one of the others under another name";
       *known = larger;
     }
     ++plan_.size;
+    for (const Group& group : plan_.groups)
+      plan_.is_multiplexed = plan_.is_multiplexed || group.multiplexed;
     return {};
   }
 
   Plan& plan_;
   int set_;
+  bool gives_way_;
 };
 
 }  // namespace papi

@@ -67,6 +67,7 @@ struct Diff {
   Runs next;
   DiffSettings settings;
 
+  bool leaves_out_preemption = false;
   // `judge` fills in the rest.
   std::vector<Difference> regions;
   double least_change = 0;
@@ -86,10 +87,61 @@ inline statistics::Sample sample_of(const Runs& runs, std::size_t id) {
   return sample;
 }
 
+/// Takes the waits for a core out of all times, if they matter. A program's own threads, ranks or
+/// GPU work could cause or hide such a wait, so then they stay in.
+inline void leave_out_preemption(Diff& diff) {
+  bool matters = false;
+  for (const Runs* side : {&diff.base, &diff.next}) {
+    if (values_in(*side, "threads") != std::set<std::string>{"1"} ||
+        values_in(*side, "ranks") != std::set<std::string>{"1"} ||
+        values_in(*side, "gpu") != std::set<std::string>{""})
+      return;
+    for (const Run& run : *side)
+      matters =
+          matters || run[Alignment::whole_run].preempted > run[Alignment::whole_run].time / 50;
+  }
+  diff.leaves_out_preemption = matters;
+  if (!matters) return;
+  for (Runs* side : {&diff.base, &diff.next}) {
+    for (Run& run : *side) {
+      for (RegionInRun& region : run.regions)
+        region.time = std::max(region.time - region.preempted - region.maybe_preempted, 0.0);
+    }
+  }
+}
+
+/// The new side's times, with all that may not have been a wait for a core. Only these can pass.
+inline statistics::Sample most_of(const Diff& diff, std::size_t id) {
+  statistics::Sample sample = sample_of(diff.next, id);
+  if (!diff.leaves_out_preemption) return sample;
+  sample = {};
+  for (const Run& run : diff.next) sample.add(run[id].time + run[id].maybe_preempted);
+  return sample;
+}
+
+/// The ratio of the trimmed means, which a few disturbed runs do not blur. It can prove a change
+/// that the means show too, but not that there is none.
+inline statistics::Ratio typical_ratio(const Diff& diff, std::size_t id, double error_rate) {
+  const auto trimmed = [id](const Runs& runs) {
+    std::vector<double> times;
+    times.reserve(runs.size());
+    for (const Run& run : runs) times.push_back(run[id].time);
+    return statistics::trimmed(std::move(times));
+  };
+  return statistics::ratio_of_means(trimmed(diff.next), trimmed(diff.base), error_rate);
+}
+
 inline statistics::Ratio ratio_of(const Diff& diff, std::size_t id, double error_rate) {
-  if (diff.settings.pairing == Pairing::independent)
-    return statistics::ratio_of_means(sample_of(diff.next, id), sample_of(diff.base, id),
-                                      error_rate);
+  if (diff.settings.pairing == Pairing::independent) {
+    const statistics::Sample base = sample_of(diff.base, id);
+    statistics::Ratio ratio =
+        statistics::ratio_of_means(sample_of(diff.next, id), base, error_rate / 2);
+    ratio.high = statistics::ratio_of_means(most_of(diff, id), base, error_rate).high;
+    if (ratio.estimate)
+      ratio.low = std::max(ratio.low,
+                           std::min(typical_ratio(diff, id, error_rate / 2).low, *ratio.estimate));
+    return ratio;
+  }
   statistics::SequentialTest test(1 + diff.settings.threshold.value_or(0), error_rate,
                                   Diff::fewest_pairs);
   for (std::size_t i = 0; i < diff.base.size(); ++i)

@@ -29,8 +29,41 @@ struct HotSpot {
   std::uint64_t places = 0;
 };
 
+/// Each region's part of the elapsed time, as a mean over ranks. With the time outside any region
+/// they add up to the run, since regions that ran side by side share the time that they took.
+inline std::vector<double> parts_of_run(const Profile& profile) {
+  const std::size_t top = profile.regions.size();
+  std::vector<double> own(top);
+  std::vector<double> spans(top + 1);
+  std::vector<double> claims(top + 1);  // Of a region's own time and of its children.
+  for (std::size_t id = top; id-- > 0;) {
+    const Region& region = profile.regions[id];
+    const double wall = detail::mean_host_time(region, profile);
+    own[id] = detail::own_part(wall, region.host);
+    claims[id] += own[id];
+    spans[id] = std::max(spans[id], wall);  // A task can outlast its parent.
+    if (region.kind == Kind::section) continue;
+    const std::size_t parent = region.parent.value_or(top);
+    claims[parent] += spans[id];
+    spans[parent] = std::max(spans[parent], spans[id]);
+  }
+  const Duration elapsed =
+      profile.elapsed_per_rank ? profile.elapsed_per_rank->mean : profile.elapsed;
+  spans[top] =
+      std::max(spans[top], detail::nanoseconds(elapsed - profile.outside.value_or(Duration())));
+  const auto scale = [&](std::size_t id) {
+    return claims[id] > spans[id] ? spans[id] / claims[id] : 1;
+  };
+  for (const Region& region : profile.regions) {
+    if (region.kind != Kind::section) spans[region.id] *= scale(region.parent.value_or(top));
+    own[region.id] *= scale(region.id);
+  }
+  return own;
+}
+
 /// In the order in which the tree first has each.
 inline std::vector<HotSpot> find_hot_spots(const Profile& profile) {
+  const std::vector<double> parts = parts_of_run(profile);
   Identities names;
   std::vector<HotSpot> spots;
   Ids spot_of;
@@ -49,10 +82,14 @@ inline std::vector<HotSpot> find_hot_spots(const Profile& profile) {
 
     HotSpot& spot = spots[id];
     if (detail::own_time(region) > detail::own_time(*spot.largest)) spot.largest = &region;
-    spot.own += detail::own_time(region);
+    const double on_device = region.device
+                                 ? detail::nanoseconds(region.device->total) *
+                                       detail::scale_for_untimed(region) / detail::ranks_in(profile)
+                                 : 0;
+    spot.own +=
+        std::max(parts[region.id], region.device ? detail::own_part(on_device, *region.device) : 0);
     if (times_open[id]++ == 0)
-      spot.inclusive +=
-          std::max(detail::nanoseconds(detail::host_time(region)), detail::device_time(region));
+      spot.inclusive += std::max(detail::mean_host_time(region, profile), on_device);
     spot.calls += region.calls;
     ++spot.places;
   }
@@ -69,6 +106,8 @@ inline Ids in_order(const std::vector<HotSpot>& spots, SortKey order) {
     const HotSpot& b = spots[second];
     if (order == SortKey::name) return a.largest->name < b.largest->name;
     if (order == SortKey::calls) return a.calls > b.calls;
+    const bool is_start_up = detail::starts_or_stops_mpi(*b.largest);  // It is no hot spot.
+    if (is_start_up != detail::starts_or_stops_mpi(*a.largest)) return is_start_up;
     return order == SortKey::self ? a.own > b.own : a.inclusive > b.inclusive;
   });
   return ids;

@@ -15,6 +15,7 @@
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/index.hpp>
 #include <perfscope/profile/labels.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -230,6 +231,47 @@ inline bool is_blank(const Profile& profile) noexcept {
          profile.metadata.empty() && profile.notes.empty();
 }
 
+inline RankSpread spread_of_run(std::optional<Duration> time, std::optional<std::uint64_t> rank) {
+  RankSpread spread;
+  spread.total = time.value_or(Duration());
+  if (!time) return spread;
+  spread.ranks = 1;
+  spread.slowest = rank;
+  spread.min = spread.mean = spread.max = *time;
+  return spread;
+}
+
+inline Duration time_outside_mpi(const Profile& profile) {
+  Duration time = profile.elapsed;
+  for (const Region& region : profile.regions) {
+    const bool is_nested = region.parent && profile.regions[*region.parent].kind == Kind::mpi;
+    if (region.kind == Kind::mpi && !is_nested) time -= std::min(time, host_time(region));
+  }
+  return time;
+}
+
+/// A profile that version 0.2 merged has no spreads of the run, and then neither has the result.
+inline void combine_run(Profile& into, Profile& from) {
+  if (std::tie(into.elapsed, into.outside) < std::tie(from.elapsed, from.outside)) {
+    into.elapsed = from.elapsed;
+    into.outside = from.outside;
+  }
+  for (const auto member :
+       {&Profile::elapsed_per_rank, &Profile::outside_per_rank, &Profile::working_per_rank}) {
+    std::optional<RankSpread>& own = into.*member;
+    std::optional<RankSpread>& other = from.*member;
+    if (!own || !other) {
+      own.reset();
+      continue;
+    }
+    Duration total = own->total.value_or(Duration());
+    add(total, other->total.value_or(Duration()));
+    combine(*own, *other, total);
+  }
+  if (into.outside_per_rank && into.outside_per_rank->ranks > 0)
+    into.outside = into.outside_per_rank->mean;
+}
+
 /// Gives a process's own profile the form of a merged one.
 inline void prepare(Profile& profile) {
   const std::optional<std::uint64_t> rank = metadata_count(profile, "rank");
@@ -238,6 +280,13 @@ inline void prepare(Profile& profile) {
   }
   if (profile.merged_ranks > 0) return;
   profile.merged_ranks = 1;
+  const bool was_recorded = profile.elapsed > Duration();
+  const auto if_recorded = [was_recorded](Duration time) {
+    return was_recorded ? std::optional(time) : std::nullopt;
+  };
+  profile.elapsed_per_rank = spread_of_run(if_recorded(profile.elapsed), rank);
+  profile.outside_per_rank = spread_of_run(profile.outside, rank);
+  profile.working_per_rank = spread_of_run(if_recorded(time_outside_mpi(profile)), rank);
   profile.timeline.reset();  // A merged timeline would grow with the job.
   sort_by(profile.metadata, key);
   sort_by(profile.memory, space_name);
@@ -276,16 +325,14 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
   prepare(b);
 
   combine_fields(a, b);
-  if (std::tie(a.elapsed, a.outside) < std::tie(b.elapsed, b.outside)) {
-    a.elapsed = b.elapsed;
-    a.outside = b.outside;
-  }
+  combine_run(a, b);
   combine_metadata(a, b);
   combine(a.regions, b.regions);
   const auto combine_both = [](auto& into, auto& from) { combine(into, from); };
   unite(a.devices, b.devices, model, combine_both);
   unite(a.memory, b.memory, space_name, combine_both);
   unite_texts(a.estimated_counters, b.estimated_counters);
+  unite_texts(a.unattributed, b.unattributed);
   note_limits(a.regions, b.notes);
   combine_notes(a.notes, b.notes);
   return a;

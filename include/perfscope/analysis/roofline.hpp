@@ -65,8 +65,9 @@ inline Rates rates_of(const Region& region) {
   constexpr double line_bytes = 64;
   std::optional<double> flops = region.flops;
   std::optional<double> bytes = region.bytes;
-  if (!flops && !region.gpu) flops = detail::counted_flops(region);
-  if (!bytes && !region.gpu) {
+  const bool counts_all = !region.gpu && !detail::counts_one_thread(region);
+  if (!flops && counts_all) flops = detail::counted_flops(region);
+  if (!bytes && counts_all) {
     if (const auto misses = detail::count_of(region, "PAPI_L3_TCM", "perf::CACHE-MISSES"))
       bytes = *misses * line_bytes;
   }

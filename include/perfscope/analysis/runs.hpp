@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <perfscope/analysis/findings/gpu_kernels.hpp>
 #include <perfscope/analysis/tree.hpp>
 #include <perfscope/detail/text/builder.hpp>
@@ -58,6 +59,20 @@ inline std::string metadata_text(const Profile& profile, std::string_view key) {
   return listed(names);
 }
 
+/// The metadata that could make a run faster or slower: all but what merely identifies it.
+inline std::map<std::string, std::string> conditions_of(const Profile& profile) {
+  const std::set<std::string_view> identifying{
+      "program",  "start_time",        "host",    "pid", "rank", "job_id",
+      "gpu_uuid", "perfscope_version", "compiler"};
+  std::map<std::string, std::string> conditions{{"gpu", metadata_text(profile, "gpu")}};
+  for (const auto* list : {&profile.metadata, &profile.metadata_max}) {
+    for (const Metadatum& each : *list) {
+      if (identifying.count(each.key) == 0) conditions[each.key] = metadata_text(profile, each.key);
+    }
+  }
+  return conditions;
+}
+
 /// A run's busiest device, and the nanoseconds of the run that more units would not shorten.
 struct GpuUse {
   std::string name;
@@ -100,6 +115,10 @@ struct RegionInRun {
   std::uint64_t calls = 0;
   double variation = 0;  ///< See `variation_of`.
   TimeSource source = TimeSource::host;
+  double preempted = 0;  ///< The part of `time` that was measured to be a wait for a core.
+  /// In calls too short for that, the excess of the slow ones, as far as such a wait can explain
+  /// it.
+  double maybe_preempted = 0;
 };
 
 struct Run {
@@ -108,15 +127,22 @@ struct Run {
   }
 
   std::vector<RegionInRun> regions;
-  std::string cpu;
-  std::string gpu;
+  std::map<std::string, std::string> conditions;  ///< See `conditions_of`.
   GpuUse gpu_use;
-  std::string threads;
-  std::string ranks;
   double mpi_start_up = 0;  ///< It is in none of the times.
 };
 
 using Runs = std::vector<Run>;
+
+/// The values that the runs have for a condition. One that lacks it has an empty value.
+inline std::set<std::string> values_in(const Runs& runs, const std::string& key) {
+  std::set<std::string> values;
+  for (const Run& run : runs) {
+    const auto found = run.conditions.find(key);
+    values.insert(found != run.conditions.end() ? found->second : "");
+  }
+  return values;
+}
 
 inline double mean_time(const Runs& runs, std::size_t id) {
   double sum = 0;
@@ -153,6 +179,21 @@ inline double variation_of(const Times& times) {
   return std::sqrt(std::max(squares, 0.0) / (calls - 2)) / mean;
 }
 
+/// The time by which calls overran the typical one by a slice of the scheduler's, or more.
+inline double excess_of_slow_calls(const Times& times) {
+  constexpr double shortest_slice = 0.5e6;
+  const double typical = nanoseconds(times.p50.value_or(times.first));
+  const auto excess = [=](Duration call) {
+    return nanoseconds(call) > typical + std::max(typical, shortest_slice)
+               ? nanoseconds(call) - typical
+               : 0;
+  };
+  double sum = excess(times.first);
+  for (const Bin& bin : times.histogram)
+    sum += static_cast<double>(bin.calls) * excess(bin.duration);
+  return sum;
+}
+
 /// The union of the runs' trees, under one more region that stands for the whole run.
 class Alignment {
  public:
@@ -165,12 +206,9 @@ class Alignment {
   }
 
   Run add(const Profile& profile) {
-    Run run{{{true, nanoseconds(profile.elapsed), 1}},
-            metadata_text(profile, "cpu"),
-            metadata_text(profile, "gpu"),
-            gpu_use_of(profile),
-            metadata_text(profile, "threads"),
-            metadata_text(profile, "ranks")};
+    Run run{{{true, nanoseconds(profile.elapsed), 1}}, conditions_of(profile), gpu_use_of(profile)};
+    run.regions[whole_run].preempted = nanoseconds(profile.preempted.value_or(Duration()));
+    std::vector<double> waits;  // For each region, the most that it can have waited for a core.
     Ids ids;
     for (const Region& region : profile.regions) {
       ids.push_back(identities_.id_of(region, region.parent ? ids[*region.parent] : whole_run));
@@ -179,6 +217,12 @@ class Alignment {
       own = {true, own.time + detail::time_of(region), own.calls + region.calls,
              variation_of(region.device ? *region.device : region.host),
              detail::time_source(region)};
+      waits.push_back(region.parent ? waits[*region.parent] : run.regions[whole_run].preempted);
+      if (region.system && region.system->preempted && region.system->calls == region.calls) {
+        own.preempted = waits.back() = std::min(nanoseconds(*region.system->preempted), own.time);
+      } else {
+        own.maybe_preempted = std::min({excess_of_slow_calls(region.host), waits.back(), own.time});
+      }
       if (detail::starts_or_stops_mpi(region)) leave_out(detail::time_of(region), ids.back(), run);
     }
     return run;

@@ -9,6 +9,7 @@
 #include <optional>
 #include <perfscope/detail/base/macros.hpp>
 #include <string_view>
+#include <vector>
 
 PERFSCOPE_BEGIN_NAMESPACE
 
@@ -143,6 +144,20 @@ inline std::uint64_t welch_freedom(const Sample& above, const Sample& below) noe
 inline Ratio ratio_of_means(const Sample& numerator, const Sample& denominator,
                             double error_rate) noexcept {
   return fieller(numerator, denominator, 0, welch_freedom(numerator, denominator), error_rate);
+}
+
+/// Yuen's trimmed mean, of all but the lowest and the highest fifth. A few disturbed runs do not
+/// widen its interval, as they do the mean's.
+inline Sample trimmed(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  const std::size_t cut = values.size() / 5;
+  Sample middle;
+  Sample winsorised;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i >= cut && i < values.size() - cut) middle.add(values[i]);
+    winsorised.add(values[std::clamp(i, cut, values.size() - 1 - cut)]);
+  }
+  return {middle.count, middle.mean, winsorised.squared_deviations};
 }
 
 inline Ratio ratio_of_means(const PairedSample& pairs, double error_rate) noexcept {

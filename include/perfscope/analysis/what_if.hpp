@@ -194,7 +194,9 @@ inline HostTime split_host_time(const RuleContext& context, const Awaited& await
     }
   }
   // Waiting may be done asleep, so the two do not add up.
-  const double working = std::max(0.0, context.run - std::max(waiting, off_the_program));
+  const double measuring = as_double(context.profile.overhead);
+  const double working =
+      std::max(0.0, context.run - std::max(waiting, off_the_program) - measuring);
   time.streaming = std::min(time.streaming, working);
   time.computing = std::min(time.computing, working - time.streaming);
   time.unknown = working - time.streaming - time.computing;
@@ -208,7 +210,7 @@ inline double gain_on_device(const DeviceChange& change, const RuleContext& cont
 inline double gain_of(RuleContext::Examine rule, RuleContext& context) {
   Candidate candidate;
   context.apply(rule, candidate);
-  return candidate.gain_ns;
+  return std::max(candidate.gain_ns - candidate.unknown_ns, 0.0);
 }
 
 /// A match inside another is already part of that one's time.
@@ -224,7 +226,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
     covered[i] = inside || matches(pattern, facts.region->name);
     if (!covered[i]) continue;
     if (facts.gpu != nullptr) change.regions[i] = factor;
-    if (facts.gpu == nullptr && !inside) on_host += facts.wall;
+    if (facts.gpu == nullptr && !inside) on_host += facts.wall * facts.program_share;
   }
   // A region's time may or may not include waiting for the device's work beneath it.
   return std::max(std::min(on_host, context.run) * (1 - 1 / factor),
@@ -290,7 +292,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
         "other.");
   }
   add("perfect_balance", gain_of(&thread_imbalance, context) + gain_of(&rank_imbalance, context),
-      "Threads and ranks wait for the slowest in each region, and moving work costs nothing.");
+      "Threads and ranks wait for the slowest in each step, and moving work costs nothing.");
   for (const std::string& pattern : question.regions) {
     add("region", gain_in_regions(pattern, question.factor, context),
         "The rest of the run waits for the region, and is unchanged.", pattern);

@@ -35,7 +35,9 @@ struct Fields<Region> {
     visit("open_calls", region.open_calls..., By{Merge::sum, Presence::if_set});
     visit("threads", region.threads..., By{Merge::sum});
     visit("host", region.host...);
+    visit("overhead_ns", region.overhead..., By{Merge::sum, Presence::if_set});
     visit("per_thread", region.per_thread..., Presence::if_set);
+    visit("imbalance_ns", region.imbalance..., By{Merge::sum, Presence::if_set});
     visit("per_rank", region.per_rank..., Presence::if_set);
     visit("device", region.device...,
           is_kernel || is_transfer ? Presence::always : Presence::if_set);
@@ -61,10 +63,18 @@ struct Fields<Profile> {
   static void each(Visit& visit, T&... profile) {
     visit("elapsed_ns", profile.elapsed...);
     visit("outside_ns", profile.outside...);
+    visit("elapsed_per_rank", profile.elapsed_per_rank..., Presence::if_set);
+    visit("outside_per_rank", profile.outside_per_rank..., Presence::if_set);
+    visit("working_per_rank", profile.working_per_rank..., Presence::if_set);
+    visit("overhead_ns", profile.overhead..., By{Merge::max, Presence::if_set});
+    visit("unattributed", profile.unattributed..., Presence::if_set);
+    visit("has_unattributed_gpu_work", profile.has_unattributed_gpu_work...,
+          By{Merge::max, Presence::if_set});
     visit("peak_memory_bytes", profile.peak_memory_bytes..., By{Merge::max, Presence::if_set});
     visit("preempted_share", profile.preempted_share..., By{Merge::max, Presence::if_set});
     visit("preempted_ns", profile.preempted..., By{Merge::max, Presence::if_set});
     visit("scope_cost_ns", profile.scope_cost..., By{Merge::max, Presence::if_set});
+    visit("untimed_call_cost_ns", profile.untimed_call_cost..., By{Merge::max, Presence::if_set});
     visit("unoptimised_files", profile.unoptimised_files..., By{Merge::max, Presence::if_set});
     visit("metadata", profile.metadata...);
     visit("merged_ranks", profile.merged_ranks..., By{Merge::sum, Presence::if_set});

@@ -66,7 +66,12 @@ struct Region {
   std::uint64_t threads = 0;
 
   Times host;  ///< For work that is sent to a GPU, the time taken to enqueue it.
-  std::optional<Spread> per_thread;    ///< If it ran on several.
+  /// An estimate of the part of `host.total` that went into measuring it and all beneath it.
+  std::optional<Duration> overhead;
+  std::optional<Spread> per_thread;  ///< If it ran on several.
+  /// The wall time that sharing it evenly among its threads would save at least, step by step. Only
+  /// the outermost regions of threads that run side by side have it.
+  std::optional<Duration> imbalance;
   std::optional<RankSpread> per_rank;  ///< In a merged profile.
   std::optional<Times> device;
   std::optional<RankSpread> device_per_rank;
@@ -144,8 +149,15 @@ struct Profile {
   std::vector<std::string> notes;
   /// Since the program started, or since the last `reset()`.
   Duration elapsed{};
-  /// The part of `elapsed` during which no thread was in any region.
+  /// The part of `elapsed` during which no thread was in any region; the mean over ranks.
   std::optional<Duration> outside;
+  /// In a merged profile, the spread of `elapsed`, of `outside`, and of the time outside MPI.
+  std::optional<RankSpread> elapsed_per_rank, outside_per_rank, working_per_rank;
+  /// An estimate of the part of `elapsed` that went into measuring, on the thread that has most.
+  std::optional<Duration> overhead;
+  /// Of a measurement: the names that other threads called meanwhile, maybe on its behalf.
+  std::vector<std::string> unattributed;
+  bool has_unattributed_gpu_work = false;
   /// The most resident memory that the process has had.
   std::optional<std::uint64_t> peak_memory_bytes;
   /// Of the time that the main thread has been ready to run, the part that it waited for a core.
@@ -154,6 +166,8 @@ struct Profile {
   std::optional<Duration> preempted;
   /// The least that timing one call costs: two readings of the clock.
   std::optional<Duration> scope_cost;
+  /// The nanoseconds that a call costs which sampling leaves untimed, if there was any.
+  std::optional<double> untimed_call_cost;
   /// How many of the files that include perfscope were compiled without optimisation.
   std::uint64_t unoptimised_files = 0;
 

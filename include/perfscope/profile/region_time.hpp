@@ -42,6 +42,19 @@ inline Duration host_time(const Region& region) noexcept {
   return region.host.wall ? *region.host.wall : region.host.total;
 }
 
+inline double ranks_in(const Profile& profile) noexcept {
+  return profile.merged_ranks > 1 ? static_cast<double>(profile.merged_ranks) : 1;
+}
+
+/// The mean of `host_time` over all ranks. Unlike the slowest ranks' times, these add up to the
+/// run.
+inline double mean_host_time(const Region& region, const Profile& profile) noexcept {
+  const double slowest = nanoseconds(host_time(region));
+  if (!region.per_rank || region.per_rank->max.count() <= 0) return slowest;
+  return slowest / nanoseconds(region.per_rank->max) * nanoseconds(region.host.total) /
+         ranks_in(profile);
+}
+
 /// The factor from the device time of the timed calls to that of all calls: by bytes for a
 /// transfer, and else by calls. 0 if no call was timed.
 inline double scale_for_untimed(const Region& region) noexcept {
@@ -97,10 +110,12 @@ inline const Times* whole_times(const Region& region) noexcept {
 }
 
 /// Its time with no gap filled in: wall time on the host, or the sum of its calls on devices.
+/// Both are the slowest rank's.
 inline std::optional<Duration> whole_time(const Region& region) noexcept {
   const Times* const times = whole_times(region);
   if (times == nullptr) return std::nullopt;
-  return runs_on_device(region) ? times->total : times->wall;
+  if (!runs_on_device(region)) return times->wall;
+  return region.device_per_rank ? region.device_per_rank->max : times->total;
 }
 
 /// The time by which rates are divided. On the host it is wall time, so that threads side by side

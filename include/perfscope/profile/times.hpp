@@ -71,6 +71,9 @@ struct RankSpread : Spread {
   /// The lowest rank that has the region, and its id there. These put siblings in order.
   std::optional<std::uint64_t> lowest;
   std::uint64_t id_on_lowest = 0;
+  /// The sum over the ranks. Only a spread of the whole run has it, and then has no self times,
+  /// calls or id.
+  std::optional<Duration> total;
 };
 
 PERFSCOPE_END_NAMESPACE
@@ -123,6 +126,8 @@ struct Fields<RankSpread> {
     visit("mean_ns", spread.mean..., if_called);
     visit("max_ns", spread.max..., if_called);
     visit("slowest_rank", spread.slowest...);
+    visit("total_ns", spread.total..., By{Merge::sum, Presence::if_set});
+    if ((spread.total && ...)) return;
     visit("min_self_ns", spread.min_self..., By{Merge::min, if_called});
     visit("max_self_ns", spread.max_self..., if_called);
     visit("slowest_rank_in_self", spread.slowest_in_self...);

@@ -87,11 +87,14 @@ struct ByAll : By {};
 /// The value of a cell: a number of any type, or nothing.
 struct Quantity {
   // NOLINTBEGIN(google-explicit-constructor): topics pass their members as they are.
-  Quantity() noexcept = default;
-  Quantity(double real) noexcept : value(real), known(true) {}
-  Quantity(std::uint64_t count) noexcept : value(static_cast<double>(count)), known(true) {}
-  Quantity(std::int64_t count) noexcept : value(static_cast<double>(count)), known(true) {}
-  Quantity(Duration time) noexcept : Quantity(std::int64_t{time.count()}) {}
+  PERFSCOPE_ALWAYS_INLINE Quantity() noexcept = default;
+  PERFSCOPE_ALWAYS_INLINE Quantity(double real) noexcept : value(real), known(true) {}
+  PERFSCOPE_ALWAYS_INLINE Quantity(std::uint64_t count) noexcept
+      : value(static_cast<double>(count)), known(true) {}
+  PERFSCOPE_ALWAYS_INLINE Quantity(std::int64_t count) noexcept
+      : value(static_cast<double>(count)), known(true) {}
+  PERFSCOPE_ALWAYS_INLINE Quantity(Duration time) noexcept
+      : value(static_cast<double>(time.count())), known(true) {}
   template <class T>
   Quantity(const std::optional<T>& maybe) noexcept {
     if (maybe) *this = *maybe;
@@ -125,7 +128,8 @@ inline Quantity share_of(Quantity time, Quantity whole) noexcept {
 /// Bits that say how to read a cell.
 using Marks = unsigned;
 namespace mark {
-inline constexpr Marks none = 0, estimated = 1, summed = 2, upper_bound = 4, plus_minus = 8;
+inline constexpr Marks none = 0, estimated = 1, summed = 2, upper_bound = 4, plus_minus = 8,
+                       one_thread = 16;
 }
 
 /// Takes the cells of one row of a table, the most important first. Each row of a table must have
@@ -140,6 +144,13 @@ class Row {
   void add_time(std::string_view heading, Quantity time, Marks marks = mark::none) {
     add(heading, time, Unit::nanoseconds, marks);
   }
+
+  /// For a sum over ranks, which every table shows as their mean.
+  void add_total(std::string_view heading, Quantity time, Marks marks = mark::none) {
+    add_time(heading, quotient(time, ranks), marks);
+  }
+
+  double ranks = 1;
 
  protected:
   virtual ~Row() = default;

@@ -69,6 +69,7 @@ inline void write_quantity(Text& out, double value, Unit unit) {
 inline std::string symbols_of(Marks marks) {
   Text text;
   if ((marks & mark::upper_bound) != 0) text << '<';
+  if ((marks & mark::one_thread) != 0) text << '>';
   if ((marks & mark::summed) != 0) text << '*';
   if ((marks & mark::estimated) != 0) text << '~';
   if ((marks & mark::plus_minus) != 0) text << "+-";

@@ -16,9 +16,11 @@ profilePanel({ id: "summary", title: "Where the time went" }, () => {
   });
   const outside = profile.outside_ns;
   if (shareOf(outside) >= 0.01) rows.push(row("(outside any region)", "faint", outside));
-  const [name, time] = outside > spots[0].own_ns ? ["Time outside any region", outside] : [doing(spots[0]) + nameOf(spots[0].region), spots[0].own_ns];
+  const isStartUp = spots[0].region.kind === "mpi" && spots[0].region.mpi_ns == null;
+  const [name, time] = outside > spots[0].own_ns || (isStartUp && outside != null) ? ["Time outside any region", outside] : [doing(spots[0]) + nameOf(spots[0].region), spots[0].own_ns];
   return [
     html("p", { class: "lead" }, html("strong", {}, name), ` took the most: ${asPercent(shareOf(time)) || asTime(time)} of ${elapsed}.`),
+    data.overhead && hint(data.overhead),
     table(["hot spot", "", "self", "of the run"], rows),
     profile.regions.some(deviceTimeOf) && hint("Devices work beside the host, so the shares can add up to more than 100%."),
     notes,

@@ -63,6 +63,8 @@ struct RegionFacts {
   double own = 0;              ///< The part of `wall` that its own threads spent in no child.
   double in_children = 0;      ///< The sum of their wall times, on any thread.
   double calls_of_children = 0;
+  double mpi_bytes = 0;        ///< That its children send and receive.
+  double program_share = 1;    ///< The part of its time that is not the overhead of measuring.
   double preempted = 0;        ///< Elapsed time that was measured to be a wait for a core.
   double preempted_share = 0;  ///< Of its time. If that was not measured, its parent's.
   double reported_ns = 0;      ///< The gain that the current rule has found in its subtree.
@@ -98,6 +100,8 @@ inline RegionFacts facts_of(const Region& region, RegionFacts& parent) noexcept 
   facts.own = facts.wall * ratio(as_double(region.host.self), as_double(region.host.total));
   if (region.gpu && region.device && region.device->calls > 0) add_device_facts(region, facts);
   facts.elapsed_per_sum = ratio(facts.time, as_double(facts.times->total));
+  facts.program_share =
+      1 - std::min(ratio(as_double(region.overhead), as_double(region.host.total)), 1.0);
   facts.preempted_share = parent.preempted_share;
   if (region.system && region.system->preempted) {
     const double waited =
@@ -112,6 +116,7 @@ inline void add_child(const Region& child, RegionFacts& parent) noexcept {
   if (child.kind == Kind::section) return;
   parent.in_children += as_double(host_time(child));
   parent.calls_of_children += as_double(child.calls);
+  parent.mpi_bytes += Quantity(child.bytes_sent).value + Quantity(child.bytes_received).value;
   if (child.kind == Kind::host || child.kind == Kind::kernel || child.kind == Kind::transfer)
     parent.has_annotated_parts = true;
 }
@@ -122,6 +127,7 @@ struct Message {
   const char* advice;
   std::initializer_list<double> figures;
   const char* phrase = "";
+  bool has_gain = true;  ///< If not, nothing measured says what following the advice would save.
 };
 
 /// The key's ending gives the unit.
@@ -158,9 +164,11 @@ inline void write_message(const Message& message, Finding& finding) {
 
 /// The sum of what one rule has reported. It becomes a finding if its gain is large enough.
 struct Candidate {
-  Finding finding;  ///< About the region with the largest gain.
+  Finding* finding = nullptr;  ///< If set, it is made to describe the region with the largest gain.
   double gain_ns = 0;
   double largest_ns = 0;
+  double unknown_ns = 0;  ///< The part of `gain_ns` that is only at stake.
+  bool has_gain = true;
 };
 
 class RuleContext {
@@ -169,13 +177,15 @@ class RuleContext {
 
   /// Leaves out regions under `least_share` of the run, so that rules are quick on a huge profile.
   explicit RuleContext(const Profile& source, double least_share = negligible)
-      : profile(source),
-        run(as_double(source.elapsed)),
-        ranks(std::max(as_double(source.merged_ranks), 1.0)) {
+      : profile(source), run(as_double(source.elapsed)), ranks(ranks_in(source)) {
     for (const Device& each : profile.devices) {
       if (device != nullptr && as_double(each.busy) <= as_double(device->busy)) continue;
       device = &each;
       device_busy = as_double(each.busy) / ranks;
+    }
+    for (const Region& region : profile.regions) {
+      const bool leaves_host = region.direction && *region.direction != Direction::host_to_host;
+      if (leaves_host || !region.tag("timing").empty()) uses_device = true;
     }
     gather_facts(least_share * run);
   }
@@ -189,23 +199,26 @@ class RuleContext {
       RegionFacts& facts = regions[i];
       if (facts.calls > 0 && !facts.starts_or_stops_mpi) examine(*this, facts);
       if (facts.parent != nullptr) facts.parent->reported_ns += facts.reported_ns;
-      facts.reported_ns = 0;
     }
+    for (RegionFacts& facts : regions) facts.reported_ns = 0;
     candidate_ = nullptr;
   }
 
   /// `gain_ns` is the elapsed time that mending the fault would save.
   void report(RegionFacts& facts, double gain_ns, const Message& message) {
     if (!(gain_ns >= run * negligible)) return;
-    Finding& finding = candidate_->finding;
-    if (candidate_->largest_ns > 0) ++finding.other_regions;
+    Finding* const finding = candidate_->finding;
+    if (finding != nullptr && candidate_->largest_ns > 0) ++finding->other_regions;
     facts.reported_ns += gain_ns;
     candidate_->gain_ns = std::min(candidate_->gain_ns + gain_ns, run);
+    if (!message.has_gain) candidate_->unknown_ns += gain_ns;
     if (gain_ns <= candidate_->largest_ns) return;
+    candidate_->has_gain = message.has_gain;
     candidate_->largest_ns = gain_ns;
-    finding.region.reset();
-    if (facts.region != nullptr) finding.region = facts.region->id;
-    write_message(message, finding);
+    if (finding == nullptr) return;
+    finding->region.reset();
+    if (facts.region != nullptr) finding->region = facts.region->id;
+    write_message(message, *finding);
   }
 
   /// For a gain that includes the descendants', so that the deepest region to explain it is named.
@@ -218,7 +231,8 @@ class RuleContext {
   const double ranks;
   const Device* device = nullptr;  ///< The busiest.
   double device_busy = 0;          ///< Its time with any timed call, as a mean over the ranks.
-  Array<RegionFacts> regions;      ///< The whole run, then regions in the profile's order.
+  bool uses_device = !profile.devices.empty();  ///< Whether or not its work was timed there.
+  Array<RegionFacts> regions;  ///< The whole run, then regions in the profile's order.
 
  private:
   static constexpr double negligible = 1e-3;  // Of the run.
@@ -238,6 +252,7 @@ class RuleContext {
     whole_run.calls = 1;
     whole_run.time = whole_run.wall = run;
     whole_run.own = as_double(profile.outside);
+    whole_run.program_share = 1 - std::min(ratio(as_double(profile.overhead), run), 1.0);
     whole_run.preempted = std::min(as_double(profile.preempted), run);
     whole_run.preempted_share =
         profile.preempted ? ratio(whole_run.preempted, run) : profile.preempted_share.value_or(0);

@@ -35,16 +35,31 @@ inline void transfers_dominate(RuleContext& context, RegionFacts& copy) {
                   {exposed, kernels}});
 }
 
-/// Large copies from or to memory that is not pinned.
+inline double bytes_per_ns(const RegionFacts& copy) noexcept {
+  return ratio(as_double(copy.gpu->timed_bytes), as_double(copy.times->total));
+}
+
+/// Large copies from or to memory that is not pinned. Only the run's pinned copies can tell how
+/// much faster those would be.
 inline void pageable_copies(RuleContext& context, RegionFacts& copy) {
-  if (copy.gpu == nullptr || copy.bytes < small_copy_bytes * copy.calls) return;
+  if (copy.gpu == nullptr || copy.gpu->pageable_bytes == 0 ||
+      copy.bytes < small_copy_bytes * copy.calls)
+    return;
+  double pinned_rate = 0;
+  for (const RegionFacts& other : context.regions) {
+    if (other.gpu != nullptr && other.gpu->pageable_bytes == 0 && other.gpu->pinned_bytes > 0 &&
+        other.bytes >= copy.bytes / copy.calls * other.calls / 2)
+      pinned_rate = std::max(pinned_rate, bytes_per_ns(other));
+  }
   const double pageable = as_double(copy.gpu->pageable_bytes);
-  context.report(
-      copy, copy.time * ratio(pageable, copy.bytes) / 2,
-      {"It copies {pageable_bytes} of pageable memory, at {bytes_per_second}.",
-       "Pin the host's buffer (cudaHostRegister, hipHostRegister). Pinned copies are "
-       "often twice as fast, and can overlap kernels.",
-       {pageable, 1e9 * ratio(as_double(copy.gpu->timed_bytes), as_double(copy.times->total))}});
+  const double saved_share = pinned_rate > 0 ? 1 - bytes_per_ns(copy) / pinned_rate : 1;
+  context.report(copy, copy.time * ratio(pageable, copy.bytes) * saved_share,
+                 {"It copies {pageable_bytes} of pageable memory, at {bytes_per_second}.",
+                  "Pin the host's buffer (cudaHostRegister, hipHostRegister). Pinned copies are "
+                  "often twice as fast, and can overlap kernels.",
+                  {pageable, 1e9 * bytes_per_ns(copy)},
+                  "",
+                  pinned_rate > 0});
 }
 
 struct WasteWording {

@@ -42,16 +42,27 @@ inline double unpreempted_time(const SystemUse& use) noexcept {
 
 /// A region's time goes to the kernel's handling of page faults.
 inline void page_faults(RuleContext& context, RegionFacts& facts) {
+  constexpr double page_bytes = 4096;  // The smallest there is.
   const SystemUse* const use = facts.system;
   if (use == nullptr || facts.waits || page_fault_time(*use) < unpreempted_time(*use) / 5) return;
+  const double faults = as_double(use->minor_faults);
+  const double fresh_share = ratio(as_double(use->peak_growth_bytes), faults * page_bytes);
+  const bool reads_disk = page_fault_time(*use) > 2 * as_double(use->system_time);
+  const bool is_reuse = fresh_share < 0.5 && !reads_disk;
   context.report_inclusive(
-      facts, page_fault_time(*use) * facts.elapsed_per_sum,
+      facts, page_fault_time(*use) * facts.elapsed_per_sum * (is_reuse ? 1 - fresh_share : 1),
       {"It has {minor_faults} page faults, and {major_faults} that read the disk. It spends "
        "{system_ns} in the kernel and {user_ns} computing, and peak memory rises by "
        "{peak_growth_bytes}.",
-       "Allocate buffers once and reuse them, or use huge pages.",
-       {as_double(use->minor_faults), as_double(use->major_faults), as_double(use->system_time),
-        as_double(use->user_time), as_double(use->peak_growth_bytes)}});
+       is_reuse     ? "It gets back memory that it has freed. Allocate buffers once and reuse them."
+       : reads_disk ? "Read mapped files ahead (madvise), or use less memory if the machine swaps."
+       : fresh_share < 2
+           ? "It touches new memory for the first time. Use huge pages, or less memory."
+           : "It touches new memory for the first time. Use less memory.",
+       {faults, as_double(use->major_faults), as_double(use->system_time),
+        as_double(use->user_time), as_double(use->peak_growth_bytes)},
+       "",
+       is_reuse});
 }
 
 /// A region spends its time in the kernel, and page faults do not explain it.
@@ -78,7 +89,7 @@ inline void slow_first_call(RuleContext& context, RegionFacts& facts) {
   const double typical = std::max(as_double(times.p50), as_double(host.p50));
   if (!times.p90 || first <= 5 * std::max(as_double(times.p90), as_double(host.p90))) return;
   context.report_inclusive(
-      facts, first - typical,
+      facts, first - typical - std::min(facts.preempted, first * facts.preempted_share),
       {facts.load > first / 10
            ? "The first call takes {first_ns}, and a typical later one {typical_ns}. Loading the "
              "kernel takes {load_ns} of that."
@@ -94,7 +105,8 @@ inline void slow_first_call(RuleContext& context, RegionFacts& facts) {
 /// A few calls take far longer than the rest.
 inline void rare_slow_calls(RuleContext& context, RegionFacts& facts) {
   if (facts.region == nullptr || facts.waits || facts.kind == Kind::transfer) return;
-  if (facts.shares_its_cores()) return;
+  // In a sampled region, one timed call that was interrupted stands for many.
+  if (facts.shares_its_cores() || facts.times->margin) return;
   const double typical = as_double(facts.times->p50);
   double slow_calls = 0;
   double excess = 0;
@@ -150,7 +162,7 @@ inline Rise find_rise(const Duration* points, std::size_t count) noexcept {
 
 /// A region gets slower as the main loop goes on, and stays so.
 inline void drift(RuleContext& context, RegionFacts& facts) {
-  if (facts.region == nullptr || !facts.region->trend) return;
+  if (facts.region == nullptr || !facts.region->trend || facts.shares_its_cores()) return;
   const Trend& trend = *facts.region->trend;
   if (trend.points.size() < 7) return;
   // The first point holds the warm-up.
@@ -166,7 +178,8 @@ inline void drift(RuleContext& context, RegionFacts& facts) {
   const double steps = as_double(trend.steps_per_point);
   context.report_inclusive(
       facts,
-      (rise.after - rise.before) * static_cast<double>(count - rise.point) * facts.elapsed_per_sum,
+      (rise.after - rise.before) * static_cast<double>(count - rise.point) * facts.elapsed_per_sum *
+          facts.program_share,
       {"It got {slowdown_ratio}x slower from about step {step}: {after_ns} a step, from "
        "{before_ns}.",
        "Find what changes there: a growing container, more solver iterations, denormals, or a "
@@ -178,9 +191,13 @@ inline void drift(RuleContext& context, RegionFacts& facts) {
 /// Much of a region, or of the run, is in none of its annotated parts.
 inline void unannotated_time(RuleContext& context, RegionFacts& facts) {
   if (facts.kind != Kind::host || !facts.has_annotated_parts) return;
+  // A routine that is called again and again does work of its own, and its name says what that is.
+  const Region* const region = facts.region;
+  if (region != nullptr && !region->iteration && facts.calls > context.ranks) return;
   // It may have been waiting for children on other threads or for a device, or timing its children.
-  const double rest = std::min(facts.own, facts.wall - facts.in_children) - context.device_busy -
-                      facts.calls_of_children * as_double(context.profile.scope_cost);
+  const double rest =
+      std::min(facts.own, facts.wall - facts.in_children) - context.device_busy -
+      facts.calls_of_children / context.ranks * as_double(context.profile.scope_cost);
   if (rest < facts.wall / 3) return;
   context.report(facts, rest,
                  {facts.region != nullptr
@@ -193,22 +210,25 @@ inline void unannotated_time(RuleContext& context, RegionFacts& facts) {
 /// A region so short that timing it changes its time.
 inline void too_short_to_measure(RuleContext& context, RegionFacts& facts) {
   if (facts.region == nullptr || facts.kind != Kind::host) return;
-  if (facts.times->margin) return;  // Sampling has left most calls untimed.
-  const double cost = as_double(context.profile.scope_cost);
-  const double typical = as_double(facts.times->p50);
+  const bool is_sampled = facts.times->margin.has_value();
+  const double cost = is_sampled ? Quantity(context.profile.untimed_call_cost).value
+                                 : as_double(context.profile.scope_cost);
+  const double typical =
+      is_sampled ? as_double(facts.times->total) / facts.calls : as_double(facts.times->p50);
   if (!facts.times->p50 || typical > 10 * cost) return;
   context.report(facts, facts.calls * cost * facts.elapsed_per_sum,
-                 {"It has {calls} calls of typically {typical_ns}, and timing one costs at least "
+                 {"It has {calls} calls of typically {typical_ns}, and a scope costs at least "
                   "{scope_cost_ns}.",
-                  "Move the scope out of the loop, name it in PERFSCOPE_EXCLUDE, or set "
-                  "PERFSCOPE_SAMPLING=auto.",
+                  is_sampled ? "Move the scope out of the loop."
+                             : "Move the scope out of the loop, name it in PERFSCOPE_EXCLUDE, or "
+                               "set PERFSCOPE_SAMPLING=auto.",
                   {facts.calls, typical, cost}});
 }
 
 /// The program was compiled without optimisation.
 inline void unoptimised_build(RuleContext& context, RegionFacts& facts) {
   if (facts.region != nullptr || context.profile.unoptimised_files == 0) return;
-  context.report(facts, (context.run - context.device_busy) / 2,
+  context.report(facts, context.run - context.device_busy,
                  {"The compiler did not optimise {files} of the files that include perfscope.",
                   "Build with -O2, or CMAKE_BUILD_TYPE=Release, before trusting any other figure.",
                   {as_double(context.profile.unoptimised_files)}});

@@ -94,12 +94,14 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   std::uint32_t excluded_nodes = 0;
   std::uint32_t far_misses = 0;  // How often match_end has searched a deep stack in vain.
   bool in_observer = false;
-  std::uint32_t number = 0;                       // In order of creation.
-  double clock_read = 0, drained_clock_read = 0;  // In ticks, if sampling is on.
-  Tick long_call = 0;                             // A millisecond.
+  std::uint32_t number = 0;  // In order of creation.
+  double clock_read = 0;     // In ticks, if sampling is on.
+  Tick long_call = 0;        // A millisecond.
   RusageProbe* rusage_probe = nullptr;
   KeptLogs* kept_logs = nullptr;
   Adoption adoption;
+  SingleWriter<long> system_id;
+  long inherited_mark = 0;  // From the thread that started it: see measurement.hpp.
   Node root;
 };
 

@@ -102,18 +102,21 @@ class Array {
   ArrayStorage storage_;
 };
 
+template <auto Before, class T>
+int compare_for_qsort(const void* left, const void* right) noexcept {
+  const T& a = *static_cast<const T*>(left);
+  const T& b = *static_cast<const T*>(right);
+  return Before(a, b) ? -1 : static_cast<int>(Before(b, a));
+}
+
 /// Sorts an Array or vector of plain structs by `Before(a, b)`.
 template <auto Before, class Items>
-void sort(Items& items) noexcept {
+PERFSCOPE_ALWAYS_INLINE void sort(Items& items) noexcept {
   using T = std::remove_reference_t<decltype(items[0])>;
   static_assert(std::is_trivially_copyable_v<T>);
   if (items.size() < 2) return;
   constexpr std::size_t size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
-  std::qsort(&items[0], items.size(), size, [](const void* left, const void* right) {
-    const T& a = *static_cast<const T*>(left);
-    const T& b = *static_cast<const T*>(right);
-    return Before(a, b) ? -1 : static_cast<int>(Before(b, a));
-  });
+  std::qsort(&items[0], items.size(), size, &compare_for_qsort<Before, T>);
 }
 
 }  // namespace detail

@@ -15,10 +15,9 @@
 // The runtime's code, of which each executable or shared library keeps its own copy. If its data
 // were visible, gcc would make unique symbols of it, and dlclose could not unload the user's
 // module.
-#define PERFSCOPE_BEGIN_PRIVATE _Pragma("GCC visibility push(hidden)") PERFSCOPE_BEGIN_NAMESPACE
-#define PERFSCOPE_END_PRIVATE \
-  PERFSCOPE_END_NAMESPACE     \
-  _Pragma("GCC visibility pop")
+#define PERFSCOPE_BEGIN_PRIVATE \
+  _Pragma("GCC visibility push(hidden)") namespace perfscope { inline namespace PERFSCOPE_ABI {
+#define PERFSCOPE_END_PRIVATE } } _Pragma("GCC visibility pop")
 
 // The part of that code which no scope waits for. A header-only build compiles it in every file, so
 // there it is left unoptimised. The pragmas come last, as gcc 16 drops what follows them in a macro.

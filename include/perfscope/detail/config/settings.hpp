@@ -35,10 +35,6 @@ struct Filter {
 
 /// Never changed once published, so that threads read it without a lock.
 struct Settings {
-  [[nodiscard]] bool same_as(const Settings& other) const noexcept {
-    return identity == other.identity;
-  }
-
   Config given;  // By the program.
   std::string
       arguments;  // From a command line: lines of VARIABLE=value. They beat the environment.

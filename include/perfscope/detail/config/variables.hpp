@@ -78,30 +78,14 @@ inline std::string fingerprint(const Config& config) {
                      config.flush_every.count());
 }
 
-/// As PAPI spells it, whatever the letter case: perf::CONTEXT-SWITCHES:u=1. Only the component and
-/// the modifiers are in lower case.
-inline std::string spell_event(std::string_view typed) {
-  Text name;
-  const bool has_component = typed.find("::") != std::string_view::npos;
-  for (bool first = true; !typed.empty(); first = false) {
-    const bool more = typed.find(':') != std::string_view::npos;
-    const std::string_view part = take_item(typed, ':');
-    const bool lower =
-        first ? has_component : part.size() == 1 || part.find('=') != std::string_view::npos;
-    for (const char c : part) name << (lower ? to_lower(c) : to_upper(c));
-    if (more) name << ':';
-  }
-  return name.take();
-}
-
 /// The names in PERFSCOPE_COUNTERS, each once. Commas or spaces part them.
 inline std::vector<std::string> counter_list(std::string_view list) {
   std::vector<std::string> names;
   while (!list.empty()) {
     for (std::string_view words = take_item(list); !words.empty();) {
-      std::string name = spell_event(take_item(words, ' '));
+      std::string name = concatenate(take_item(words, ' '));
       bool known = name.empty();
-      for (const std::string& earlier : names) known = known || earlier == name;
+      for (const std::string& earlier : names) known = known || iequals(earlier, name);
       if (!known) names.push_back(std::move(name));
     }
   }

@@ -20,13 +20,15 @@ static int perfscope_cxa_atexit(void (*)(void*), void*, void*) noexcept
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
+template <class Visit>
+void visit_note(const perfscope_note* note, void* visit) {
+  (*static_cast<Visit*>(visit))(*note);
+}
+
 /// Calls `visit(note)` for each ELF note of `owner`.
 template <class Visit>
-void for_each_note(const char* owner, Visit visit) noexcept {
-  const auto call = [](const perfscope_note* note, void* own) {
-    (*static_cast<Visit*>(own))(*note);
-  };
-  perfscope_for_each_note(owner, call, &visit);
+PERFSCOPE_ALWAYS_INLINE void for_each_note(const char* owner, Visit visit) noexcept {
+  perfscope_for_each_note(owner, &visit_note<Visit>, &visit);
 }
 
 /// The executable's, as raw bytes.
@@ -37,6 +39,13 @@ inline std::string_view read_build_id() noexcept {
     if (note.in_executable && note.type == gnu_build_id) id = {note.content, note.size};
   });
   return id;
+}
+
+/// The start of the module that holds `address`, or null.
+inline const void* module_of(const void* address) noexcept {
+  Dl_info found{};
+  return &perfscope_dladdr != nullptr && perfscope_dladdr(address, &found) != 0 ? found.dli_fbase
+                                                                                : nullptr;
 }
 
 /// Makes dlclose leave the shared library that holds `address` in memory.
@@ -50,8 +59,7 @@ inline void keep_loaded(const void* address) noexcept {
     return 1;
   };
   perfscope_for_each_module(take_first, &address);
-  Dl_info executable{};
-  if (perfscope_dladdr(address, &executable) == 0 || executable.dli_fbase != library.dli_fbase)
+  if (module_of(address) != library.dli_fbase)
     perfscope_open_library(library.dli_fname, RTLD_NOLOAD | RTLD_NODELETE);
 }
 

@@ -32,7 +32,8 @@ PERFSCOPE_API Status flush() noexcept;
 namespace detail {
 
 // Defined in entry_points.hpp.
-PERFSCOPE_API Node* begin_measurement(bool afresh) noexcept;
+PERFSCOPE_API Node* begin_measurement(bool afresh, long& slack) noexcept;
+PERFSCOPE_API void end_measurement(Node& top, long slack) noexcept;
 PERFSCOPE_API Profile read_measurement(Node* top) noexcept;
 /// Waits until the work of every GPU scope so far is done, and has been read.
 PERFSCOPE_API void wait_for_devices() noexcept;
@@ -42,7 +43,7 @@ class Measurement {
  public:
   /// One that will not be read need not forget the one before.
   explicit Measurement(bool to_be_read) noexcept
-      : top_(begin_measurement(to_be_read)), open_(top_) {}
+      : top_(begin_measurement(to_be_read, slack_)), open_(top_) {}
   Measurement(const Measurement&) = delete;
   Measurement& operator=(const Measurement&) = delete;
   ~Measurement() { end(); }
@@ -56,9 +57,10 @@ class Measurement {
 
  private:
   void end() noexcept {
-    if (open_ != nullptr) leave(*std::exchange(open_, nullptr));
+    if (open_ != nullptr) end_measurement(*std::exchange(open_, nullptr), slack_);
   }
 
+  long slack_ = 0;
   Node* top_;  // Null while recording is off.
   Node* open_;
 };
@@ -66,7 +68,8 @@ class Measurement {
 }  // namespace detail
 
 /// The profile of one call of `work`, with paths that start at its outermost scopes. It includes
-/// OpenMP workers, threads that were handed a `Parent`, and GPU work, which it waits for.
+/// the threads that it starts, OpenMP workers, threads that were handed a `Parent`, and GPU work,
+/// which it waits for.
 template <class Work>
 [[nodiscard]] Profile measure(Work&& work) {
   detail::Measurement measurement(true);

@@ -27,7 +27,7 @@ namespace detail {
 
 /// False if memory ran out.
 template <class Work>
-bool with_registry(Work work) noexcept {
+PERFSCOPE_ALWAYS_INLINE bool with_registry(Work work) noexcept {
   Registry* const registry = process_registry();
   return registry != nullptr && run_guarded([&] { work(*registry); });
 }
@@ -75,29 +75,35 @@ PERFSCOPE_DEFINE Status flush() noexcept {
 
 namespace detail {
 
-PERFSCOPE_DEFINE Node* begin_measurement(bool afresh) noexcept {
+PERFSCOPE_DEFINE Node* begin_measurement(bool afresh, long& slack) noexcept {
   Thread* const thread = recording_thread();
   if (thread == nullptr) return nullptr;
   const std::string_view text = "(measurement)";
   const Name name{text.data(), text.size(), 0, Kind::host};  // No name has that key.
   Node* const top = find_or_add(*thread, place_of_next_scope(*thread).at_top(), name);
   if (top != nullptr && afresh) {
-    start_run(*thread, *top);
+    slack = start_run(*thread, *top);
     this_thread();  // Catches up now, so that the measurement does not hold that time.
   }
   return begin_call(*thread, top);
 }
 
+PERFSCOPE_DEFINE void end_measurement(Node& top, long slack) noexcept {
+  leave(top);
+  if (slack > 0) end_run(*process_registry(), top, slack);
+}
+
 PERFSCOPE_DEFINE Profile read_measurement(Node* top) noexcept {
   if (top != nullptr) return profile_under(top);
   Profile nothing;
-  run_guarded([&] { nothing.notes.emplace_back("Recording is off, so nothing was measured."); });
+  run_guarded(
+      [&] { nothing.notes.push_back(concatenate("Recording is off, so nothing was measured.")); });
   return nothing;
 }
 
 PERFSCOPE_DEFINE void wait_for_devices() noexcept {
   with_registry([](Registry& registry) {
-    registry.for_each_extension([](Extension& each) { each.wait(); });
+    for (Extension& each : registry.all_extensions()) each.wait();
   });
 }
 
@@ -120,6 +126,11 @@ inline Thread* attach(ThreadCache& cache) noexcept {
     thread = take_thread(*registry);
     pthread_setspecific(registry->thread_key, thread);
     registry->threads_seen.add(1);
+    if (thread == nullptr) return;
+    thread->system_id.store(this_thread_id());
+    // An OpenMP worker may outlive the measurement, and finds its parent by itself.
+    if (registry->measurements.load() > 0 && !thread->is_worker)
+      thread->inherited_mark = timer_slack();
   });
   cache.attaching = false;
   if (thread == nullptr) return nullptr;

@@ -112,13 +112,17 @@ inline void after_fork_in_child() noexcept {
   after_fork();
   Registry& registry = *module_registry.load();
   auto* const survivor = static_cast<Thread*>(pthread_getspecific(registry.thread_key));
-  if (survivor != nullptr) survivor->next = nullptr;
+  if (survivor != nullptr) {
+    survivor->next = nullptr;
+    survivor->system_id.store(this_thread_id());
+  }
   registry.program_threads.store(survivor);
   registry.openmp_workers.store(nullptr);
   registry.flusher_runs.store(false);
+  registry.watcher_runs.store(false);
   registry.delivery = PTHREAD_MUTEX_INITIALIZER;
   registry.threads_seen.store(survivor != nullptr ? 1 : 0);
-  registry.for_each_extension([](Extension& each) { each.after_fork_in_child(); });
+  for (Extension& each : registry.all_extensions()) each.after_fork_in_child();
   start_epoch(registry);
 }
 

@@ -24,9 +24,9 @@ namespace detail {
 
 inline Formats formats_of(const Registry& registry) {
   Formats formats;
-  registry.for_each_extension([&formats](const Extension& each) {
+  for (const Extension& each : registry.all_extensions()) {
     if (each.format != nullptr) formats.add(*each.format);
-  });
+  }
   return formats;
 }
 
@@ -119,14 +119,15 @@ inline void read_settings(Settings& settings, const Formats& formats) {
 /// Equal settings are kept once, so switching back and forth takes no more memory.
 inline const Settings* remember_settings(Registry& registry, const Config& config,
                                          std::string_view arguments) {
-  Settings wanted;
-  wanted.given = config;
-  wanted.arguments = arguments;
-  read_settings(wanted, formats_of(registry));
+  auto* const kept = new Settings;  // It is left behind if memory runs out.
+  kept->given = config;
+  kept->arguments = arguments;
+  read_settings(*kept, formats_of(registry));
   for (const Settings* old = registry.settings_history.load(); old != nullptr; old = old->older) {
-    if (old->same_as(wanted)) return old;
+    if (old->identity != kept->identity) continue;
+    delete kept;
+    return old;
   }
-  auto* const kept = new Settings(std::move(wanted));
   do {
     kept->older = registry.settings_history.load();
   } while (!registry.settings_history.compare_exchange(kept->older, kept));
@@ -156,7 +157,7 @@ inline void apply_config(Registry& registry, const Config* config,
                                  arguments != nullptr ? *arguments : old.arguments);
   } while (!registry.settings.compare_exchange(previous, settings));
   registry.alert_threads();
-  registry.see_to_flusher();
+  registry.see_to_background();
   announce_problems(*settings, previous);
 }
 

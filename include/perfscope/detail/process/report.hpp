@@ -45,8 +45,18 @@ inline void add_count(std::vector<Metadatum>& metadata, const char* key, std::ui
   metadatum(metadata, key).set(count);
 }
 
+/// Enough to tell runs apart, and too little to give a secret away.
+inline std::string arguments_hash() {
+  const FileStart command("/proc/self/cmdline");
+  const std::size_t end_of_name = command.text().find('\0');
+  if (end_of_name == std::string_view::npos) return {};
+  const std::uint64_t whole = mix(hash(command.text().substr(end_of_name)), 1);
+  return Text().hex({reinterpret_cast<const char*>(&whole), 2}).take();
+}
+
 inline void describe_run(const Registry& registry, std::vector<Metadatum>& metadata) {
   add_default(metadata, "program", program_name());
+  add_default(metadata, "arguments_hash", arguments_hash());
   add_default(metadata, "build_id", Text().hex(registry.origin.build_id).view());
   add_default(metadata, "start_time", registry.origin.time);
   add_default(metadata, "host", host_name());
@@ -58,7 +68,7 @@ inline void describe_run(const Registry& registry, std::vector<Metadatum>& metad
 #endif
   add_default(metadata, "perfscope_version", PERFSCOPE_VERSION);
   add_count(metadata, "pid", static_cast<std::uint64_t>(getpid()));
-  add_count(metadata, "threads", registry.threads_seen.load());
+  add_count(metadata, "threads", registry.threads_seen.load() + unseen_threads(registry));
   const Rank rank = registry.origin.rank();
   add_count(metadata, "rank", rank.number);
   if (rank.count) add_count(metadata, "ranks", *rank.count);

@@ -100,8 +100,13 @@ struct NodeAnnex {
   SingleWriter<std::uint64_t> path;       // A hash of the names above it: see node_tree.hpp.
   SingleWriter<const Node*> measurement;  // The top node of the measurement that it is in.
   SingleWriter<std::uint64_t> run;        // Which call of `measure` its calls are from.
-  std::uint32_t cost_in_clock_reads = 0;  // What an extension adds to a timed call.
-  bool always_timed = false;              // An extension needs every call.
+  SingleWriter<long>
+      thread_mark;  // Of a measurement's top node while it is open: see measurement.hpp.
+  SingleWriter<double>
+      observers_cost;  // The ticks that observers were measured to add to a timed call.
+  std::uint32_t cost_in_clock_reads =
+      0;                      // What another extension is taken to add, for choosing a stride.
+  bool always_timed = false;  // An extension needs every call.
 };
 
 /// `thread` is the caller's, and need not own the node. Null when out of memory.

@@ -138,25 +138,21 @@ struct KeptLog;
 
 /// The calls that have left a CallLog. Only a node with many calls has one.
 struct CallStats {
-  [[nodiscard]] Extrapolation sums() const noexcept {
-    return {{count.load(), total.load(), min.load(), max.load(), squares.load()},
-            stood_for.load(),
-            variance.load()};
+  [[nodiscard]] Moments sums() const noexcept {
+    return {count.load(), total.load(), min.load(), max.load(), squares.load()};
   }
 
-  void store_sums(const Extrapolation& sums) noexcept {
-    count.store(sums.moments.count);
-    total.store(sums.moments.total);
-    min.store(sums.moments.min);
-    max.store(sums.moments.max);
-    squares.store(sums.moments.squares);
-    stood_for.store(sums.stood_for);
-    variance.store(sums.variance);
+  void store_sums(const Moments& sums) noexcept {
+    count.store(sums.count);
+    total.store(sums.total);
+    min.store(sums.min);
+    max.store(sums.max);
+    squares.store(sums.squares);
   }
 
-  SingleWriter<std::uint64_t> count, stood_for;
+  SingleWriter<std::uint64_t> count;
   SingleWriter<Tick> total, min{Moments{}.min}, max;
-  SingleWriter<double> squares, variance;
+  SingleWriter<double> squares;
   SingleWriter<Tick> first_begin, first_end;
   Thinning thinning;
   SingleWriter<KeptLog*> kept;

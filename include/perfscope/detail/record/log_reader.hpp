@@ -28,7 +28,8 @@ struct LogReader {
       first = {stats->first_begin.load(), stats->first_end.load()};
       kept = stats->kept.load();
       stride = stats->thinning.stride.load();
-      clock_read = stats->thinning.clock_read.load();
+      thinned = stats->thinning.timed.load();
+      watched = &stats->thinning.watched;
       skipped = stats->thinning.skipped.load() - call_log.skips_left.load();
     }
     size = log_is_whole ? static_cast<std::size_t>(cursor - log) : 0;
@@ -37,25 +38,36 @@ struct LogReader {
     return log_is_whole && call_log.version.load() == version;
   }
 
-  /// Of all finished calls, with an exact count.
+  /// Of all finished calls, with an exact count. A thinned call that is open is among them, since
+  /// the watcher has its time so far.
   [[nodiscard]] Extrapolation sums() const noexcept {
     Moments logged;
     for (std::size_t i = 0; i + 1 < size; i += 2)
       logged.add(Moments::of(Interval{ticks[i], ticks[i + 1]}.length()));
-    Extrapolation all = folded;
-    all.add(logged, stride, clock_read);
-    all.recount(all.moments.count - all.stood_for + skipped);
-    all.is_estimate = skipped > 0;
+    Extrapolation all{folded, skipped};
+    if (stride > 1) {
+      logged = without_total(logged, stride);
+      logged.count += size % 2;
+    }
+    all.moments.add(logged);
+    const std::uint64_t watched_calls = skipped + thinned + (stride > 1 ? logged.count : 0);
+    if (watched_calls == 0) return all;
+    const Tick total = watched->total.load();
+    all.moments.count += skipped;
+    all.moments.total += total;
+    all.moments.squares += to_double(total) * to_double(total) / static_cast<double>(watched_calls);
+    all.variance = watched->variance();
     return all;
   }
 
-  Extrapolation folded;
+  Moments folded;
   Interval first;
   const KeptLog* kept = nullptr;
   std::uint64_t lost = 0;
   std::uint32_t stride = 1;
-  double clock_read = 0;
+  const WatchedTime* watched = nullptr;
   std::uint64_t skipped = 0;
+  std::uint64_t thinned = 0;  // The folded calls that were timed while others were skipped.
   std::size_t size = 0;
   Tick ticks[CallLog::last_log_size];
 };
@@ -139,13 +151,15 @@ struct LogCopy {
     finished.later.clear();
     finished.busy.clear();
     finished.grid = 1;
+    in_watched_call = false;
     logged.clear();
     kept = nullptr;
   }
 
   FinishedCalls finished;
   std::optional<Tick> open_since;
-  bool in_untimed_call = false;
+  bool in_watched_call = false;
+  Tick last_begin = 0;  // Of a timed call.
   std::uint64_t lost = 0;
 
   // The single calls that are still known.
@@ -158,7 +172,7 @@ struct LogCopy {
     finished.first = reader.first;
     for (std::size_t i = 0; i + 1 < reader.size; i += 2) {
       const Interval call{reader.ticks[i], reader.ticks[i + 1]};
-      if (i == 0 && reader.folded.moments.count == 0) {
+      if (i == 0 && reader.folded.count == 0) {
         finished.first = call;
       } else {
         finished.later.push_back({call.length(), reader.stride});
@@ -167,7 +181,9 @@ struct LogCopy {
       logged.push_back(call);
     }
     open_since.reset();
-    if (reader.size % 2 != 0) open_since = reader.ticks[reader.size - 1];
+    in_watched_call = reader.size % 2 != 0 && reader.stride > 1;
+    if (reader.size % 2 != 0 && !in_watched_call) open_since = reader.ticks[reader.size - 1];
+    last_begin = reader.size > 0 ? reader.ticks[(reader.size - 1) / 2 * 2] : 0;
     kept = reader.kept;
     lost = reader.lost;
   }

@@ -96,11 +96,13 @@ inline void fold(const SingleWriter<Tick>* log, std::size_t size, CallStats& sta
                  Arena& arena) noexcept {
   Thinning& thinning = stats.thinning;
   const std::uint32_t stride = thinning.stride.owner_read();
-  const Moments timed = count_calls(log, size, stats, arena);
-  Extrapolation sums = stats.sums();
-  sums.add(timed, stride, thinning.clock_read.owner_read());
+  Moments sums = count_calls(log, size, stats, arena);
+  if (stride > 1) {
+    sums = without_total(sums, stride);
+    thinning.timed.store(thinning.timed.owner_read() + sums.count);
+  }
+  sums.add(stats.sums());
   stats.store_sums(sums);
-  thinning.folded_until = log[size - 1].owner_read();
   if (stats.busy.has_grid_point_in({log[0].owner_read(), log[size - 1].owner_read()})) {
     for (std::size_t i = 0; i < size; i += 2) stats.busy.add(call_at(log, i).stretched(stride));
   }

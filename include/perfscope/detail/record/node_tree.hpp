@@ -114,7 +114,10 @@ inline Node* create_node(Thread& thread, const NodePlace& place, const Name& nam
   thread.excluded_nodes += node->filtered_out ? 1 : 0;
   node->older = thread.newest.owner_read();
 
-  const Node* const measurement = place.is_top ? node : measurement_of(*place.parent);
+  // The `parent` of an undecided node is only one of its candidates.
+  const Node* const measurement = place.is_top             ? node
+                                  : place.outer != nullptr ? measurement_of(*place.parent)
+                                                           : nullptr;
   if (measurement != nullptr) {
     NodeAnnex* const annex = annex_of(*node, thread);
     if (annex == nullptr) return nullptr;
@@ -186,22 +189,34 @@ inline Node* add_node(Thread& thread, const NodePlace& place, const Name& name) 
   return has_room ? create_node(thread, place, name) : overflow_node(thread, place, name.type);
 }
 
+/// A scope that may have forked a worker's team.
+struct PossibleParent {
+  static PossibleParent of(Node* node) noexcept {
+    const Node* const top = measurement_of(*node);
+    return {node, top != nullptr ? top->annex.load()->run.load() : 0};
+  }
+
+  Node* node;
+  std::uint64_t run;  // Of its measurement, so that each gets a stand-in of its own.
+};
+
 /// A stand-in parent for a worker whose team may have been forked in any of the `candidates`. Its
-/// name holds their addresses. See openmp_parent.hpp.
-inline Node* undecided_parent(Thread& worker, Node* const* candidates, std::size_t count) noexcept {
+/// name holds their bytes. See openmp_parent.hpp.
+inline Node* undecided_parent(Thread& worker, const PossibleParent* candidates,
+                              std::size_t count) noexcept {
   // Busy threads that fork nothing could otherwise make new combinations without end.
   constexpr std::uint32_t max_undecided = 1024;
-  const Name name =
-      make_name({reinterpret_cast<const char*>(candidates), count * sizeof(void*)}, Kind::host);
+  const Name name = make_name(
+      {reinterpret_cast<const char*>(candidates), count * sizeof *candidates}, Kind::host);
   if (Node* const known = worker.nodes.find(nullptr, name.key, name)) return known;
   if (count > 0 && worker.undecided_nodes == max_undecided) {
     return undecided_parent(worker, candidates, 0);
   }
 
   // The depth limit applies as if the shallowest candidate were the parent.
-  Node* shallowest = count > 0 ? candidates[0] : &worker.root;
+  Node* shallowest = count > 0 ? candidates[0].node : &worker.root;
   for (std::size_t i = 1; i < count; ++i) {
-    if (candidates[i]->depth < shallowest->depth) shallowest = candidates[i];
+    if (candidates[i].node->depth < shallowest->depth) shallowest = candidates[i].node;
   }
   Node* const node = add_node(worker, {nullptr, shallowest, 0}, name);
   if (node == nullptr) return &worker.root;

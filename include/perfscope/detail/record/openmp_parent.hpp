@@ -62,8 +62,9 @@ PERFSCOPE_OUT_OF_LINE inline Node* search_for_parent(Thread& worker,
 
   if (count == 0) return &worker.root;
   if (count == 1) return open_at_fork(*forkers[0], position.level);
-  Node* candidates[max_candidates];
-  for (std::size_t i = 0; i < count; ++i) candidates[i] = open_at_fork(*forkers[i], position.level);
+  PossibleParent candidates[max_candidates];
+  for (std::size_t i = 0; i < count; ++i)
+    candidates[i] = PossibleParent::of(open_at_fork(*forkers[i], position.level));
   return undecided_parent(worker, candidates, count);
 }
 

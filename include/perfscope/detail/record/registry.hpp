@@ -12,6 +12,7 @@
 #include <initializer_list>
 #include <perfscope/backends/cpu/machine.hpp>
 #include <perfscope/backends/cpu/openmp.hpp>
+#include <perfscope/backends/cpu/threads.hpp>
 #include <perfscope/backends/cpu/timebase.hpp>
 #include <perfscope/detail/annotate/thread_state.hpp>
 #include <perfscope/detail/base/hash.hpp>
@@ -102,25 +103,35 @@ struct Origin {
   char time[32]{};
   std::string_view build_id = read_build_id();
   pid_t pid = getpid();
+  Tick wall_time = monotonic_nanoseconds();
+  Tick cpu_time = nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID);
   bool is_second_build = false;  // An incompatible perfscope was there first.
   char directory[4096]{};
   SingleWriter<std::uint64_t> mpi_rank,
       mpi_ranks;  // From the MPI plugin; they override the launcher's.
 };
 
+/// A range over a list that is linked by `next`, and then over a second one.
+template <class T>
+struct Chain {
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE Chain begin() const noexcept {
+    return item != nullptr ? *this : Chain{then};
+  }
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE std::nullptr_t end() const noexcept { return nullptr; }
+  PERFSCOPE_ALWAYS_INLINE bool operator!=(std::nullptr_t) const noexcept { return item != nullptr; }
+  PERFSCOPE_ALWAYS_INLINE T& operator*() const noexcept { return *item; }
+  PERFSCOPE_ALWAYS_INLINE void operator++() noexcept { *this = Chain{item->next, then}.begin(); }
+
+  T* item;
+  T* then = nullptr;
+};
+
 /// All that the modules of a process share. It is never destroyed, so scopes work during exit.
 struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is only one.
-  template <class Visit>
-  void for_each_thread(Visit visit) const {
-    for (Thread* thread : {program_threads.load(), openmp_workers.load()}) {
-      for (; thread != nullptr; thread = thread->next) visit(*thread);
-    }
+  [[nodiscard]] Chain<Thread> threads() const noexcept {
+    return {program_threads.load(), openmp_workers.load()};
   }
-
-  template <class Visit>
-  void for_each_extension(Visit visit) const {
-    for (Extension* each = extensions.load(); each != nullptr; each = each->next) visit(*each);
-  }
+  [[nodiscard]] Chain<Extension> all_extensions() const noexcept { return {extensions.load()}; }
 
   /// Null if the process has none of that name.
   [[nodiscard]] Extension* extension(std::string_view name) const noexcept {
@@ -129,22 +140,14 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
     return each;
   }
 
-  template <class Visit>
-  void for_each_observer(Visit visit) const {
-    for (Extension* each = extensions.load(); each != nullptr; each = each->next) {
-      if (each->observes_calls.load()) visit(*each);
-    }
-  }
-
   /// Makes every thread catch up with the registry at its next scope.
   void alert_threads() const noexcept {
-    for_each_thread([](Thread& thread) { thread.generation.add(2); });
+    for (Thread& thread : threads()) thread.generation.add(2);
   }
 
-  /// Starts the periodic flush if the settings ask for it. They must have been read.
-  void see_to_flusher() noexcept {
-    const auto start = start_flusher.load();
-    if (start != nullptr && settings.load()->config.flush_every.count() > 0) start(*this);
+  /// Starts the threads that the settings ask for. They must have been read.
+  void see_to_background() noexcept {
+    if (const auto start = start_background.load()) start(*this);
   }
 
   [[nodiscard]] PERFSCOPE_ALWAYS_INLINE OpenMp openmp() const noexcept {
@@ -206,12 +209,30 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
 
   Notes notes;
   SingleWriter<bool> exit_report_claimed;
-  SingleWriter<void (*)(Registry&) noexcept> start_flusher;
-  SingleWriter<bool> flusher_runs;
+  SingleWriter<void (*)(Registry&) noexcept> start_background;
+  SingleWriter<bool> flusher_runs, watcher_runs;
   /// Held from taking a profile to having written it, so that an older never replaces a newer.
   pthread_mutex_t delivery = PTHREAD_MUTEX_INITIALIZER;
   bool exit_report_begun = false;
 };
+
+/// How many threads have worked without opening a scope. Of those that have ended, only their sum
+/// of CPU time is left.
+inline std::uint64_t unseen_threads(const Registry& registry) {
+  const double elapsed = to_double(monotonic_nanoseconds() - registry.origin.wall_time);
+  std::uint64_t living = 0;
+  for_each_other_thread([&](long id, const char* name) {
+    bool is_seen = false;
+    for (const Thread& each : registry.threads()) is_seen = is_seen || each.system_id.load() == id;
+    const auto* const openmp = reinterpret_cast<const void*>(registry.openmp_level.load());
+    if (!is_seen && has_worked(name, std::max(elapsed / 10, 1e7), openmp)) ++living;
+  });
+  const Interval computing{registry.origin.cpu_time, nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID)};
+  const auto at_once =
+      static_cast<std::uint64_t>(to_double(computing.length()) / std::max(elapsed, 1e7) + 0.75);
+  const std::uint64_t seen = std::max<std::uint64_t>(registry.threads_seen.load(), 1);
+  return std::max(living, at_once > seen ? at_once - seen : 0);
+}
 
 constexpr std::uint64_t Registry::own_layout() noexcept {
   return mix(mix(mix(sizeof(Registry), sizeof(Thread)), mix(sizeof(Node), sizeof(Settings))),

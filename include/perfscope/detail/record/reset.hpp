@@ -42,30 +42,15 @@ inline void clear_annex(const Node& node) noexcept {
   }
 }
 
-/// Resets only what is under the measurement `top`. The caller must be the thread that owns `top`.
-inline void start_run(Thread& caller, Node& top) noexcept {
-  Registry& registry = *caller.registry;
-  const Lock lock(registry.mutex);
-  registry.for_each_thread([&top](const Thread& thread) {
-    for (const Node* node = thread.newest.load(); node != nullptr; node = node->older) {
-      if (measurement_of(*node) == &top) clear_annex(*node);
-    }
-  });
-  restart(top.calls, 0, *caller.kept_logs);
-  top.annex.load()->run.add(1);
-  registry.measurements.add(1);
-  registry.alert_threads();
-}
-
 /// Starts a new epoch. Each thread clears its own nodes at its next scope; until then, snapshots
 /// pass over its finished calls.
 inline void start_epoch(Registry& registry) noexcept {
   const Lock lock(registry.mutex);
-  registry.for_each_extension([](Extension& each) { each.forget(); });
-  registry.for_each_thread([](const Thread& thread) {
+  for (Extension& each : registry.all_extensions()) each.forget();
+  for (const Thread& thread : registry.threads()) {
     for (const Node* node = thread.newest.load(); node != nullptr; node = node->older)
       clear_annex(*node);
-  });
+  }
   registry.notes.clear();
   registry.lost_calls.store(0);
   registry.kept_logs_left.store(KeptLog::max_in_process);

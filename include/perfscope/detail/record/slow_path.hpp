@@ -25,26 +25,17 @@ inline Node* find_in_team(Thread& thread, int level, const Name& name, bool comp
                       : find_or_add(thread, place, ConstantName{name});
 }
 
-// A sampled call's error is multiplied by the stride, so the CPU finishes earlier work before it
-// reads the clock.
-
 inline void begin_slow(Thread& thread, Node& node) noexcept {
   if (node.calls.is_full()) empty_log(thread, node, true);
   if (node.mode.owner_read() == TimingMode::with_rusage) thread.rusage_probe->begin(thread, node);
-  if (node.mode.owner_read() != TimingMode::sampled) return begin_timed(thread, node);
-  plan_skips(node);
-  drain_pipeline();
+  if (node.mode.owner_read() == TimingMode::sampled) plan_skips(node);
   begin_timed(thread, node);
-  drain_pipeline();
 }
 
 inline void end_slow(Thread& thread, Node& node) noexcept {
-  if (node.mode.owner_read() == TimingMode::sampled) drain_pipeline();
   node.calls.append(stamp(thread));
-  const Interval call = last_call(node.calls);
   if (node.mode.owner_read() == TimingMode::with_rusage)
-    return thread.rusage_probe->end(thread, node, call);
-  if (call.length() >= thread.long_call / 10) stop_sampling(thread, node);
+    thread.rusage_probe->end(thread, node, last_call(node.calls));
 }
 
 inline void begin_step(Thread& thread, Node& node) noexcept {

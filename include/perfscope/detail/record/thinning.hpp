@@ -1,8 +1,8 @@
-// Timing only some calls of a hot, short region, as PERFSCOPE_SAMPLING asks, and correcting for
-// the rest.
+// Timing only some calls of a hot, short region, as PERFSCOPE_SAMPLING asks.
 //
-// The calls are taken in blocks of `stride`. One call of each block is timed and stands for the
-// others. Its place in the block is random, so that a period in the program cannot bias the result.
+// The calls are taken in blocks of `stride`, and one call of each block is timed. Its place in the
+// block is random, so that a period in the program cannot bias the percentiles. The region's total
+// does not come from those calls, which timing distorts, but from the watcher: see watcher.hpp.
 
 #ifndef PERFSCOPE_DETAIL_RECORD_THINNING_HPP
 #define PERFSCOPE_DETAIL_RECORD_THINNING_HPP
@@ -17,51 +17,26 @@ namespace detail {
 
 /// The sums of a region's calls, with estimates for those that were not timed.
 struct Extrapolation {
-  /// Adds calls that each stand for `stride`. The others are shorter, since a timed call includes
-  /// one `clock_read`.
-  void add(const Moments& timed, std::uint32_t stride, double clock_read) noexcept {
-    moments.add(timed);
-    if (timed.count == 0 || stride == 1) return;
-    const auto count = static_cast<double>(timed.count);
-    const double mean = to_double(timed.total) / count;
-    const double spread =
-        timed.squares > count * mean * mean ? timed.squares - count * mean * mean : 0;
-    const double shorter = mean > clock_read ? mean - clock_read : 0;
-    const double others = stride - 1;
-    Moments untimed;
-    untimed.count = timed.count * (stride - 1);
-    untimed.total = static_cast<Tick>(others * count * shorter);
-    untimed.squares = others * (spread + count * shorter * shorter);
-    moments.add(untimed);
-    stood_for += untimed.count;
-    variance += stride * others * spread;
-    is_estimate = true;
-  }
-
-  /// The same for one call, whose error is judged by its distance from the mean so far.
+  /// Adds a call that stands for `stride`, as on a GPU, where nothing can be watched. Its error is
+  /// judged by its distance from the mean so far.
   void add(Tick duration, std::uint32_t stride) noexcept {
     if (PERFSCOPE_UNLIKELY(stride > 1 && moments.count > 0)) {
       const double deviation = to_double(duration) - to_double(moments.total / moments.count);
       variance += stride * (stride - 1.0) * deviation * deviation;
     }
-    add(Moments::of(duration), stride, 0);
+    moments.add(Moments::of(duration, stride));
+    untimed += stride - 1;
   }
 
   void add(const Extrapolation& other) noexcept {
     moments.add(other.moments);
-    stood_for += other.stood_for;
+    untimed += other.untimed;
     variance += other.variance;
-    is_estimate = is_estimate || other.is_estimate;
   }
 
-  /// A timed call was far longer than the others. It stands for the untimed calls in the `gap`
-  /// before it only as far as there was time for them: none if it is an outlier, and all if the
-  /// region has become slower.
-  void add_before_long_call(Tick duration, Tick gap, std::uint32_t stride) noexcept {
-    if (gap < duration / 2) return;
-    const Tick untimed = gap < (stride - 1) * duration ? gap : (stride - 1) * duration;
-    grow(untimed);
-    moments.squares += to_double(untimed) * to_double(duration);
+  void scale(double factor) noexcept {
+    moments.total = static_cast<Tick>(factor * to_double(moments.total));
+    moments.squares *= factor * factor;
   }
 
   /// Timed calls stand for whole blocks, and the last block is not whole. This scales the sums to
@@ -75,25 +50,43 @@ struct Extrapolation {
     return factor;
   }
 
-  /// For an estimate that is known to be too small by at least this.
-  void grow(Tick missing) noexcept {
-    moments.total += missing;
-    variance += to_double(missing) * to_double(missing) / 4;
-  }
-
-  /// For an estimate that is known to be too large.
-  void shrink(double factor) noexcept {
-    moments.total = static_cast<Tick>(factor * to_double(moments.total));
-    moments.squares *= factor * factor;
-  }
-
   /// Of the total, with a confidence of 95%.
   [[nodiscard]] double margin() const noexcept { return 1.96 * __builtin_sqrt(variance); }
 
   Moments moments;
-  std::uint64_t stood_for = 0;  // How many of the calls in `moments` were not timed.
-  double variance = 0;          // Of the total.
-  bool is_estimate = false;
+  std::uint64_t untimed = 0;  // How many of the calls in `moments` were not timed.
+  double variance = 0;        // Of the total.
+};
+
+/// What is kept of the timed calls of a thinned region: their extremes, and how all calls scatter
+/// around their mean. The total is the watcher's.
+inline Moments without_total(Moments timed, std::uint32_t stride) noexcept {
+  if (timed.count == 0) return timed;
+  const double total = to_double(timed.total);
+  timed.squares = stride * (timed.squares - total * total / static_cast<double>(timed.count));
+  timed.total = 0;
+  return timed;
+}
+
+/// The time that the watcher has seen a node open while its calls were thinned.
+struct WatchedTime {
+  /// `gap` is the time since the watcher's last look.
+  void add(Tick gap, Tick now) noexcept {
+    total.add(gap);
+    squares.store(squares.load() + to_double(gap) * to_double(gap));
+    last_seen.store(now);
+  }
+
+  /// Each look is a draw that finds the node open or not.
+  [[nodiscard]] double variance() const noexcept {
+    const double span = to_double(Interval{since.load(), last_seen.load()}.length());
+    const double open_share = span > to_double(total.load()) ? to_double(total.load()) / span : 1;
+    return squares.load() * (1 - open_share) + blind.load() * blind.load();
+  }
+
+  SingleWriter<Tick> total, since, last_seen;
+  SingleWriter<double> squares;
+  SingleWriter<double> blind;  // How much time could pass unseen.
 };
 
 /// Chooses which calls of one node are timed.
@@ -120,13 +113,17 @@ struct Thinning {
   void clear() noexcept {
     stride.store(1);
     skipped.store(0);
+    timed.store(0);
+    watched.total.store(0);
+    watched.squares.store(0);
     rest_of_block_ = 0;
   }
 
   SingleWriter<std::uint32_t> stride{1};  // Of the calls in the log.
-  SingleWriter<double> clock_read;
-  SingleWriter<std::uint64_t> skipped;  // It includes those in CallLog::skips_left.
-  Tick folded_until = 0;                // The end of the last call that left the log.
+  SingleWriter<std::uint64_t> skipped;    // It includes those in CallLog::skips_left.
+  SingleWriter<std::uint64_t>
+      timed;  // The calls among those that were timed, and have left the log.
+  WatchedTime watched;
 
  private:
   std::uint32_t rest_of_block_ = 0;

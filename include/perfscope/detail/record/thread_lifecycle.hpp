@@ -14,6 +14,7 @@
 #include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/extension.hpp>
 #include <perfscope/detail/record/log_writer.hpp>
+#include <perfscope/detail/record/measurement.hpp>
 #include <perfscope/detail/record/node_tree.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/record/reset.hpp>
@@ -25,7 +26,9 @@ namespace detail {
 
 inline Thread::Probe choose_probe(const Registry& registry) noexcept {
   Thread::Probe probe = registry.timebase.clock() != nullptr ? registry.read_timebase : nullptr;
-  registry.for_each_observer([&](Extension&) { probe = registry.read_and_tell_observers; });
+  for (Extension& each : registry.all_extensions()) {
+    if (each.observes_calls.load()) probe = registry.read_and_tell_observers;
+  }
   return probe;
 }
 
@@ -72,13 +75,11 @@ inline void catch_up(Thread& thread) noexcept {
   thread.long_call = static_cast<Tick>(1e6 / registry.timebase.rate().nanoseconds_per_tick);
   thread.openmp_level = registry.openmp_level.load();
 
+  if (thread.inherited_mark != 0) follow_measurement(thread);
   const Filter* const filter = &registry.settings.load()->filter;
   if (thread.filter != filter) {
     thread.filter = filter;
-    if (filter->sampling) {
-      thread.clock_read = registry.timebase.cost_of_reading();
-      thread.drained_clock_read = registry.timebase.cost_of_reading(true);
-    }
+    if (filter->sampling) thread.clock_read = registry.timebase.cost_of_reading();
     for (Node* node = thread.newest.owner_read(); node != nullptr; node = node->older) {
       node->filtered_out =
           node->role != Role::relay && filter->excludes(shown_name(*node), node->depth);
@@ -99,11 +100,11 @@ inline void catch_up(Thread& thread) noexcept {
     thread.epoch.store(epoch);
   }
 
-  registry.for_each_extension(
-      [&](Extension& each) { each.thread_catches_up(thread, *registry.settings.load()); });
+  for (Extension& each : registry.all_extensions())
+    each.thread_catches_up(thread, *registry.settings.load());
   thread.probe = choose_probe(registry);
 
-  registry.see_to_flusher();
+  registry.see_to_background();
 }
 
 /// Runs when a thread ends, after its thread_local destructors.
@@ -124,12 +125,15 @@ inline void release_thread(void* state) noexcept {
     if (annex != nullptr && calls.count != annex->past.calls.owner_read())
       annex->past.add(calls.count, calls.total);
   }
-  registry.for_each_observer([&thread](Extension& each) { each.thread_ends(thread); });
+  for (Extension& each : registry.all_extensions()) {
+    if (each.observes_calls.load()) each.thread_ends(thread);
+  }
 
   pthread_setspecific(registry.thread_key, nullptr);
   thread.root.unrecorded_begins[0] = thread.root.unrecorded_begins[1] = {};
   thread.team_parent.store(nullptr);
   thread.adoption = {};
+  thread.inherited_mark = 0;
   thread.rusage_probe->start_afresh(0);
   thread.generation.add(2);  // Voids the caches, in case a later destructor opens a scope.
   thread.in_use.store(false);

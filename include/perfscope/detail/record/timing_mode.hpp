@@ -7,6 +7,7 @@
 #include <perfscope/detail/record/annex.hpp>
 #include <perfscope/detail/record/log_writer.hpp>
 #include <perfscope/detail/record/registry.hpp>
+#include <perfscope/detail/record/watcher.hpp>
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
@@ -19,17 +20,18 @@ inline bool may_block(Kind kind) noexcept {
 /// Chooses the stride by how quickly the calls in the full log came.
 inline std::uint32_t next_stride(const Thread& thread, const Node& node,
                                  const CallStats& stats) noexcept {
-  if (!thread.filter->sampling || stats.count.owner_read() < Thinning::calls_before ||
-      node.depth == 0 || may_block(node.type.kind))
+  if (!thread.filter->sampling || !thread.registry->watcher_runs.load() ||
+      stats.count.owner_read() < Thinning::calls_before || node.depth == 0 ||
+      may_block(node.type.kind))
     return 1;
   const NodeAnnex* const annex = node.annex.owner_read();
   if (annex != nullptr && annex->always_timed) return 1;
-  const double reads = 2 + (annex != nullptr ? annex->cost_in_clock_reads : 0);
+  const double cost = annex == nullptr ? 2 * thread.clock_read
+                                       : (2 + annex->cost_in_clock_reads) * thread.clock_read +
+                                             annex->observers_cost.owner_read();
   const Interval batch{node.calls.log.owner_read()[0].owner_read(), last_call(node.calls).end};
   const double calls = 0.5 * CallLog::last_log_size * stats.thinning.stride.owner_read();
-  return thread.clock_read > 0
-             ? Thinning::stride_for(reads * thread.clock_read, to_double(batch.length()) / calls)
-             : 1;
+  return thread.clock_read > 0 ? Thinning::stride_for(cost, to_double(batch.length()) / calls) : 1;
 }
 
 /// Makes room in a full log. Calls that are recorded after the fact cannot be skipped, so for those
@@ -42,36 +44,14 @@ inline void empty_log(Thread& thread, Node& node, bool may_skip) noexcept {
       thread.kept_logs->keep(call_log.log.owner_read(), stats.kept, thread.registry->kept_logs_left,
                              thread.arena);
     }
-    stats.thinning.stride.store(may_skip ? next_stride(thread, node, stats) : 1);
-    stats.thinning.clock_read.store(thread.drained_clock_read);
+    const std::uint32_t stride = may_skip ? next_stride(thread, node, stats) : 1;
+    if (stride > 1 && stats.thinning.skipped.owner_read() == 0)
+      start_watching(thread, stats.thinning.watched);
+    stats.thinning.stride.store(stride);
   });
   node.mode.store(stride_of(call_log) > 1 ? TimingMode::sampled
                   : is_long               ? TimingMode::with_rusage
                                           : TimingMode::plain);
-}
-
-/// After a timed call that was far too long for sampling, all calls are timed again.
-PERFSCOPE_OUT_OF_LINE inline void stop_sampling(Thread& thread, Node& node) noexcept {
-  CallLog& call_log = node.calls;
-  CallStats& stats = *call_log.stats.owner_read();
-  Thinning& thinning = stats.thinning;
-  const SeqlockWriter writer(call_log.version);
-  const Interval call = last_call(call_log);
-  SingleWriter<Tick>* const log = call_log.log.owner_read();
-  if (log_size(call_log) > 2) fold(log, log_size(call_log) - 2, stats, thread.arena);
-
-  Extrapolation sums = stats.sums();
-  sums.add_before_long_call(call.length(), Interval{thinning.folded_until, call.begin}.length(),
-                            thinning.stride.owner_read());
-  stats.store_sums(sums);
-
-  thinning.skipped.store(thinning.skipped.owner_read() - call_log.skips_left.owner_read());
-  call_log.skips_left.store(0);
-  thinning.stride.store(1);
-  log[0].store(call.begin);
-  log[1].store(call.end);
-  call_log.cursor.store(log + 2);
-  node.mode.store(TimingMode::plain);
 }
 
 /// At the begin of a timed call of a sampled node.
@@ -97,9 +77,13 @@ inline Tick read_and_tell_observers(Thread& thread) noexcept {
   if (node.calls.is_open()) {
     now = registry.timebase.now();
     const Interval call{node.calls.cursor.owner_read()[-1].owner_read(), now};
-    registry.for_each_observer([&](Extension& each) { each.call_ended(thread, node, call); });
+    for (Extension& each : registry.all_extensions()) {
+      if (each.observes_calls.load()) each.call_ended(thread, node, call);
+    }
   } else {
-    registry.for_each_observer([&](Extension& each) { each.call_begins(thread, node); });
+    for (Extension& each : registry.all_extensions()) {
+      if (each.observes_calls.load()) each.call_begins(thread, node);
+    }
     now = registry.timebase.now();
   }
   thread.in_observer = false;

@@ -9,6 +9,8 @@
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/index.hpp>
 #include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/node_tree.hpp>
+#include <perfscope/detail/snapshot/overhead.hpp>
 #include <perfscope/detail/snapshot/times_builder.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string_view>
@@ -17,17 +19,19 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-/// The parent that an undecided node stands for, or null if it cannot be known.
-inline Node* decide(const Node& undecided) noexcept {
-  Node* chosen = nullptr;
-  for (std::size_t at = 0; at < undecided.name_size; at += sizeof(void*)) {
-    Node* candidate = nullptr;
-    std::memcpy(&candidate, undecided.name().data() + at, sizeof(void*));
-    if (!candidate->forked_team.load()) continue;
-    if (chosen != nullptr) return nullptr;
+/// The parent that an undecided node stands for. Null if it cannot be known, or if `only_current`
+/// and the node is of an earlier measurement.
+inline Node* decide(const Node& undecided, bool only_current) noexcept {
+  PossibleParent chosen{};
+  for (std::size_t at = 0; at < undecided.name_size; at += sizeof chosen) {
+    PossibleParent candidate{};
+    std::memcpy(&candidate, undecided.name().data() + at, sizeof candidate);
+    if (!candidate.node->forked_team.load()) continue;
+    if (chosen.node != nullptr) return nullptr;
     chosen = candidate;
   }
-  return chosen;
+  const bool is_stale = chosen.node != nullptr && chosen.run != PossibleParent::of(chosen.node).run;
+  return only_current && is_stale ? nullptr : chosen.node;
 }
 
 /// What a snapshot has gathered of one region.
@@ -39,9 +43,12 @@ struct RegionSums {
   std::string_view name;
 
   TimesBuilder host;
-  Tick in_children = 0;            // On the same thread.
-  Tick estimated_in_children = 0;  // The part of that which was sampled.
-  bool counts_in_parent = false;
+  Tick in_children = 0;               // On the same thread.
+  Tick estimated_in_children = 0;     // The part of that which was sampled.
+  std::uint64_t calls_in_parent = 0;  // Those whose time is part of the parent's.
+  Overhead overhead;
+  std::uint32_t children = 0;
+  std::uint32_t union_of_children = 0;  // See imbalance.hpp.
   std::uint32_t nodes = 0;
   ThreadTotals threads;
   Array<const NodeAnnex*> annexes;
@@ -77,7 +84,7 @@ class RegionTree {
     Node* node = &wanted;
     while (node != nullptr && !node->is_root() && !node->is_measurement() && node->region == 0) {
       if (!node->is_undecided() && node->role != Role::relay) marked_.push_back(node);
-      node = node->is_undecided() ? decide(*node) : node->parent;
+      node = node->is_undecided() ? decide(*node, top_ != nullptr) : node->parent;
     }
     std::uint32_t region = start_of_path(node);
     for (std::size_t i = marked_.size(); i-- > known;) {
@@ -102,12 +109,13 @@ class RegionTree {
       sums.parent = parent;
       sums.type = type;
       sums.name = name;
+      ++regions_[parent].children;
     }
     return static_cast<std::uint32_t>(region);
   }
 
-  /// Makes sampled totals fit the tree. A parent grows to hold its children, since its sample may
-  /// have missed their long calls. Sampled children then shrink to the time that their parent has
+  /// Makes sampled totals fit the tree. A parent grows to hold its children, and sampled
+  /// children then shrink to the time that their parent has
   /// left. Returns how much the top level has grown.
   Tick fit_estimates(Tick elapsed) noexcept {
     const Tick before = regions_[0].in_children;
@@ -116,7 +124,7 @@ class RegionTree {
       const Tick missing = Interval{region.host.total(), region.in_children}.length();
       if (!region.host.is_estimate() || missing == 0) continue;
       region.host.grow(missing);
-      if (!region.counts_in_parent) continue;
+      if (region.calls_in_parent == 0) continue;
       regions_[region.parent].in_children += missing;
       regions_[region.parent].estimated_in_children += missing;
     }
@@ -127,7 +135,8 @@ class RegionTree {
       const Tick whole =
           parent.is_group ? elapsed * regions_[0].threads.count : parent.host.total();
       const Tick excess = Interval{whole, parent.in_children}.length();
-      const bool is_bounded = region.counts_in_parent && (!parent.is_group || region.parent == 0);
+      const bool is_bounded =
+          region.calls_in_parent > 0 && (!parent.is_group || region.parent == 0);
       if (!region.host.is_estimate() || !is_bounded || excess == 0 ||
           parent.estimated_in_children == 0)
         continue;
@@ -135,6 +144,17 @@ class RegionTree {
       region.host.shrink(to_double(room) / to_double(parent.estimated_in_children));
     }
     return regions_[0].in_children - before;
+  }
+
+  /// Adds to each region's overhead that of the calls beneath it.
+  void sum_overheads() noexcept {
+    for (std::size_t i = size() - 1; i > 0; --i) {
+      const RegionSums& region = regions_[i];
+      if (region.calls_in_parent == 0) continue;
+      regions_[region.parent].overhead.inside += (region.overhead.inside + region.overhead.around) *
+                                                 to_double(region.calls_in_parent) /
+                                                 to_double(region.host.calls());
+    }
   }
 
   /// Each region's place in depth-first order, siblings by first call. The top level is at 0. A

@@ -11,6 +11,7 @@
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/record/rusage.hpp>
 #include <perfscope/detail/record/trend.hpp>
+#include <perfscope/detail/snapshot/imbalance.hpp>
 #include <perfscope/detail/snapshot/region_tree.hpp>
 #include <perfscope/detail/snapshot/timeline_builder.hpp>
 #include <perfscope/detail/text/builder.hpp>
@@ -47,9 +48,9 @@ class Snapshot final : RegionSink {
       : registry_(registry), top_(top), tree_(top, top != nullptr ? 0 : largest_thread(registry)) {}
 
   void take(Profile& profile) {
-    registry_.for_each_extension([](Extension& each) { each.before_snapshot(); });
-    registry_.for_each_thread([this](const Thread& thread) { read(thread); });
-    registry_.for_each_extension([this](Extension& each) { each.add_regions(*this); });
+    for (Extension& each : registry_.all_extensions()) each.before_snapshot();
+    for (const Thread& thread : registry_.threads()) read(thread);
+    for (Extension& each : registry_.all_extensions()) each.add_regions(*this);
     if (top_ == nullptr)
       elapsed_ = Interval{registry_.epoch_start.load(), registry_.timebase.now()}.length();
     const TickRate in_nanoseconds = registry_.snapshot_rate = registry_.timebase.rate();
@@ -62,18 +63,25 @@ class Snapshot final : RegionSink {
       profile.outside = in_nanoseconds(outside > 0 ? outside : 0.0);
     }
 
+    tree_.sum_overheads();
     Array<std::size_t> places;
     tree_.find_places(places);
     fill_regions(profile.regions, places, in_nanoseconds);
+    fill_imbalances(profile.regions, tree_, places, in_nanoseconds);
     if (is_tracing_) timeline_.fill(profile, registry_, places, in_nanoseconds);
-    if (const double reading = registry_.timebase.cost_of_reading(); reading > 0)
-      profile.scope_cost = in_nanoseconds(2 * reading);
+    if (costs_.clock_read > 0) {
+      profile.scope_cost = in_nanoseconds(2 * costs_.clock_read);
+      profile.overhead = in_nanoseconds(std::min(most_overhead_, to_double(elapsed_)));
+    }
+    if (costs_.untimed_call > 0)
+      profile.untimed_call_cost = costs_.untimed_call * in_nanoseconds.nanoseconds_per_tick;
+    fill_unattributed(profile);
     profile.unoptimised_files = registry_.unoptimised_files.load();
     add_notes(profile.notes);
-    registry_.for_each_extension([&](Extension& each) {
+    for (Extension& each : registry_.all_extensions()) {
       each.add_notes(profile);
       if (top_ == nullptr) each.add_to_process(profile);
-    });
+    }
   }
 
  private:
@@ -88,7 +96,6 @@ class Snapshot final : RegionSink {
   void add_calls(Id region, const Thread& thread, const CallLog& calls) override {
     if (region == RegionTree::elsewhere) return;
     if (!copy_.read(calls)) ++interrupted_;
-    copy_.in_untimed_call = false;
     lost_ += copy_.lost;
     if (copy_.calls() == 0) return;
     const Tick now = registry_.timebase.now();
@@ -103,9 +110,9 @@ class Snapshot final : RegionSink {
 
   static std::size_t largest_thread(const Registry& registry) noexcept {
     std::size_t nodes = 0;
-    registry.for_each_thread([&nodes](const Thread& thread) {
+    for (const Thread& thread : registry.threads()) {
       if (thread.node_count.load() > nodes) nodes = thread.node_count.load();
-    });
+    }
     return nodes;
   }
 
@@ -113,12 +120,13 @@ class Snapshot final : RegionSink {
   void read(const Thread& thread) {
     const bool awaits_reset = thread.epoch.load() != registry_.epoch.load();
     busy_ = 0;
+    overhead_ = 0;
     for (Node* node = thread.newest.load(); node != nullptr; node = node->older) {
       const bool is_stale = awaits_reset || is_of_earlier_measurement(*node);
       const Tick now = registry_.timebase.now();
       if (!copy_.read(node->calls)) ++interrupted_;
-      copy_.in_untimed_call =
-          node->mode.load() == TimingMode::skipping && !copy_.open_since && !is_stale;
+      if (node->mode.load() == TimingMode::skipping && !copy_.open_since)
+        copy_.in_watched_call = true;
       if (is_stale) {
         copy_.forget_finished();
         const Tick start = registry_.epoch_start.load();
@@ -136,7 +144,10 @@ class Snapshot final : RegionSink {
 
   void add(const Thread& thread, Node& node, bool is_stale, Tick now) {
     const std::uint32_t index = tree_.region_of(node);
-    if (index == RegionTree::elsewhere) return;
+    if (index == RegionTree::elsewhere) {
+      if (top_ != nullptr && may_be_measured(thread, node)) unattributed_.push_back(&node);
+      return;
+    }
     RegionSums& region = tree_[index];
     RegionSums& parent = tree_[region.parent];
     const NodeAnnex* const annex = node.annex.load();
@@ -158,9 +169,14 @@ class Snapshot final : RegionSink {
     }
     if (region.parent == 0 ? is_outermost : parent.is_group || node.parent == outer) {
       parent.in_children += total;
-      region.counts_in_parent = true;
-      if (copy_.finished.sums.is_estimate) parent.estimated_in_children += total;
+      region.calls_in_parent += copy_.calls();
+      if (copy_.finished.sums.untimed > 0) parent.estimated_in_children += total;
     }
+    const Overhead overhead = costs_.of(node, copy_);
+    region.overhead.inside += overhead.inside;
+    region.overhead.around += overhead.around;
+    overhead_ += overhead.inside + overhead.around;
+    most_overhead_ = std::max(most_overhead_, overhead_);
     ++region.nodes;
     if (is_tracing_) timeline_.add(thread.number, index, copy_, now);
     region.iteration = region.iteration || node.iteration.load();
@@ -168,6 +184,22 @@ class Snapshot final : RegionSink {
     region.annexes.push_back(annex);
     for (Attachment* each = annex->attachments.load(); each != nullptr; each = each->next)
       attach(index, *each);
+  }
+
+  /// Was the node, which is in no measurement, called during this one?
+  [[nodiscard]] bool may_be_measured(const Thread& thread, const Node& node) const noexcept {
+    if (measurement_of(node) != nullptr) return false;
+    const bool may_have_skipped = node.mode.load() >= TimingMode::sampled && thread.in_use.load() &&
+                                  &thread != pthread_getspecific(registry_.thread_key);
+    return may_have_skipped || copy_.last_begin >= top_->calls.log.load()[0].load();
+  }
+
+  void fill_unattributed(Profile& profile) const {
+    for (const Node* node : unattributed_) {
+      profile.unattributed.push_back(concatenate(shown_name(*node)));
+      if (node->type.kind == Kind::kernel || node->type.kind == Kind::transfer)
+        profile.has_unattributed_gpu_work = true;
+    }
   }
 
   void fill_regions(std::vector<Region>& regions, const Array<std::size_t>& places,
@@ -188,7 +220,7 @@ class Snapshot final : RegionSink {
     }
   }
 
-  static void fill(Region& region, RegionSums& sums, TickRate in_nanoseconds) {
+  void fill(Region& region, RegionSums& sums, TickRate in_nanoseconds) const {
     region.name = sums.name;
     region.kind = sums.type.kind;
     region.direction = direction_of(sums.type);
@@ -198,6 +230,9 @@ class Snapshot final : RegionSink {
     sums.host.fill(region.host, in_nanoseconds);
     region.host.self = in_nanoseconds(Interval{sums.in_children, sums.host.total()}.length());
 
+    if (costs_.clock_read > 0 && sums.nodes > 0)
+      region.overhead =
+          in_nanoseconds(std::min(sums.overhead.inside, to_double(sums.host.total())));
     sums.threads.close();
     region.threads = sums.threads.count;
     if (region.threads < 2) return;
@@ -219,12 +254,12 @@ class Snapshot final : RegionSink {
   }
 
   void fill_from_extensions(Region& region, const Array<Attachment*>& all) {
-    for (Extension* owner = registry_.extensions.load(); owner != nullptr; owner = owner->next) {
+    for (Extension& owner : registry_.all_extensions()) {
       attachments_.clear();
       for (Attachment* const& each : all) {
-        if (each->owner == owner) attachments_.push_back(each);
+        if (each->owner == &owner) attachments_.push_back(each);
       }
-      if (!attachments_.empty()) owner->add_to_region(region, attachments_);
+      if (!attachments_.empty()) owner.add_to_region(region, attachments_);
     }
   }
 
@@ -248,6 +283,10 @@ class Snapshot final : RegionSink {
   Tick elapsed_ = 0;
   Tick busy_ = 0;  // In the outermost calls of the thread being read.
   Tick busiest_ = 0;
+  ScopeCosts costs_{registry_.timebase};
+  double overhead_ = 0;  // Of the thread being read.
+  double most_overhead_ = 0;
+  Array<const Node*> unattributed_;
   std::uint64_t lost_ = 0;
   std::uint64_t interrupted_ = 0;
 };

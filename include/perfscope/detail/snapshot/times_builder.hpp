@@ -41,26 +41,35 @@ class TimesBuilder {
       finished_.busy.push_back(call);
       total += call.length();
     }
-    open_untimed_ += copy.in_untimed_call ? 1 : 0;
+    open_watched_ += copy.in_watched_call ? 1 : 0;
     if (total > 0) ++busy_logs_;
     if (total > longest_log_) longest_log_ = total;
     return total;
   }
 
+  /// Takes in only what `wall` needs, which then gives the time that any of them was open.
+  void add_span(const TimesBuilder& other) {
+    finished_.sums.moments.total += other.total();
+    finished_.busy.append(other.finished_.busy);
+    finished_.grid = std::max(finished_.grid, other.finished_.grid);
+    longest_log_ = std::max(longest_log_, other.longest_log_);
+    busy_logs_ += other.busy_logs_;
+  }
+
   [[nodiscard]] std::uint64_t calls() const noexcept {
     return finished_.sums.moments.count + open_.count;
   }
-  [[nodiscard]] std::uint64_t open_calls() const noexcept { return open_.count + open_untimed_; }
+  [[nodiscard]] std::uint64_t open_calls() const noexcept { return open_.count + open_watched_; }
   [[nodiscard]] Tick total() const noexcept { return finished_.sums.moments.total + open_.total; }
   [[nodiscard]] Tick first_begin() const noexcept { return finished_.first.begin; }
 
-  [[nodiscard]] bool is_estimate() const noexcept { return finished_.sums.is_estimate; }
+  [[nodiscard]] bool is_estimate() const noexcept { return finished_.sums.untimed > 0; }
 
-  // Corrections of an estimate: see Extrapolation.
-  void grow(Tick missing) noexcept { finished_.sums.grow(missing); }
+  // Corrections of an estimate.
+  void grow(Tick missing) noexcept { finished_.sums.moments.total += missing; }
   double recount(std::uint64_t calls) noexcept { return finished_.sums.recount(calls); }
   void shrink(double factor) noexcept {
-    finished_.sums.shrink(factor);
+    finished_.sums.scale(factor);
     longest_log_ = static_cast<Tick>(factor * to_double(longest_log_));
   }
 
@@ -127,7 +136,7 @@ class TimesBuilder {
 
   FinishedCalls finished_;  // Its `first` and `busy` take in the open calls too.
   Moments open_;
-  std::uint32_t open_untimed_ = 0;  // Counted among the finished, at the sample's mean.
+  std::uint32_t open_watched_ = 0;  // Counted among the finished.
   Tick longest_log_ = 0;
   std::uint32_t busy_logs_ = 0;
   bool first_is_finished_ = false;
@@ -138,7 +147,10 @@ class ThreadTotals {
  public:
   /// One Thread can have several nodes in a region; they must come one after another.
   void add(const Thread& thread, const PastThreads* past, std::uint64_t calls, Tick time) noexcept {
-    if (last_ != &thread) close();
+    if (last_ != &thread) {
+      close();
+      ++alive;
+    }
     last_ = &thread;
     const std::uint64_t ended = past != nullptr ? past->count.load() : 0;
     if (ended > 0) {
@@ -161,6 +173,7 @@ class ThreadTotals {
   }
 
   std::uint64_t count = 0;
+  std::uint64_t alive = 0;  // At once: a Thread is taken over only once its thread has ended.
   Tick least = ~Tick{0};
   Tick most = 0;
 

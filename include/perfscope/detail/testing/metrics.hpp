@@ -4,6 +4,7 @@
 #define PERFSCOPE_DETAIL_TESTING_METRICS_HPP
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,6 +15,7 @@
 #include <perfscope/detail/text/utf8.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/region_time.hpp>
+#include <perfscope/profile/topics/counters.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -62,12 +64,21 @@ inline bool was_recorded(const Profile& profile) noexcept {
 inline constexpr const char* recording_is_off =
     "recording is off (see PERFSCOPE_ENABLE and PERFSCOPE_DISABLE)";
 
+inline constexpr const char* unattributed_calls =
+    "a thread that the measurement neither started nor handed a Parent made such calls meanwhile";
+
+inline bool is_unattributed(const Profile& profile, std::string_view name) {
+  return std::find(profile.unattributed.begin(), profile.unattributed.end(), name) !=
+         profile.unattributed.end();
+}
+
 /// Why no check can be made on `subtree`, which was looked up by `path` and `kind`.
 inline std::optional<Unknown> flaw_in(const analysis::Subtree& subtree, const analysis::Names& path,
                                       std::optional<Kind> kind) {
   const Profile& profile = subtree.profile;
   if (!was_recorded(profile)) return Unknown(recording_is_off);
   if (path.empty() || !subtree.roots.empty()) return std::nullopt;
+  if (is_unattributed(profile, path.back())) return Unknown("only ", unattributed_calls);
   Unknown missing("there is no such ", kind ? to_string(*kind) : "", kind ? " " : "", "region");
   if (const Region* const nearest = analysis::nearest_region(profile, path)) {
     missing.reason += concatenate(" (the nearest is the ", to_string(nearest->kind), " region ",
@@ -169,14 +180,19 @@ inline Unknown untimed_calls(const Region& region) {
 /// The device time of kernels and transfers, or of one `kind` of them.
 inline Measured<Time> time_on_devices(const analysis::Subtree& subtree, std::optional<Kind> kind) {
   std::optional<Time> sum;
+  bool is_estimate = false;
   for (const Region* region : subtree.regions) {
     if (!is_kernel_or_transfer(*region) || kind.value_or(region->kind) != region->kind) continue;
     const Times* const times = whole_device_times(*region);
     if (times == nullptr) return untimed_calls(*region);
     sum = sum.value_or(Time{}) + times->self;
+    is_estimate = is_estimate || times->margin;
   }
   if (!sum) return Unknown("it has no such GPU work");
-  return *sum;
+  Measured<Time> measured(*sum, is_estimate);
+  // An untimed call may have been slow, or those that stand for it.
+  if (is_estimate) measured.bounds = {*sum / 64, std::max<Time>(2 * *sum, subtree.profile.elapsed)};
+  return measured;
 }
 
 inline Measured<const Times*> times_of(const Region& region) {
@@ -187,19 +203,19 @@ inline Measured<const Times*> times_of(const Region& region) {
 }
 
 inline bool is_thinned(const Region& region) noexcept {
-  return !runs_on_device(region) && region.host.margin;
+  return whole_times(region) != nullptr && whole_times(region)->margin;
 }
 
-/// Any untimed call may have been slow, so only the timed region around it limits its time.
-inline Time most_time_of_thinned(const Profile& profile, const Region& region) {
-  for (const Region* each = &region; each->parent && each->threads == 1;) {
-    const Region& parent = profile.regions[*each->parent];
-    // A task on another thread can outlast its parent, and then is not taken out of its self time.
-    if (parent.host.self + each->host.total > parent.host.total + parent.host.total / 100) break;
-    if (!parent.host.margin) return parent.host.total;
-    each = &parent;
-  }
-  return profile.elapsed;
+/// The 95% interval of a sampled total, made twice as wide so that a verdict can rest on it.
+inline Bounds<Time> bounds_around(Time estimate, Duration margin) {
+  return {std::max<Time>(estimate - 2 * margin, Time()), estimate + 2 * margin};
+}
+
+/// The slow calls of a GPU region that were not timed leave no trace, so only the run limits them.
+inline Bounds<Time> bounds_of_total(const Profile& profile, const Region& region, Time estimate) {
+  Bounds<Time> bounds = bounds_around(estimate, *whole_times(region)->margin);
+  if (runs_on_device(region)) bounds.high = std::max<Time>(bounds.high, profile.elapsed);
+  return bounds;
 }
 
 inline Measured<Time> checked_time(const Profile& profile, const Region& region) {
@@ -210,8 +226,7 @@ inline Measured<Time> checked_time(const Profile& profile, const Region& region)
   Measured<Time> measured(*time, !runs_on_device(region) && region.host.wall_is_estimate);
   if (is_thinned(region)) {
     measured.is_estimate = true;
-    measured.bounds = {std::max(*time - *region.host.margin, Duration()),
-                       std::max<Time>(*time, most_time_of_thinned(profile, region))};
+    measured.bounds = bounds_of_total(profile, region, *time);
   }
   return measured;
 }
@@ -225,11 +240,31 @@ Measured<Time> time_of_a_call(const Region& region, Member statistic) {
   return Time(*time);
 }
 
+/// In a sampled region, at least one call in 64 was timed. The interval reaches four standard
+/// deviations of a rank among that many to each side.
+inline Measured<Time> percentile_of(const Region& region, std::optional<Duration> Times::*statistic,
+                                    double fraction) {
+  Measured<Time> percentile = time_of_a_call(region, statistic);
+  if (!percentile.value || !is_thinned(region)) return percentile;
+  const Times& times = *whole_times(region);
+  const auto calls = static_cast<double>(times.calls);
+  const double reach = 4 * std::sqrt(64 * calls * fraction * (1 - fraction));
+  const auto at = [&times](double rank) {
+    for (const Bin& bin : times.histogram) {
+      if ((rank -= static_cast<double>(bin.calls)) <= 0) return bin.duration;
+    }
+    return times.total;
+  };
+  percentile.bounds = {std::min<Time>(at(fraction * calls - reach), *percentile.value),
+                       std::max<Time>(at(fraction * calls + reach), *percentile.value)};
+  return percentile;
+}
+
 inline Measured<Time> longest_call_of(const Profile& profile, const Region& region) {
   Measured<Time> longest = time_of_a_call(region, &Times::max);
   if (longest.value && is_thinned(region))
     longest.bounds = {*longest.value,
-                      std::max(*longest.value, most_time_of_thinned(profile, region))};
+                      bounds_of_total(profile, region, whole_times(region)->total).high};
   return longest;
 }
 
@@ -263,14 +298,21 @@ inline Measured<Percent> share_of_parent(const Profile& profile, const Region& r
 
 inline bool is_estimated(const Profile& profile, std::string_view event) {
   const auto& events = profile.estimated_counters;
-  return std::find(events.begin(), events.end(), event) != events.end();
+  return std::any_of(events.begin(), events.end(),
+                     [event](const std::string& each) { return iequals(each, event); });
 }
 
 inline Measured<std::int64_t> count_of(const Profile& profile, const Region& region,
                                        std::string_view event) {
   const std::optional<std::int64_t> count = region.counter(event);
   if (!count) return Unknown("that event was not counted (see PERFSCOPE_COUNTERS)");
-  return {*count, is_estimated(profile, event)};
+  if (counts_one_thread(region))
+    return Unknown("other threads may have worked for it, and they were not counted");
+  if (region.host.margin) return Unknown("only a sample of its calls was counted");
+  Measured<std::int64_t> measured(*count, is_estimated(profile, event));
+  const auto margin = static_cast<std::int64_t>(multiplexing_error * static_cast<double>(*count));
+  if (measured.is_estimate) measured.bounds = {*count - margin, *count + margin};
+  return measured;
 }
 
 }  // namespace detail

@@ -25,9 +25,11 @@ class [[nodiscard]] MetricAssertion {
  public:
   /// `statement` says what the value is, or why there is none. A failure shows `evidence` too.
   MetricAssertion(std::optional<T> value, std::string statement, std::string evidence,
-                  std::optional<detail::Bounds<T>> bounds = std::nullopt)
+                  std::optional<detail::Bounds<T>> bounds = std::nullopt,
+                  bool may_lack_calls = false)
       : value_(value),
         bounds_(bounds),
+        may_lack_calls_(may_lack_calls),
         statement_(std::move(statement)),
         evidence_(std::move(evidence)) {
     if (value && !bounds) bounds_ = {*value, *value};
@@ -48,6 +50,7 @@ class [[nodiscard]] MetricAssertion {
     };
     const std::string line = detail::concatenate(statement_, "; expected ", relation,
                                                  detail::worded(least ? *least : *most));
+    if (bounds_ && may_lack_calls_) return {Verdict::inconclusive, line + "\n\n" + evidence_};
     if (bounds_ && allows(bounds_->low, bounds_->high)) return {Verdict::pass, line};
     const bool may_hold = bounds_ && allows(bounds_->high, bounds_->low);
     return {may_hold ? Verdict::inconclusive : Verdict::fail, line + "\n\n" + evidence_};
@@ -55,6 +58,7 @@ class [[nodiscard]] MetricAssertion {
 
   std::optional<T> value_;
   std::optional<detail::Bounds<T>> bounds_;
+  bool may_lack_calls_;
   std::string statement_;
   std::string evidence_;
 };
@@ -65,7 +69,8 @@ class [[nodiscard]] RegionAssertion {
   RegionAssertion(const Profile& profile, const analysis::Names& path, std::optional<Kind> kind)
       : subtree_(profile, path, kind),
         label_(path.empty() ? "the profile" : detail::worded(path)),
-        flaw_(detail::flaw_in(subtree_, path, kind)) {}
+        flaw_(detail::flaw_in(subtree_, path, kind)),
+        may_lack_calls_(!path.empty() && detail::is_unattributed(profile, path.back())) {}
 
   // Of the region itself.
 
@@ -87,9 +92,9 @@ class [[nodiscard]] RegionAssertion {
     });
   }
 
-  MetricAssertion<Time> p50() const { return of_a_call("p50", &Times::p50); }
-  MetricAssertion<Time> p90() const { return of_a_call("p90", &Times::p90); }
-  MetricAssertion<Time> p99() const { return of_a_call("p99", &Times::p99); }
+  MetricAssertion<Time> p50() const { return of_a_call("p50", &Times::p50, 0.5); }
+  MetricAssertion<Time> p90() const { return of_a_call("p90", &Times::p90, 0.9); }
+  MetricAssertion<Time> p99() const { return of_a_call("p99", &Times::p99, 0.99); }
   MetricAssertion<Time> longest_call() const {
     return of_region<Time>("longest call", [this](const Region& region) {
       return detail::longest_call_of(subtree_.profile, region);
@@ -125,35 +130,44 @@ class [[nodiscard]] RegionAssertion {
 
   /// Summed over streams. `kind` leaves only the kernels, or the transfers.
   MetricAssertion<Time> device_time(std::optional<Kind> kind = std::nullopt) const {
-    return figure(detail::concatenate(kind ? to_string(*kind) : "device", " time"),
-                  detail::time_on_devices(subtree_, kind));
+    return of_gpu_work(detail::concatenate(kind ? to_string(*kind) : "device", " time"),
+                       detail::time_on_devices(subtree_, kind));
   }
 
   /// The least of any launch.
   MetricAssertion<Percent> occupancy() const {
-    return figure("least occupancy", detail::least_occupancy(subtree_));
+    return of_gpu_work("least occupancy", detail::least_occupancy(subtree_));
   }
 
  private:
   template <class T>
   MetricAssertion<T> figure(const std::string& name, detail::Measured<T> measured,
-                            const analysis::Subtree& shown) const {
+                            const analysis::Subtree& shown, bool sums_gpu_work = false) const {
     if (flaw_) measured = *flaw_;
     std::string found = measured.value ? (measured.is_estimate ? "an estimated " : "") +
                                              detail::worded(*measured.value)
                                        : "not measured, as " + measured.unknown.reason;
     if (measured.bounds) {
-      found += detail::concatenate(" (with its untimed calls, between ",
-                                   detail::worded(measured.bounds->low), " and ",
+      found += detail::concatenate(" (between ", detail::worded(measured.bounds->low), " and ",
                                    detail::worded(measured.bounds->high), ')');
     }
+    const bool may_lack_calls =
+        measured.value &&
+        (may_lack_calls_ || (sums_gpu_work && subtree_.profile.has_unattributed_gpu_work));
+    if (may_lack_calls) found += detail::concatenate(", but ", detail::unattributed_calls);
     return {measured.value, detail::concatenate(name, " of ", label_, ": ", found),
-            detail::short_report(shown.excerpt()), measured.bounds};
+            detail::short_report(shown.excerpt()), measured.bounds, may_lack_calls};
   }
 
   template <class T>
   MetricAssertion<T> figure(const std::string& name, const detail::Measured<T>& measured) const {
     return figure(name, measured, subtree_);
+  }
+
+  template <class T>
+  MetricAssertion<T> of_gpu_work(const std::string& name,
+                                 const detail::Measured<T>& measured) const {
+    return figure(name, measured, subtree_, true);
   }
 
   template <class T, class Read>
@@ -165,10 +179,10 @@ class [[nodiscard]] RegionAssertion {
                                   : "regions of several kinds or directions have that path"));
   }
 
-  template <class Member>
-  MetricAssertion<Time> of_a_call(const char* name, Member statistic) const {
-    return of_region<Time>(name, [statistic](const Region& region) {
-      return detail::time_of_a_call(region, statistic);
+  MetricAssertion<Time> of_a_call(const char* name, std::optional<Duration> Times::*statistic,
+                                  double fraction) const {
+    return of_region<Time>(name, [statistic, fraction](const Region& region) {
+      return detail::percentile_of(region, statistic, fraction);
     });
   }
 
@@ -176,12 +190,13 @@ class [[nodiscard]] RegionAssertion {
   MetricAssertion<std::uint64_t> sum(std::string name, Kind kind,
                                      std::optional<Direction> direction, Member amount) const {
     if (direction) name += ' ' + detail::in_words(*direction);
-    return figure(name, detail::sum_of_gpu_calls(subtree_, kind, direction, amount));
+    return of_gpu_work(name, detail::sum_of_gpu_calls(subtree_, kind, direction, amount));
   }
 
   analysis::Subtree subtree_;
   std::string label_;
   std::optional<detail::Unknown> flaw_;
+  bool may_lack_calls_;
 };
 
 using Subject = RegionAssertion;

@@ -107,17 +107,36 @@ PERFSCOPE_END_PRIVATE
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-template <class... Parts>
-std::string join_parts(const Parts&... parts) {
+/// Anything that a Text takes. One function then serves every list of parts.
+struct Part {
+  template <class T>
+  static void append_as(Text& text, const void* value) {
+    text << *static_cast<const T*>(value);
+  }
+  static void append_letters(Text& text, const void* letters) {
+    text << static_cast<const char*>(letters);
+  }
+
+  template <class T>
+  PERFSCOPE_ALWAYS_INLINE explicit Part(const T& part) noexcept
+      : value(&part), append(&append_as<T>) {}
+  PERFSCOPE_ALWAYS_INLINE explicit Part(const char* letters) noexcept
+      : value(letters), append(&append_letters) {}
+
+  const void* value;
+  void (*append)(Text&, const void*);
+};
+
+inline std::string join_parts(const Part* parts, std::size_t count) {
   Text text;
-  (text << ... << parts);
+  for (std::size_t i = 0; i < count; ++i) parts[i].append(text, parts[i].value);
   return text.take();
 }
 
-/// Literals of every length go in as pointers, so that they share one function.
 template <class... Parts>
 PERFSCOPE_ALWAYS_INLINE std::string concatenate(const Parts&... parts) {
-  return join_parts<std::decay_t<const Parts&>...>(parts...);
+  const Part all[]{Part(parts)...};
+  return join_parts(all, sizeof...(Parts));
 }
 
 }  // namespace detail

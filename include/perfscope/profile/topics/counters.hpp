@@ -25,6 +25,14 @@ inline void list_counters(Region& region, const std::vector<std::string>& events
     region.counters[i].event = region.self_counters[i].event = events[i];
 }
 
+/// A multiplexed count is kept only if it is within this share of the truth.
+inline constexpr double multiplexing_error = 0.2;
+
+/// Other threads may have worked for it, so its counts give no rate.
+inline bool counts_one_thread(const Region& region) noexcept {
+  return !region.tag("counted").empty();
+}
+
 /// The count of `event`, or else of `other`, which means about the same.
 inline std::optional<double> count_of(const Region& region, const char* event,
                                       const char* other) noexcept {
@@ -46,7 +54,7 @@ inline std::optional<double> counted_flops(const Region& region) noexcept {
 /// event.
 struct CounterFigure {
   [[nodiscard]] std::optional<double> of(const Region& region) const noexcept {
-    if (region.counters.empty()) return std::nullopt;
+    if (region.counters.empty() || counts_one_thread(region)) return std::nullopt;
     // A GPU region's counters describe the host that enqueued its work, not the device.
     if (unit == Unit::flops_per_second)
       return region.gpu ? std::nullopt : per_second(counted_flops(region), region);
@@ -111,9 +119,9 @@ inline void add_count_cells(Row& row, const Region& region, const Profile& profi
   }
   for (std::size_t i = first; has_any && i < end; ++i) {
     const std::string& event = events[i].event;
-    Marks marks = mark::none;
+    Marks marks = counts_one_thread(region) ? mark::one_thread : mark::none;
     for (const std::string& estimated : profile.estimated_counters) {
-      if (estimated == event) marks = mark::estimated;
+      if (estimated == event) marks |= mark::estimated;
     }
     row.add(printable(event), region.counter(event), Unit::count, marks);
     row.add("self", find_count(region.self_counters, event), Unit::count, marks);

@@ -15,7 +15,7 @@ inline void add_mpi_cells(Row& row, const Region& region, const SubtreeTotals& s
   if (!subtree.mpi) return;
   row.add("share", only_if(region.kind != Kind::mpi, share_of(subtree.mpi, subtree.host)),
           Unit::fraction);
-  row.add_time("time", subtree.mpi, region.threads > 1 ? mark::summed : mark::none);
+  row.add_total("time", subtree.mpi, region.per_thread ? mark::summed : mark::none);
   row.add("sent", region.bytes_sent, Unit::bytes);
   row.add("received", region.bytes_received, Unit::bytes);
 }

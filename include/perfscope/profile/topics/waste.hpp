@@ -55,7 +55,7 @@ inline constexpr const char* waste_title = "content of transfers";
 
 inline void add_cells(Row& row, const Waste& waste) {
   row.add("wasted", waste.bytes(), Unit::bytes);
-  row.add_time("time", only_if(waste.bytes() > 0, waste.time), mark::estimated);
+  row.add_total("time", only_if(waste.bytes() > 0, waste.time), mark::estimated);
   row.add("resent", unless_zero(waste.resent_bytes), Unit::bytes);
   row.add("duplicate", unless_zero(waste.duplicate_bytes), Unit::bytes);
   row.add("returned", unless_zero(waste.returned_bytes), Unit::bytes);
