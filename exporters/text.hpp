@@ -125,6 +125,7 @@ class TextReport {
     write_duration(title, profile_.elapsed);
     title << (profile_.regions.empty() ? " elapsed, no regions recorded" : " elapsed");
     text_.paragraph(title.view());
+    if (is_partial_) write_notes(out_);
     if (has_much_overhead(profile_)) text_.wrapped(0, overhead_sentence(profile_));
   }
 
@@ -335,6 +336,11 @@ class TextReport {
     write(table);
   }
 
+  void write_notes(Text& out) const {
+    for (std::size_t i = layout_.first_note; i < profile_.notes.size(); ++i)
+      out << "note: " << printable(profile_.notes[i]) << '\n';
+  }
+
   void write_footnotes() {
     Text notes;
     if ((marks_ & mark::estimated) != 0) notes << "~ estimated\n";
@@ -349,9 +355,7 @@ class TextReport {
       notes << "Folded to the " << layout_.max_regions << " longest of " << profile_.regions.size()
             << " regions. JSON output holds them all.\n";
     }
-    for (std::size_t i = layout_.first_note; i < profile_.notes.size(); ++i) {
-      notes << "note: " << printable(profile_.notes[i]) << '\n';
-    }
+    if (!is_partial_) write_notes(notes);
     if (!notes.view().empty()) out_ << '\n' << notes.view();
   }
 
@@ -379,6 +383,7 @@ class TextReport {
   const TextLayout& layout_;
   Text& out_;
   PlainText text_;
+  const bool is_partial_ = profile_.find_metadata<bool>("partial") != nullptr;
   const double ranks_ = ranks_in(profile_);
   const Array<SubtreeTotals> subtrees_ = subtree_totals(profile_);
   const Array<std::size_t> shown_ = longest_regions(profile_.regions, layout_.max_regions);

@@ -76,7 +76,8 @@ target_link_libraries(command_objects
 # The library's sums trust a recorder's times, but a file can hold any.
 target_compile_options(command_objects PRIVATE -fwrapv)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-target_compile_definitions(command_objects PRIVATE PERFSCOPE_BIN_TO_LIB="${bin_to_lib}")
+target_compile_definitions(command_objects PRIVATE PERFSCOPE_BIN_TO_LIB="${bin_to_lib}"
+  PERFSCOPE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 
 add_executable(perfscope_command main.cpp)
 target_link_libraries(perfscope_command PRIVATE command_objects)

@@ -6,6 +6,7 @@
 #include <perfscope/analysis/diff.hpp>
 #include <perfscope/analysis/hot_spots.hpp>
 #include <perfscope/analysis/machine.hpp>
+#include <perfscope/analysis/processes.hpp>
 #include <perfscope/analysis/roofline.hpp>
 #include <perfscope/analysis/runs.hpp>
 #include <perfscope/analysis/scaling.hpp>

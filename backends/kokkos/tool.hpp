@@ -142,13 +142,13 @@ class Tool final : public Extension {
   /// If another thread was changing the tables, they are left as they are and replaced.
   void after_fork_in_child() noexcept override {
     if (pthread_mutex_trylock(&mutex) != 0) new (&tables) Tables;
-    mutex = PTHREAD_MUTEX_INITIALIZER;
+    mutex = unlocked_mutex;
   }
 
   SingleWriter<void (*)(std::uint32_t)> fence;
   SingleWriter<bool> names_are_mangled{true};
 
-  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_t mutex = unlocked_mutex;
   Tables tables;
 };
 

@@ -7,5 +7,8 @@
 #include <perfscope/analysis/gpu/occupancy.hpp>
 #include <perfscope/detail/process/entry_points.hpp>
 #include <perfscope/detail/process/lifetime.hpp>
+#if defined(_OPENMP) || defined(PERFSCOPE_COMPILED)
+#include <perfscope/backends/cpu/tasks/parents.hpp>
+#endif
 
 #endif

@@ -42,10 +42,6 @@ std::string if_for_job(std::string_view output, const Registry& registry) {
   return std::string(is_per_rank(output, registry) ? "none" : output);
 }
 
-std::string from_any_rank(std::string_view output, const Registry& registry) {
-  return output == "stderr" ? std::string(output) : detail::as_own(output, registry);
-}
-
 std::uint64_t calls_in(const Profile& profile) noexcept {
   std::uint64_t calls = 0;
   for (const Region& region : profile.regions) calls += region.calls;
@@ -55,18 +51,19 @@ std::uint64_t calls_in(const Profile& profile) noexcept {
 /// Keeps the plugin's failures from the program's error handler, which by default ends the job.
 class ErrorsReturn {
  public:
-  ErrorsReturn() noexcept {
-    PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler_);
-    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  explicit ErrorsReturn(MPI_Comm comm) noexcept : comm_(comm) {
+    PMPI_Comm_get_errhandler(comm_, &handler_);
+    PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   }
   ErrorsReturn(const ErrorsReturn&) = delete;
   ErrorsReturn& operator=(const ErrorsReturn&) = delete;
   ~ErrorsReturn() {
-    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler_);
+    PMPI_Comm_set_errhandler(comm_, handler_);
     PMPI_Errhandler_free(&handler_);
   }
 
  private:
+  MPI_Comm comm_;
   MPI_Errhandler handler_ = MPI_ERRHANDLER_NULL;
 };
 
@@ -120,25 +117,52 @@ class Job : public detail::Extension {
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, this);
     PMPI_Comm_free_keyval(&key);
+    detail::run_guarded([&] { claim_job_files(); });
+    if (!Variables(registry_.notes).merge) return;
+    const ErrorsReturn in_world(MPI_COMM_WORLD);
+    const ErrorsReturn in_self(MPI_COMM_SELF);
+    roll_call_.announce(rank_, ranks_);
   }
 
-  void abort(int code) noexcept {
+  /// `cause` completes a sentence.
+  void abort(std::string_view cause) noexcept {
     aborted_.store(true);
     stop_flushing(registry_);
     detail::run_guarded([&] {
       Profile own;
       const std::size_t notes_said = take_profile(registry_, own);
-      own.notes.push_back(detail::concatenate("This rank called MPI_Abort with code ", code, '.'));
-      if (!is_off(own)) deliver(registry_, own, notes_said, &from_any_rank);
+      detail::mark_partial(own, cause);
+      if (!is_off(own)) deliver(registry_, own, notes_said, &detail::from_any_rank);
     });
+    registry_.is_reported.store(true);
+  }
+
+  /// MPI's library may have been loaded since the program's first scope, and looks at its signals.
+  void prepare_for_init() noexcept {
+    detail::run_guarded([&] {
+      if (current_settings(registry_).config.rescue && registry_.see_to_new_modules != nullptr)
+        registry_.see_to_new_modules();
+    });
+  }
+
+  void add_to_process(Profile& profile) override {
+    if (is_waiting_.load() && registry_.ending_thread.load() != 0)
+      profile.notes.push_back(detail::concatenate(detail::open_region_note, "MPI_Finalize."));
   }
 
   bool replaces_exit_report() noexcept override {
     // The first case is a shell or launcher that merely inherited LD_PRELOAD.
     if (registry_.threads_seen.load() == 0 || aborted_.load()) return true;
+    const auto* const thread =
+        static_cast<detail::Thread*>(pthread_getspecific(registry_.thread_key));
+    if (thread != nullptr && thread->current.load()->type.kind == Kind::mpi) {
+      abort("a fatal error of MPI's ended the program");
+      return true;
+    }
     if (leaves_others_behind()) linger_at_exit();
     if (!calls_reported_) return false;
     if (calls_in(snapshot()) == *calls_reported_) return true;
+    registry_.is_reported.store(false);
     detail::run_guarded([&] {
       registry_.notes.add(id, detail::concatenate("Rank ", rank_,
                                                   " recorded more after MPI_Finalize. Only its "
@@ -163,8 +187,9 @@ class Job : public detail::Extension {
 
     std::string spare;
     detail::run_guarded([&] { spare = is_off(own) ? "" : spare_output(); });
-    const ErrorsReturn errors_return;
-    wait_for_all_ranks(variables.patience, own, spare, registry_);
+    const ErrorsReturn in_world(MPI_COMM_WORLD);
+    const ErrorsReturn in_self(MPI_COMM_SELF);
+    if (!wait_for_all_ranks(variables.patience, own, spare)) return;
 
     MPI_Comm comm = private_world();
     if (comm == MPI_COMM_NULL) return;
@@ -173,7 +198,43 @@ class Job : public detail::Extension {
     if (rank_ == 0) detail::run_guarded([&] { reported = report(merged) ? 1 : 0; });
     PMPI_Bcast(&reported, 1, MPI_INT, 0, comm);
     PMPI_Comm_free(&comm);
-    if (reported != 0) calls_reported_ = calls;
+    if (reported == 0) return;
+    calls_reported_ = calls;
+    registry_.is_reported.store(true);
+    detail::run_guarded([&] { withdraw_own_files(); });
+  }
+
+  /// A job that is killed meanwhile should show where this rank was.
+  bool wait_for_all_ranks(double patience, const Profile& own, const std::string& spare) noexcept {
+    is_waiting_.store(true);
+    const bool all_came = roll_call_.all_come(patience, own, spare, registry_);
+    is_waiting_.store(false);
+    if (all_came) return true;
+    detail::run_guarded([&] {
+      const std::string cause =
+          "Not every rank is known to have loaded libperfscope_mpi.so, so the ranks were not "
+          "merged. Each writes its own profile.";
+      if (rank_ < 2) registry_.notes.add("roll call", cause, true);
+    });
+    return false;
+  }
+
+  /// The partial ones, which the merged profile has outdated.
+  void withdraw_own_files() {
+    const detail::Lock lock(registry_.delivery);
+    for (const std::string& output : current_settings(registry_).outputs) {
+      if (detail::is_file(output) && !is_per_rank(output, registry_) && ranks_ > 1)
+        registry_.claims.withdraw(full_path(detail::own_path(output, registry_), registry_.origin));
+    }
+  }
+
+  /// So that the file of an earlier job is set aside even if this one never merges.
+  void claim_job_files() {
+    const detail::Lock lock(registry_.delivery);
+    const detail::Settings& settings = current_settings(registry_);
+    for (const std::string& output : settings.outputs) {
+      if (rank_ == 0 && settings.filter.enable) claimed(if_for_job(output, registry_), registry_);
+    }
   }
 
   void take_own(Profile& own) {
@@ -232,7 +293,8 @@ class Job : public detail::Extension {
   int ranks_ = 1;
   bool begun_ = false;
   bool ended_ = false;
-  detail::SingleWriter<bool> aborted_;
+  RollCall roll_call_;
+  detail::SingleWriter<bool> aborted_, is_waiting_;
   std::optional<std::uint64_t> calls_reported_;  // Those of this rank in the merged profile.
 };
 
@@ -245,6 +307,7 @@ Job* job() noexcept {
 [[maybe_unused]] const Job* const made_on_loading = job();
 
 constexpr auto initialises = [](Call& call, auto function, auto... arguments) {
+  if (job() != nullptr) job()->prepare_for_init();
   const int result = call.run(function, arguments...);
   if (!call.succeeded()) return result;
   int level = MPI_THREAD_MULTIPLE;
@@ -255,7 +318,9 @@ constexpr auto initialises = [](Call& call, auto function, auto... arguments) {
 };
 
 constexpr auto aborts = [](Call&, auto function, MPI_Comm comm, int code) {
-  if (job() != nullptr) job()->abort(code);
+  if (job() != nullptr)
+    detail::run_guarded(
+        [code] { job()->abort(detail::concatenate("a rank called MPI_Abort with code ", code)); });
   return function(comm, code);
 };
 

@@ -1,4 +1,4 @@
-// The plugin's own environment variables. They describe a launch, so Config does not have them.
+// Waits in MPI_Finalize for the other ranks, some of which may never come.
 
 #ifndef PERFSCOPE_PLUGINS_MPI_ROLL_CALL_HPP
 #define PERFSCOPE_PLUGINS_MPI_ROLL_CALL_HPP
@@ -14,6 +14,7 @@
 
 namespace perfscope::mpi {
 
+/// The plugin's own environment variables. They describe a launch, so Config does not have them.
 struct Variables {
   explicit Variables(detail::Notes& notes) noexcept {
     const auto read = [&notes](auto& value, const char* name, auto parse, const char* accepted) {
@@ -35,15 +36,25 @@ struct Variables {
   double patience = 10;  ///< Seconds.
 };
 
-// Waits in MPI_Finalize for the other ranks, some of which may never come.
+/// Finds out whether every rank has the plugin. No message can tell: it could match one of the
+/// program's. So each rank publishes a name as it starts, and a rank that waits looks some up.
+class RollCall {
+ public:
+  /// After MPI_Init. MPI's errors must be set to return, here and in `all_come`.
+  void announce(int rank, int ranks) noexcept;
 
-/// Collective. A wait of over `patience` seconds is explained on stderr, and until it ends `own` is
-/// kept in the output `spare`, unless that is empty.
-///
-/// It never gives up. A rank without the plugin is as silent as one that is still at work, and MPI
-/// has no way to withdraw from a collective. Any other message could match one of the program's.
-void wait_for_all_ranks(double patience, const Profile& own, const std::string& spare,
-                        const detail::Registry& registry) noexcept;
+  /// Collective. Waits for the ranks that are known to have the plugin, and gives false on every
+  /// rank if some do not, or if that stays unknown for `patience` seconds. A longer wait is
+  /// explained on stderr, and until it ends `own` is kept in the output `spare`, unless that is
+  /// empty.
+  [[nodiscard]] bool all_come(double patience, const Profile& own, const std::string& spare,
+                              detail::Registry& registry) const noexcept;
+
+ private:
+  int rank_ = 0;
+  int ranks_ = 1;
+  bool is_announced_ = false;
+};
 
 }  // namespace perfscope::mpi
 

@@ -4,7 +4,7 @@
 
 #include <perfscope.hpp>
 #include <perfscope/detail/annotate/hot_path.hpp>
-#include <perfscope/detail/record/begin_end.hpp>
+#include <perfscope/detail/record/overlap.hpp>
 #include <string_view>
 
 #include "channels.hpp"
@@ -35,7 +35,7 @@ void end_attribute(TextView attribute) noexcept {
   if (thread == nullptr) return;
   const detail::Match match = match_end(*thread, detail::OpenedBy::begin_region);
   if (match.node != nullptr) {
-    end_through(*thread, *match.node);
+    end_anywhere(*thread, *match.node, nullptr);
   } else if (!match.unrecorded) {
     end_region(attribute);  // Says that nothing was begun.
   }

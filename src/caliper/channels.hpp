@@ -98,7 +98,7 @@ class Channels {
     ever_started_ = true;
   }
 
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_t mutex_ = perfscope::detail::unlocked_mutex;
   Outputs due_at_exit_;
   int running_ = 0;
   bool ever_started_ = false;

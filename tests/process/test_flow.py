@@ -22,6 +22,7 @@ BUILDS_ON = {
     "detail/process": ["detail/snapshot", "exporters"],
     "detail/testing": ["detail/process"],
     "backends/cpu/papi": ["detail/process"],
+    "backends/cpu/tasks": ["detail/process"],
     "backends/gpu/transfer_content": ["detail/process"],
     "backends/gpu": ["detail/annotate"],
     "backends/gpu/activity": ["backends/gpu", "detail/snapshot", "analysis"],
@@ -32,6 +33,7 @@ BUILDS_ON = {
     "": [  # The headers that programs include.
         "detail/testing",
         "backends/cpu/papi",
+        "backends/cpu/tasks",
         "backends/gpu/events",
         "backends/cuda",
         "backends/hip",

@@ -74,17 +74,11 @@ Without --fail-above, the threshold is 5%.)",
         progress.show(fmt::format("{}: {}",
                                   round == 0 ? "warming up" : fmt::format("round {}", round),
                                   side->program.front()));
-        side->folder.start_run();
-        const int status = supervisor.run(side->program, log);
-        if (status != 0 || supervisor.is_stopping()) side->folder.discard_run();
+        const int status = side->folder.record(supervisor, side->program, log);
         if (supervisor.is_stopping()) return false;
         if (status != 0) report_failure(side->program, status, log);
-        side->folder.expect_profile(side->program);
-        round == 0 ? side->folder.discard_run()
-                   : gate_.read(side->folder.files_of_run(), side->runs);
-        if (side->runs.size() != round)
-          fail("One run of {} wrote the profiles of several.",
-               detail::quoted(side->program.front()));
+        round == 0 ? side->folder.discard_latest()
+                   : gate_.read({side->folder.latest()}, side->runs);
       }
       if (round < Diff::fewest_pairs) continue;
       const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;

@@ -96,24 +96,37 @@ std::vector<ReportFormat> report_formats() {
   return formats;
 }
 
-/// Holds two profiles at a time, however many files there are.
+/// Of the files of several jobs, only the newest job's are taken.
 Profile merge_files(const Words& files) {
-  Profile merged;
-  std::set<std::string> ranks;
-  bool repeats_a_rank = false;
-  read_each(files, [&](Profile&& profile, const std::string&) {
-    const bool is_new =
-        profile.merged_ranks > 0 || ranks.insert(metadata_text(profile, "rank")).second;
-    repeats_a_rank = repeats_a_rank || !is_new;
-    merged = files.size() == 1 ? std::move(profile) : merge(std::move(merged), std::move(profile));
+  std::map<std::string, Job> jobs;
+  std::map<std::string, std::tuple<std::string, bool, std::filesystem::file_time_type>> ages;
+  read_each(files, [&](Profile&& profile, const std::string& path) {
+    // A job's merged profile already holds what its ranks' own files do.
+    const bool is_whole_job = profile.merged_ranks > 1 && std::to_string(profile.merged_ranks) ==
+                                                              metadata_text(profile, "ranks");
+    const std::string job = (is_whole_job ? "whole " : "") + job_of(profile);
+    std::error_code is_stdin;
+    ages[job] = std::max(ages[job], {metadata_text(profile, "start_time"), is_whole_job,
+                                     std::filesystem::last_write_time(path, is_stdin)});
+    jobs[job].add(std::move(profile));
   });
+  const auto newest = std::max_element(
+      jobs.begin(), jobs.end(),
+      [&ages](const auto& a, const auto& b) { return ages[a.first] < ages[b.first]; });
+  const std::size_t taken = newest->second.files;
+  const bool repeats_a_rank = newest->second.repeats_a_rank;
+  Profile merged = std::move(newest->second).finish();
   if (repeats_a_rank) {
     merged.notes.emplace_back(
         "Several files have the same rank, and were summed as if they were ranks of one job. "
         "For separate runs, use `perfscope diff` or `perfscope scaling`.");
   }
+  if (taken < files.size())
+    merged.notes.push_back(
+        fmt::format("Left out: {} of other jobs, or of ranks that are merged already.",
+                    counted(files.size() - taken, "file")));
   const std::optional<std::uint64_t> expected = detail::parse_count(metadata_text(merged, "ranks"));
-  if (files.size() > 1 && expected > merged.merged_ranks)
+  if (taken > 1 && expected > merged.merged_ranks)
     merged.notes.push_back(fmt::format("The files hold only {} of the job's {} ranks.",
                                        merged.merged_ranks, *expected));
   return merged;

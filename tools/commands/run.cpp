@@ -1,8 +1,11 @@
+#include <chrono>
 #include <perfscope/exporters/formats.hpp>
+#include <thread>
 
 #include "command.hpp"
 #include "process/child.hpp"
 #include "process/recording.hpp"
+#include "process/run_outputs.hpp"
 #include "support/outputs.hpp"
 
 namespace perfscope::tool {
@@ -30,18 +33,73 @@ class RunCommand : public Command {
     if (program_.empty()) fail("Name the program after --, as in `perfscope run -- ./app`.");
     recording_.prepare(program_);
     if (repeat_) return static_cast<ExitStatus>(run_repeatedly());
-    if (!outputs_.empty()) set_variable("PERFSCOPE_OUTPUT", output_list());
-    become(program_);
+    const Words outputs = list_outputs();
+    if (is_a_rank()) become_a_rank(outputs);
+    return static_cast<ExitStatus>(run_once(outputs));
   }
 
  private:
-  [[nodiscard]] std::string output_list() const {
-    std::string list;
-    for (const std::string& given : outputs_) {
-      for (std::string_view rest = given; !rest.empty();)
-        list += (list.empty() ? "" : ",") + resolve(std::string(detail::take_item(rest)));
+  /// Those of the options, or else of the environment. The program may have its own if there are
+  /// none.
+  [[nodiscard]] Words list_outputs() const {
+    const detail::Formats formats;
+    Words list;
+    const bool is_inherited = outputs_.empty();
+    for (const std::string& given :
+         is_inherited ? Words{std::string(detail::environment("PERFSCOPE_OUTPUT"))} : outputs_) {
+      for (std::string_view rest = given; !rest.empty();) {
+        const std::string output(detail::take_item(rest));
+        if (!output.empty())
+          list.push_back(is_inherited && !formats.accepts(output) ? output : resolve(output));
+      }
     }
     return list;
+  }
+
+  /// The job's ranks merge their profiles themselves, and get their signals from the launcher.
+  [[noreturn]] void become_a_rank(const Words& outputs) const {
+    if (!outputs.empty())
+      set_variable("PERFSCOPE_OUTPUT", fmt::format("{}", fmt::join(outputs, ",")));
+    if (detail::launcher_rank()->number == 0) watch_for_silence();
+    become(program_);
+  }
+
+  /// Leaves a process behind that is no child of the program's, until that records or ends.
+  void watch_for_silence() const {
+    const pid_t program = getpid();
+    auto* const collection = new Collection(std::filesystem::temp_directory_path());
+    const pid_t child = fork();
+    if (child != 0) return static_cast<void>(waitpid(child, nullptr, 0));
+    if (fork() != 0) _exit(0);
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    while (!collection->has_begun() && kill(program, 0) == 0)
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    if (!collection->has_begun()) detail::log_line(explain_silence(program_, *collection));
+    delete collection;
+    _exit(0);
+  }
+
+  int run_once(const Words& outputs) const {
+    Supervisor supervisor;
+    Collection collection(home_for_parts(program_));
+    RunOutputs combined(outputs, collection);
+    Config config;
+    detail::read_flush_every(config, detail::environment("PERFSCOPE_FLUSH_EVERY"));
+    const bool is_asked_to_flush = config.flush_every.count() > 0;
+    if (is_asked_to_flush)
+      supervisor.period = std::clamp<Duration>(config.flush_every / 2,
+                                               std::chrono::milliseconds(10), supervisor.period);
+    supervisor.meanwhile = [&] {
+      try {
+        if (collection.has_changed()) combined.write(std::nullopt, is_asked_to_flush);
+      } catch (
+          const std::exception&) {  // NOLINT(bugprone-empty-catch): a job has just removed a file.
+      }
+    };
+    const int status = supervisor.run(program_);
+    if (!combined.write(status, true)) detail::log_line(explain_silence(program_, collection));
+    return supervisor.end_like(status, false);
   }
 
   /// Makes a relative path absolute, since the program may change its directory.
@@ -74,14 +132,8 @@ class RunCommand : public Command {
     RunFolder folder(path);
     for (std::uint64_t count = 1; count <= *repeat_; ++count) {
       detail::log_line(fmt::format("run {} of {}", count, *repeat_));
-      folder.start_run();
-      const int status = supervisor.run(program_);
-      if (status != 0 || supervisor.is_stopping()) {
-        // A run that was cut short would look like a fast one.
-        folder.discard_run();
-        return supervisor.end_like(status);
-      }
-      folder.expect_profile(program_);
+      const int status = folder.record(supervisor, program_);
+      if (status != 0 || supervisor.is_stopping()) return supervisor.end_like(status);
     }
     detail::log_line(fmt::format("The profiles are in {}.", detail::printable(path)));
     return fine;

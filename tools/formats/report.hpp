@@ -33,10 +33,14 @@ inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t mo
                    as_time(spot.inclusive), std::to_string(spot.calls),
                    std::to_string(spot.places)});
   }
-  if (const double outside = nanoseconds(profile.outside.value_or(Duration()));
-      outside > elapsed / 1000 && elapsed > 0)
-    table.add_row(
-        {"(outside any region)", as_time(outside), as_percent(outside / elapsed), "", "", ""});
+  const auto add_remainder = [&](const char* label, Duration time) {
+    if (elapsed > 0 && nanoseconds(time) > elapsed / 1000)
+      table.add_row(
+          {label, as_time(nanoseconds(time)), as_percent(nanoseconds(time) / elapsed), "", "", ""});
+  };
+  add_remainder("(outside any region)", profile.outside.value_or(Duration()));
+  if (profile.elapsed_per_rank)
+    add_remainder("(rank not running)", profile.elapsed - profile.elapsed_per_rank->mean);
   document.table(table);
   if (spots.size() > most)
     document.paragraph(fmt::format("And {} more: --top 0 lists all.", spots.size() - most));

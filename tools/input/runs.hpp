@@ -19,6 +19,7 @@
 
 #include "analysis.hpp"
 #include "command.hpp"
+#include "input/job.hpp"
 #include "input/json.hpp"
 #include "support/error.hpp"
 #include "support/progress.hpp"
@@ -53,6 +54,27 @@ inline Words files_in(const std::string& folder, bool timelines = false) {
   return files;
 }
 
+/// A job that was not merged leaves "run.0.json" and so on in the place of "run.json".
+inline Words file_or_its_ranks(const std::string& path) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::absolute(path).parent_path();
+  std::error_code unreadable;
+  if (fs::exists(path, unreadable) || !fs::is_directory(folder, unreadable) || path == "-")
+    return {path};
+  const std::string stem = fs::path(path).stem().native() + '.';
+  Words ranks;
+  for (const std::string& file : files_in(folder)) {
+    const std::string name = fs::path(file).stem();
+    if (name.rfind(stem, 0) == 0 && detail::parse_count(name.substr(stem.size())))
+      ranks.push_back(fs::path(path).replace_filename(fs::path(file).filename()));
+  }
+  if (ranks.empty() && fs::exists(path + ".old", unreadable))
+    reject_file(path,
+                "the last run that was to write it did not. The profile of an earlier run has "
+                "\".old\" after that name");
+  return ranks.empty() ? Words{path} : ranks;
+}
+
 /// `paths`, with each folder replaced by the files in it. A pattern such as job.*.json also matches
 /// timelines, so beside profiles those are passed over.
 inline Words list_files(const Words& paths, bool timelines = false) {
@@ -61,7 +83,7 @@ inline Words list_files(const Words& paths, bool timelines = false) {
   for (const std::string& path : paths) {
     if (skips_timelines && is_timeline(path)) continue;
     const Words found =
-        std::filesystem::is_directory(path) ? files_in(path, timelines) : Words{path};
+        std::filesystem::is_directory(path) ? files_in(path, timelines) : file_or_its_ranks(path);
     if (found.empty())
       reject_file(path, timelines ? "it holds no .trace.json file" : "it holds no .json profile");
     files.insert(files.end(), found.begin(), found.end());
@@ -87,14 +109,6 @@ inline bool is_forked_child(const Profile& profile, const std::string& path) {
          std::filesystem::exists(path.substr(0, path.size() - suffix.size()) + ".json");
 }
 
-/// Merging drops metadata that only some ranks have, but keeps their notes.
-inline bool is_partial(const Profile& profile) {
-  return metadata_text(profile, "partial") == "true" ||
-         std::any_of(profile.notes.begin(), profile.notes.end(), [](const std::string& note) {
-           return note.find("This profile is partial") != std::string::npos;
-         });
-}
-
 /// Whether to refuse a run that was cut short or lacks some ranks. It would look faster than it is.
 enum class Incomplete : std::uint8_t { accept, refuse };
 
@@ -113,32 +127,25 @@ inline void read_runs(const Words& files, Incomplete incomplete, const ProfileTa
   };
   using Key = std::pair<std::string, std::string>;  // A job, and a rank or a run's number.
   std::map<Key, std::size_t> files_of_rank;
-  std::map<Key, std::pair<Profile, std::string>> unfinished;
+  std::map<Key, std::pair<Job, std::string>> unfinished;
   read_each(files, [&](Profile&& profile, const std::string& path) {
     if (is_forked_child(profile, path))
       return detail::log_line(detail::printable(path) +
                               " is a forked child's profile, and is left out.");
     if (incomplete == Incomplete::refuse && is_partial(profile))
       reject_file(path, "it is partial, as the program had not ended when it was written");
-    const std::string rank = metadata_text(profile, "rank");
-    const std::string ranks = metadata_text(profile, "ranks");
-    if (profile.merged_ranks > 0 || rank.empty() || ranks == "1")
-      return take(std::move(profile), path);
+    const std::string job = job_of(profile);
+    if (profile.merged_ranks > 0 || job.empty()) return take(std::move(profile), path);
 
-    const std::string job = metadata_text(profile, "job_id") + '/' + ranks;
-    const auto run =
-        unfinished.try_emplace({job, std::to_string(files_of_rank[{job, rank}]++)}, Profile{}, path)
-            .first;
-    auto& [merged, first_path] = run->second;
-    merged = merge(std::move(merged), std::move(profile));
-    if (std::to_string(merged.merged_ranks) != ranks) return;
-    take(std::move(merged), first_path);
+    const std::string ranks = metadata_text(profile, "ranks");
+    const std::size_t number = files_of_rank[{job, metadata_text(profile, "rank")}]++;
+    const auto run = unfinished.try_emplace({job, std::to_string(number)}, Job{}, path).first;
+    run->second.first.add(std::move(profile));
+    if (std::to_string(run->second.first.ranks()) != ranks) return;
+    take(merge(std::move(run->second.first).finish(), {}), run->second.second);
     unfinished.erase(run);
   });
-  for (auto& entry : unfinished) {
-    auto& [merged, first_path] = entry.second;
-    take(std::move(merged), first_path);
-  }
+  for (auto& [key, run] : unfinished) take(merge(std::move(run.first).finish(), {}), run.second);
 }
 
 }  // namespace perfscope::tool

@@ -3,14 +3,16 @@
 #define PERFSCOPE_TOOLS_PROCESS_CHILD_HPP
 
 #include <fcntl.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -47,12 +49,14 @@ class Supervisor {
  public:
   Supervisor() {
     sigemptyset(&watched_);
-    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
+    for (const int signal :
+         {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGPWR, SIGURG}) {
       struct sigaction action {};
       sigaction(signal, nullptr, &action);
       if (action.sa_handler != SIG_IGN) sigaddset(&watched_, signal);  // As under nohup.
     }
-    std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, the exit status would be lost.
+    on_child_ =
+        std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, the exit status would be lost.
     sigaddset(&watched_, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &watched_, &mask_);
   }
@@ -60,49 +64,51 @@ class Supervisor {
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor() {
     pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
-    if (fatal_signal_ != 0) std::raise(fatal_signal_);
+    if (fatal_signal_ == 0) return;
+    std::signal(fatal_signal_, SIG_DFL);
+    std::raise(fatal_signal_);
   }
 
   /// Returns the wait status. With a `log`, the program reads nothing and writes only there.
-  int run(const Words& words, const std::string& log = {}) {
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    if (!log.empty()) {
-      posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-      posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(),
-                                       O_WRONLY | O_CREAT | O_TRUNC, 0666);
-      posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  int run(Words words, const std::string& log = {}) {
+    const std::vector<char*> arguments = argument_vector(words);
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) != 0) cannot_run(words, errno);
+    const pid_t child = fork();
+    if (child == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
+      if (!log.empty()) {
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), STDOUT_FILENO);
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+      }
+      std::signal(SIGCHLD, on_child_);
+      pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+      execvp(arguments.front(), arguments.data());
+      _exit(::write(failure[1], &errno, sizeof errno) > 0 ? 127 : 126);
     }
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &mask_);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t child = 0;
-    const auto spawn = [&](Words command) {
-      return posix_spawnp(&child, command.front().c_str(), &files, &attributes,
-                          argument_vector(command).data(), environ);
-    };
-    int error = spawn(words);
-    if (error == ENOEXEC) {  // A script with no #! line, which execvp would give to the shell.
-      Words through_shell{"/bin/sh", "-c", R"(exec "$0" "$@")"};
-      through_shell.insert(through_shell.end(), words.begin(), words.end());
-      error = spawn(through_shell);
-    }
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (error != 0) cannot_run(words, error);
+    int error = child < 0 ? errno : 0;
+    close(failure[1]);
+    const bool has_failed = read(failure[0], &error, sizeof error) > 0 || child < 0;
+    close(failure[0]);
+    if (has_failed) cannot_run(words, error);
     return wait_for(child);
   }
+
+  /// Called every so often while a program runs, if set.
+  std::function<void()> meanwhile;
+  std::chrono::nanoseconds period = std::chrono::seconds(4);
 
   /// Has the user asked to stop?
   [[nodiscard]] bool is_stopping() const { return stop_signal_ != 0; }
 
   /// Ends as the program did: returns its exit status, or dies of its signal in the destructor.
-  /// If it exited with 0 when asked to stop, this process dies of the signal that asked.
-  int end_like(int status) {
-    fatal_signal_ = WIFSIGNALED(status)        ? WTERMSIG(status)
-                    : WEXITSTATUS(status) == 0 ? stop_signal_
-                                               : 0;
+  /// If it exited with 0 when asked to stop, and more `was_to_go_on`, this process dies of the
+  /// signal that asked.
+  int end_like(int status, bool was_to_go_on = true) {
+    fatal_signal_ = WIFSIGNALED(status)                        ? WTERMSIG(status)
+                    : WEXITSTATUS(status) == 0 && was_to_go_on ? stop_signal_
+                                                               : 0;
     const rlimit no_core{};  // This process's core dump would overwrite the program's.
     if (fatal_signal_ != 0) setrlimit(RLIMIT_CORE, &no_core);
     return fatal_signal_ != 0 ? 128 + fatal_signal_ : WEXITSTATUS(status);
@@ -113,17 +119,20 @@ class Supervisor {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
       siginfo_t info{};
-      const int signal = sigwaitinfo(&watched_, &info);
+      const timespec longest{period.count() / 1'000'000'000, period.count() % 1'000'000'000};
+      const int signal = sigtimedwait(&watched_, &info, &longest);
+      if (signal < 0 && meanwhile) meanwhile();
       if (signal < 0 || signal == SIGCHLD) continue;
-      if (signal != SIGUSR1 && signal != SIGUSR2) stop_signal_ = signal;
+      if (signal != SIGUSR1 && signal != SIGUSR2 && signal != SIGURG) stop_signal_ = signal;
       // The terminal's Ctrl-C has reached the program already.
-      if (info.si_code != SI_KERNEL || signal == SIGHUP) kill(child, signal);
+      if (info.si_code != SI_KERNEL || (signal != SIGINT && signal != SIGQUIT)) kill(child, signal);
     }
     return status;
   }
 
   sigset_t watched_{};
   sigset_t mask_{};
+  void (*on_child_)(int) = SIG_DFL;
   int stop_signal_ = 0;
   int fatal_signal_ = 0;
 };

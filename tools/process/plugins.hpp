@@ -11,6 +11,7 @@
 
 #include "command.hpp"
 #include "process/child.hpp"
+#include "process/programs.hpp"
 
 namespace perfscope::tool {
 
@@ -22,44 +23,6 @@ inline std::string find_plugin(const std::string& name) {
     if (std::filesystem::exists(file)) return std::filesystem::canonical(file);
   }
   return {};
-}
-
-/// The name of the MPI library that a program or plugin loads, or nothing.
-inline std::string mpi_library_of(const std::string& program) {
-  // The name goes through the environment, so that it needs no quoting.
-  set_variable("PERFSCOPE_PROGRAM", program);
-  const std::unique_ptr<FILE, int (*)(FILE*)> listing(
-      // NOLINTNEXTLINE(cert-env33-c)
-      popen(R"sh(file=$(command -v -- "$PERFSCOPE_PROGRAM") && ldd -- "$file" 2>/dev/null)sh", "r"),
-      &pclose);
-  unsetenv("PERFSCOPE_PROGRAM");  // NOLINT(concurrency-mt-unsafe)
-  char name[256];
-  while (listing && std::fscanf(listing.get(), "%255s%*[^\n]", name) == 1) {
-    for (const std::string_view pattern :
-         {"libmpi.so*", "libmpich.so*", "libmpi_gnu*", "libmpi_cray*"}) {
-      if (detail::matches(pattern, name)) return name;
-    }
-  }
-  return {};
-}
-
-/// Does the program, or one that it is told to launch, use the MPI that `plugin` was built for?
-/// Preloading it beside another would crash the program.
-inline bool suits_mpi_plugin(const Words& command, const std::string& plugin) {
-  for (const std::string& word : command) {
-    std::error_code not_a_path;
-    const bool is_data =
-        std::filesystem::exists(word, not_a_path) && access(word.c_str(), X_OK) != 0;
-    const std::string used =
-        word.empty() || word.front() == '-' || is_data ? "" : mpi_library_of(word);
-    if (used.empty()) continue;
-    if (used == mpi_library_of(plugin)) return true;
-    detail::log_line(fmt::format(
-        "{} uses {}, for which the MPI plugin was not built, so MPI calls are not timed.",
-        detail::quoted(word), detail::printable(used)));
-    break;
-  }
-  return false;
 }
 
 inline void append_to_variable(const char* name, const std::string& path, const char* separators) {

@@ -12,17 +12,10 @@
 #include "command.hpp"
 #include "input/runs.hpp"
 #include "process/child.hpp"
-#include "process/overwrite_watch.hpp"
+#include "process/collection.hpp"
 #include "process/plugins.hpp"
 
 namespace perfscope::tool {
-
-/// So that PERFSCOPE_OUTPUT takes no part of it for a placeholder.
-inline std::string literal_path(std::string_view path) {
-  std::string escaped;
-  for (const char c : path) escaped.append(c == '%' ? 2 : 1, c);
-  return escaped;
-}
 
 class Recording {
  public:
@@ -66,58 +59,68 @@ class Recording {
   std::string plugins_;
 };
 
+/// Where the processes of `command` leave their files. Under a launcher that must be a shared
+/// folder.
+inline std::filesystem::path home_for_parts(const Words& command) {
+  return starts_ranks(command) && access(".", W_OK) == 0 ? "."
+                                                         : std::filesystem::temp_directory_path();
+}
+
+/// Why `command` may have written no profile, and what to try.
+inline std::string explain_silence(const Words& command, const Collection& collection) {
+  const std::string start = detail::quoted(command.front()) + " wrote no profile. ";
+  if (detail::parse_switch(detail::environment("PERFSCOPE_ENABLE")) == false)
+    return start + "PERFSCOPE_ENABLE turns recording off.";
+  if (collection.has_begun())
+    return start +
+           "It began to record, and then was killed, replaced itself by exec, or chose other "
+           "outputs. --flush-every 1s saves what it has more often.";
+  if (!library_of(command.front(), {"libgomp.so*"}).empty())
+    return start +
+           "It has no scopes, and gcc's OpenMP runtime tells tools nothing. Add scopes from "
+           "<perfscope/scope.hpp>, or build it with clang.";
+  return start +
+         "It opened no scope, and used no MPI, Kokkos or OpenMP runtime that a plugin follows. Add "
+         "scopes from <perfscope/scope.hpp>; a static program needs <perfscope.hpp> in one file.";
+}
+
 /// A folder with a profile for each of several runs, as `diff` reads them.
 class RunFolder {
  public:
   explicit RunFolder(const std::string& path) : path_(std::filesystem::absolute(path)) {
-    if (path_.find(',') != std::string::npos)
-      reject_file(path_, "PERFSCOPE_OUTPUT cannot hold a path with a comma");
     std::filesystem::create_directories(path_);
     if (!files_in(path_).empty())
       reject_file(path,
                   "it already holds profiles, which would be mixed with the new ones; remove them "
                   "or choose another folder");
-    watch_.emplace(path_);
   }
 
-  /// Makes the next program that is started write its profile here.
-  void start_run() {
-    stem_ = fmt::format("run-{:04}.", ++count_);
-    set_variable("PERFSCOPE_OUTPUT", fmt::format("{}/{}json", literal_path(path_), stem_));
+  /// Returns the wait status. If the run went well its profile is kept, as `latest()`.
+  int record(Supervisor& supervisor, const Words& command, const std::string& log = {}) {
+    const Collection collection(home_for_parts(command));
+    set_variable("PERFSCOPE_OUTPUT", collection.output());
+    const int status = supervisor.run(command, log);
+    if (status != 0 || supervisor.is_stopping()) return status;  // It would look like a fast run.
+    const std::optional<Profile> profile = collection.profile(status);
+    if (!profile) throw Error(explain_silence(command, collection));
+    ++count_;
+    const Status saved = save(*profile, *detail::Formats().of(".json"), latest());
+    if (!saved) throw Error(saved.message());
+    return status;
   }
 
-  /// What the latest run wrote: one file, or one for each rank.
-  [[nodiscard]] Words files_of_run() const {
-    Words files;
-    for (const std::string& file : files_in(path_)) {
-      if (std::filesystem::path(file).filename().native().rfind(stem_, 0) == 0)
-        files.push_back(file);
-    }
-    return files;
+  [[nodiscard]] std::string latest() const {
+    return fmt::format("{}/run-{:04}.json", path_, count_);
   }
 
-  void expect_profile(const Words& command) const {
-    if (watch_->saw_any(stem_)) {
-      discard_run();
-      fail(
-          "{} starts several profiled programs, and each overwrites the profile of the one before. "
-          "Measure them one at a time, or start all but one with PERFSCOPE_OUTPUT=none.",
-          detail::quoted(command.front()));
-    }
-    if (!files_of_run().empty()) return;
-    fail("{} wrote no profile. It needs perfscope's scopes, or a plugin that applies to it.",
-         detail::quoted(command.front()));
-  }
-
-  void discard_run() const {
-    for (const std::string& file : files_of_run()) std::filesystem::remove(file);
+  void discard_latest() {
+    std::filesystem::remove(latest());
+    --count_;
   }
 
  private:
   std::string path_;
-  std::string stem_;
   std::uint64_t count_ = 0;
-  std::optional<OverwriteWatch> watch_;
 };
 
 }  // namespace perfscope::tool

@@ -12,7 +12,8 @@ namespace perfscope::tool {
 
 /// A private folder that lasts as long as this object.
 struct ScratchFolder {
-  ScratchFolder() {
+  explicit ScratchFolder(const std::filesystem::path& home = std::filesystem::temp_directory_path())
+      : path(std::filesystem::absolute(home) / "perfscope-XXXXXX") {
     if (mkdtemp(path.data()) == nullptr) reject_file(path, system_message(errno));
   }
   ScratchFolder(const ScratchFolder&) = delete;
@@ -22,7 +23,7 @@ struct ScratchFolder {
     std::filesystem::remove_all(path, ignored);
   }
 
-  std::string path = std::filesystem::temp_directory_path() / "perfscope-XXXXXX";
+  std::string path;
 };
 
 }  // namespace perfscope::tool

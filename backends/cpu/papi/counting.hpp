@@ -160,7 +160,7 @@ class Counting final : public Extension {
   }
 
   PERFSCOPE_OUT_OF_LINE void after_fork_in_child() noexcept override {
-    mutex_ = PTHREAD_MUTEX_INITIALIZER;
+    mutex_ = unlocked_mutex;
     witness_ = PAPI_NULL;  // PAPI is started anew at the next scope.
     Thread* const thread = calling_thread();
     auto* const counters =
@@ -383,7 +383,7 @@ class Counting final : public Extension {
   SingleWriter<const Plan*> plan_;
   SingleWriter<bool> shut_down_;
 
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;  // For all calls of PAPI but reads.
+  pthread_mutex_t mutex_ = unlocked_mutex;  // For all calls of PAPI but reads.
   std::forward_list<Plan> plans_;
   int witness_ = PAPI_NULL;  // An empty set, which a shutdown destroys.
   bool gives_way_ = false;

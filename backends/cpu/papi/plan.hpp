@@ -12,7 +12,7 @@
 #include <perfscope/detail/config/variables.hpp>
 #include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
-#include <perfscope/detail/os/modules.hpp>
+#include <perfscope/detail/os/imports.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
@@ -24,27 +24,6 @@ namespace detail {
 // Sharing PAPI with a program that may use it, or shut it down, itself.
 
 namespace papi {
-
-/// The names of the symbols that a module imports and exports.
-inline std::string_view dynamic_strings(const perfscope_loaded_module& module) noexcept {
-  constexpr std::uintptr_t dynamic_segment = 2, string_table = 5,
-                           string_table_size = 10;  // NOLINT(readability-isolate-declaration)
-  std::uintptr_t start = 0;
-  std::size_t size = 0;
-  // NOLINTBEGIN(performance-no-int-to-ptr)
-  for (std::size_t i = 0; i < module.segment_count; ++i) {
-    if (module.segments[i].type != dynamic_segment) continue;
-    const auto* entry =
-        reinterpret_cast<const std::uintptr_t*>(module.base + module.segments[i].address);
-    for (; entry[0] != 0; entry += 2) {
-      // The loader adds the base, except where it cannot write, as in the kernel's own module.
-      if (entry[0] == string_table) start = entry[1] + (entry[1] < module.base ? module.base : 0);
-      if (entry[0] == string_table_size) size = entry[1];
-    }
-  }
-  return {reinterpret_cast<const char*>(start), size};
-  // NOLINTEND(performance-no-int-to-ptr)
-}
 
 /// Empty on success, else the cause. It is never undone: a shutdown is for the whole process.
 inline std::string start_library() {
@@ -60,7 +39,9 @@ inline std::string start_library() {
 inline bool program_uses_papi() noexcept {
   const auto imports = [](perfscope_loaded_module* module, std::size_t, void*) -> int {
     if (std::strstr(module->path, "libpapi.") != nullptr) return 0;
-    const std::string_view names = dynamic_strings(*module);
+    const DynamicSection dynamic(*module);
+    const std::string_view names(dynamic.at<char>(dynamic.values[DynamicSection::strings]),
+                                 dynamic.values[DynamicSection::strings_size]);
     using namespace std::string_view_literals;
     for (const std::string_view name :
          {"PAPI_add_event\0"sv, "PAPI_add_named_event"sv, "PAPI_hl_"sv, "PAPI_flops_rate"sv,

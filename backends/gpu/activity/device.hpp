@@ -160,7 +160,7 @@ struct DeviceActivity {
   }
 
   const int index;
-  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_t mutex = unlocked_mutex;
   Arena arena;
   std::optional<DeviceFacts> facts;
   std::optional<std::int64_t> floor;  // What an empty pair of events reads.

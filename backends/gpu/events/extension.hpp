@@ -132,7 +132,8 @@ class GpuExtension final : public Extension {
   void wait() noexcept override { collect(runtime_, Collection::Goal::all); }
 
   void before_snapshot() override {
-    collect(runtime_, Collection::Goal::ready);
+    // A signal may have stopped this thread inside the GPU runtime.
+    if (process_registry()->ending_thread.load() == 0) collect(runtime_, Collection::Goal::ready);
     untimed_ = {};
     unlisted_launches_ = 0;
     trace_.clear();
@@ -214,8 +215,8 @@ class GpuExtension final : public Extension {
   /// A child may not use its parent's runtime.
   void after_fork_in_child() noexcept override {
     health.closed.store(true);
-    no_device_.mutex = PTHREAD_MUTEX_INITIALIZER;
-    for_each_device([](DeviceState& each) { each.mutex = PTHREAD_MUTEX_INITIALIZER; });
+    no_device_.mutex = unlocked_mutex;
+    for_each_device([](DeviceState& each) { each.mutex = unlocked_mutex; });
     for (SingleWriter<DeviceState*>& each : devices_) each.store(nullptr);
   }
 

@@ -109,7 +109,7 @@ class Inspection final : public Inspector {
 
   /// Another thread may have been changing the history, so it is left as it is.
   void after_fork_in_child() noexcept override {
-    mutex_ = PTHREAD_MUTEX_INITIALIZER;
+    mutex_ = unlocked_mutex;
     abandoned_ = history_.release();
   }
 
@@ -123,7 +123,7 @@ class Inspection final : public Inspector {
   ToolOverhead left_out_;
 
   pthread_mutex_t mutex_ =
-      PTHREAD_MUTEX_INITIALIZER;  // Also guards the WasteCounts. Hashing is done outside it.
+      unlocked_mutex;  // Also guards the WasteCounts. Hashing is done outside it.
   std::unique_ptr<History> history_;
   const History* abandoned_ = nullptr;  // So that leak checkers see it.
   bool has_uninspected_ = false;        // In the snapshot in progress.

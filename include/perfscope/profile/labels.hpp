@@ -33,6 +33,9 @@ inline std::optional<std::uint64_t> metadata_count(const Profile& profile,
   return static_cast<std::uint64_t>(*count);
 }
 
+/// How a partial profile's note on an open region begins.
+inline constexpr std::string_view open_region_note = "It was in ";
+
 /// Sets `key` unless the program has set it or `text` is empty.
 inline void add_default(std::vector<Metadatum>& metadata, std::string_view key,
                         std::string_view text) {

@@ -12,8 +12,8 @@ namespace detail::finding {
 /// The operating system gives a region's cores to something else.
 inline void shared_cores(RuleContext& context, RegionFacts& facts) {
   if (!facts.shares_its_cores()) return;
-  context.report_inclusive(
-      facts, facts.preempted,
+  context.report(
+      facts, facts.preempted - facts.reported_ns,
       {facts.region != nullptr ? "Its threads are ready to run, but wait for a core, for "
                                  "{preempted_share} of their time."
                                : "The main thread is ready to run, but waits for a core, for "

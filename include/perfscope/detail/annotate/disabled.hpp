@@ -35,6 +35,13 @@ class [[maybe_unused]] Scope : public OpenCall {
   void mark_iteration() const noexcept {}
 };
 
+class [[maybe_unused]] TaskScope : public OpenCall {
+ public:
+  [[nodiscard]] explicit TaskScope(detail::TextView, Parent = {}) noexcept {}
+  void suspend() noexcept {}
+  void resume() noexcept {}
+};
+
 inline void begin_region(detail::TextView) noexcept {}
 inline void end_region(detail::TextView) noexcept {}
 

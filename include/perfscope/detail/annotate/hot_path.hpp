@@ -22,7 +22,7 @@ struct SlowPath {
   Node* (*find_in_team)(Thread&, int level, const Name&, bool compare_text) noexcept;
   void (*begin)(Thread&, Node&) noexcept;
   void (*end)(Thread&, Node&) noexcept;
-  void (*leave)(Thread&, Node&) noexcept;
+  void (*leave)(Thread&, Node&, const void* stack_pointer) noexcept;
   void (*mark_step)(Thread&, Node&) noexcept;
   Node* (*enter_under)(Thread&, Node* parent, const Name&) noexcept;
   Node* (*parent_of_next_scope)(Thread&) noexcept;
@@ -144,14 +144,15 @@ PERFSCOPE_ENTRY Node* enter_by_text(std::string_view text, Kind kind) noexcept {
   return thread != nullptr ? enter_by_text(*thread, text, kind) : nullptr;
 }
 
-PERFSCOPE_OUT_OF_LINE inline void leave_slow(Node& node) noexcept {
-  if (Thread* const thread = this_thread()) slow_path().leave(*thread, node);
+PERFSCOPE_OUT_OF_LINE inline void leave_slow(Node& node, const void* stack_pointer) noexcept {
+  if (stack_pointer == nullptr) stack_pointer = __builtin_dwarf_cfa();
+  if (Thread* const thread = this_thread()) slow_path().leave(*thread, node, stack_pointer);
 }
 
 PERFSCOPE_ENTRY void leave(Node& node) noexcept {
   Thread* const thread = cached_thread();
   if (PERFSCOPE_UNLIKELY(thread == nullptr || thread->current.owner_read() != &node)) {
-    leave_slow(node);
+    leave_slow(node, PERFSCOPE_STACK_AT_ENTRY);
   } else {
     end_call(*thread, node);
   }

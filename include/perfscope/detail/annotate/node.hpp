@@ -127,6 +127,8 @@ struct Node {
   std::int16_t team_level = 0;  // The OpenMP nesting level that its calls begin at.
   bool filtered_out = false;
   SingleWriter<TimingMode> mode;
+  std::uintptr_t scope = 0;  // The address of the Scope that opened it last: see overlap.hpp.
+  bool is_retired = false;   // From its thread's table, so that no new call finds it.
   CallLog calls;
 
   Node* parent = nullptr;  // Its parent in the profile: `outer`, or a node of any thread.

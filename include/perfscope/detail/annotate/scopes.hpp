@@ -65,6 +65,11 @@ class OpenCall {
   PERFSCOPE_ALWAYS_INLINE explicit OpenCall(Node* node = nullptr) noexcept : node_(node) {}
   ~OpenCall() = default;
 
+  /// Where the object lives tells a scope in a coroutine from one that a longjmp has skipped.
+  PERFSCOPE_ALWAYS_INLINE void sign() const noexcept {
+    if (node_ != nullptr) node_->scope = reinterpret_cast<std::uintptr_t>(this);
+  }
+
   Node* node_;  // Null when this call is not recorded.
 
  private:
@@ -80,14 +85,20 @@ class OpenCall {
 class Scope : public detail::OpenCall {
  public:
   [[nodiscard]] PERFSCOPE_ALWAYS_INLINE explicit Scope(detail::TextView name) noexcept
-      : OpenCall(detail::enter_by_text(name.text, Kind::host)) {}
+      : OpenCall(detail::enter_by_text(name.text, Kind::host)) {
+    sign();
+  }
 
   [[nodiscard]] Scope(detail::TextView name, Parent parent) noexcept
-      : OpenCall(detail::enter_under(parent.node, name.text)) {}
+      : OpenCall(detail::enter_under(parent.node, name.text)) {
+    sign();
+  }
 
   /// For the macros.
   [[nodiscard]] PERFSCOPE_ALWAYS_INLINE explicit Scope(const detail::ConstantName& name) noexcept
-      : OpenCall(detail::enter(name)) {}
+      : OpenCall(detail::enter(name)) {
+    sign();
+  }
 
   PERFSCOPE_ALWAYS_INLINE ~Scope() {
     if (node_ != nullptr) detail::leave(*node_);
@@ -98,6 +109,32 @@ class Scope : public detail::OpenCall {
     if (node_ != nullptr && PERFSCOPE_UNLIKELY(--node_->steps_to_mark == 0))
       detail::mark_step(*node_);
   }
+};
+
+/// A scope for a coroutine, fiber or task, that leaves out the time for which it is suspended. Each
+/// stretch is one call, under the region that was open when the object was made, on any thread.
+class TaskScope : public detail::OpenCall {
+ public:
+  /// `name` must outlive it.
+  [[nodiscard]] explicit TaskScope(detail::TextView name, Parent parent = current()) noexcept
+      : name_(name.text), parent_(parent) {
+    resume();
+  }
+  ~TaskScope() { suspend(); }
+
+  void suspend() noexcept {
+    if (node_ != nullptr) detail::leave(*node_);
+    node_ = nullptr;
+  }
+
+  void resume() noexcept {
+    if (node_ == nullptr) node_ = detail::enter_under(parent_.node, name_);
+    sign();
+  }
+
+ private:
+  std::string_view name_;
+  Parent parent_;
 };
 
 /// Opens a region where RAII does not fit. `end_region` closes it, on the same thread.

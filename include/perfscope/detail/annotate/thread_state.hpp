@@ -47,12 +47,6 @@ struct NodeTable {
     return node;
   }
 
-  [[nodiscard]] bool holds(const Node& wanted) const noexcept {
-    const Node* node = bucket(wanted.outer, wanted.key);
-    while (node != nullptr && node != &wanted) node = node->next_in_bucket;
-    return node != nullptr;
-  }
-
   Node** buckets = nullptr;
   std::size_t mask = 0;
 };
@@ -99,6 +93,12 @@ struct Thread {  // NOLINT(clang-analyzer-optin.performance.Padding): the paddin
   Tick long_call = 0;        // A millisecond.
   RusageProbe* rusage_probe = nullptr;
   KeptLogs* kept_logs = nullptr;
+  // See overlap.hpp.
+  SingleWriter<Node*> ended_elsewhere;
+  std::uintptr_t stack_bottom = 0, stack_top = 0;
+  std::uint32_t disorders = 0;
+  SingleWriter<bool> has_spares;
+  void* signal_stack = nullptr;
   Adoption adoption;
   SingleWriter<long> system_id;
   long inherited_mark = 0;  // From the thread that started it: see measurement.hpp.

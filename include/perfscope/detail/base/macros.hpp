@@ -54,8 +54,10 @@
 // stack.
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define PERFSCOPE_ENTRY PERFSCOPE_ALWAYS_INLINE
+#define PERFSCOPE_STACK_AT_ENTRY nullptr
 #else
 #define PERFSCOPE_ENTRY PERFSCOPE_PER_MODULE inline PERFSCOPE_OUT_OF_LINE
+#define PERFSCOPE_STACK_AT_ENTRY __builtin_dwarf_cfa()
 #endif
 
 // A function that perfscope::compiled defines once: its declaration, and its definition.

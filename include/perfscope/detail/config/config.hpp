@@ -23,12 +23,15 @@ struct Config {
   std::string counters{};  // NOLINT(readability-redundant-member-init): it may be left out.
   /// PERFSCOPE_KOKKOS_FENCE: whether to fence around a device kernel whose stream is not known.
   bool kokkos_fence = true;
-  /// PERFSCOPE_FLUSH_EVERY: how often to rewrite the outputs; 0 for only at exit.
-  std::chrono::nanoseconds flush_every{};
+  /// PERFSCOPE_FLUSH_EVERY: how often to rewrite the outputs; 0 for only at exit. By default it is
+  /// negative, and output files are rewritten within each minute.
+  std::chrono::nanoseconds flush_every{-1};
   /// PERFSCOPE_SAMPLING=auto: time only a random share of the calls of hot, short regions.
   bool sampling = false;
   /// PERFSCOPE_VALUES: whether to inspect the content of transfers. It needs `perfscope::values`.
   bool values = false;
+  /// PERFSCOPE_RESCUE: whether to save the profile of a program that does not end by `exit`.
+  bool rescue = true;
 };
 
 PERFSCOPE_END_NAMESPACE

@@ -42,6 +42,7 @@ struct Settings {
 
   Filter filter;
   std::vector<std::string> outputs;
+  bool has_file = false;  // Among the outputs.
   std::vector<std::string> problems;
   std::string identity;  // Equal only for equal settings.
   const Settings* older = nullptr;

@@ -68,13 +68,48 @@ inline constexpr Option options[] = {
     {"PERFSCOPE_SAMPLING", "auto or off", &read_sampling},
     {"PERFSCOPE_KOKKOS_FENCE", "0 or 1", &read_switch<&Config::kokkos_fence>},
     {"PERFSCOPE_VALUES", "0 or 1", &read_switch<&Config::values>},
+    {"PERFSCOPE_RESCUE", "0 or 1", &read_switch<&Config::rescue>},
 };
+
+/// The other variables that perfscope reads, and the endings of those that builds and modules set.
+inline constexpr std::string_view other_variables =
+    "PERFSCOPE_RUNTIME,PERFSCOPE_RUN_*,PERFSCOPE_MPI_MERGE,PERFSCOPE_MPI_PATIENCE,PERFSCOPE_FAIL_"
+    "INCONCLUSIVE,"
+    "*_ROOT,*DIR,*_HOME,*PATH,*_PREFIX,*_VERSION,*_INC*,*_LIB*,*_BIN,*FLAGS";
+
+/// How many letters two names share at their starts and ends, in any letter case.
+inline std::size_t likeness(std::string_view a, std::string_view b) noexcept {
+  const std::size_t most = std::min(a.size(), b.size());
+  std::size_t start = 0;
+  std::size_t end = 0;
+  while (start < most && to_upper(a[start]) == b[start]) ++start;
+  while (start + end < most && to_upper(a[a.size() - 1 - end]) == b[b.size() - 1 - end]) ++end;
+  return start + end;
+}
+
+/// A sentence if `name` looks like one of perfscope's variables but is none.
+inline std::string complaint_about(std::string_view name) {
+  constexpr std::string_view prefix = "PERFSCOPE_";
+  if (!iequals(name.substr(0, prefix.size()), prefix)) return {};
+  for (std::string_view rest = other_variables; !rest.empty();) {
+    if (matches(take_item(rest), name)) return {};
+  }
+  const char* nearest = "";
+  for (const Option& option : options) {
+    if (name == option.variable) return {};
+    if (likeness(name, option.variable) > std::max(likeness(name, nearest), prefix.size() + 2))
+      nearest = option.variable;
+  }
+  return concatenate(printable(name), " is no setting of perfscope's, and is ignored.",
+                     *nearest != '\0' ? " Did you mean " : "", nearest,
+                     *nearest != '\0' ? "?" : "");
+}
 
 /// Text that is equal only for equal Configs.
 inline std::string fingerprint(const Config& config) {
   return concatenate(config.output, '\0', config.exclude, '\0', config.counters, '\0',
                      config.max_depth.value_or(~std::size_t{0}), ' ', config.enable,
-                     config.kokkos_fence, config.sampling, config.values,
+                     config.kokkos_fence, config.sampling, config.values, config.rescue,
                      config.flush_every.count());
 }
 
@@ -125,6 +160,12 @@ inline std::optional<Rank> launcher_rank() noexcept {
     }
   }
   return std::nullopt;
+}
+
+/// Tells apart the launches within one batch job.
+inline std::string_view launch_id() noexcept {
+  const std::string_view name_space = environment("PMIX_NAMESPACE");
+  return name_space.empty() ? environment("SLURM_STEP_ID") : name_space;
 }
 
 inline std::string_view launcher_job_id() noexcept {

@@ -148,6 +148,22 @@ inline std::string follow_links(std::string path) {
   return path;
 }
 
+/// The descriptor of stdout or stderr if that goes to `file`, and else 0.
+inline int stream_to(const struct stat& file) noexcept {
+  for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; ++stream) {
+    struct stat log {};
+    if (fstat(stream, &log) == 0 && log.st_dev == file.st_dev && log.st_ino == file.st_ino)
+      return stream;
+  }
+  return 0;
+}
+
+/// Whether writing to `path` adds to what was written before, as with a pipe or the job's log.
+inline bool is_stream(const char* path) noexcept {
+  struct stat file {};
+  return stat(path, &file) == 0 && (!S_ISREG(file.st_mode) || stream_to(file) != 0);
+}
+
 /// A file beside the target, which takes the target's place on `commit` or else is removed.
 class AtomicFile {
  public:
@@ -165,15 +181,10 @@ class AtomicFile {
     const bool exists = stat(target.c_str(), &old) == 0;
     if (!exists && errno != ENOENT) return errno;
     target_ = follow_links(target);
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
-      // A link to /dev/stdout must not replace the job's log.
-      struct stat log {};
-      if (exists && target_ != target && fstat(stream, &log) == 0 && log.st_dev == old.st_dev &&
-          log.st_ino == old.st_ino) {
-        std::fflush(stdout);
-        file_ = fcntl(stream, F_DUPFD_CLOEXEC, 0);
-        return file_ < 0 ? errno : 0;
-      }
+    // A link to /dev/stdout must not replace the job's log.
+    if (const int stream = exists && target_ != target ? stream_to(old) : 0) {
+      file_ = fcntl(stream, F_DUPFD_CLOEXEC, 0);
+      return file_ < 0 ? errno : 0;
     }
     if (exists && !S_ISREG(old.st_mode)) {
       // A pipe or a device cannot be replaced. A pipe that nobody reads fails instead of blocking.

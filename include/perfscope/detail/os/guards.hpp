@@ -55,16 +55,27 @@ bool run_guarded(Work work) noexcept {
   return finished;
 }
 
-/// <mutex> alone would take longer to compile than the recorder.
+#ifdef PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP
+inline constexpr pthread_mutex_t unlocked_mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+#else
+inline constexpr pthread_mutex_t unlocked_mutex = PTHREAD_MUTEX_INITIALIZER;
+#endif
+
+/// A thread that a signal has stopped with the mutex held goes on without it. <mutex> alone would
+/// take longer to compile than the recorder.
 class Lock {
  public:
-  explicit Lock(pthread_mutex_t& mutex) noexcept : mutex_(mutex) { pthread_mutex_lock(&mutex_); }
+  explicit Lock(pthread_mutex_t& mutex) noexcept
+      : mutex_(mutex), is_held_(pthread_mutex_lock(&mutex) == 0) {}
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
-  ~Lock() { pthread_mutex_unlock(&mutex_); }
+  ~Lock() {
+    if (is_held_) pthread_mutex_unlock(&mutex_);
+  }
 
  private:
   pthread_mutex_t& mutex_;
+  bool is_held_;
 };
 
 /// Starts a thread that receives none of the program's signals.

@@ -21,15 +21,14 @@ inline void write_partial_profile(Registry& registry) {
   Profile profile;
   const std::size_t notes_said = take_profile(registry, profile);
   if (registry.threads_seen.load() == 0 || was_off(registry, profile)) return;
-  metadatum(profile.metadata, "partial").set(true);
-  profile.notes.push_back(concatenate("This profile is partial: the program was still running."));
-
-  const std::vector<std::string>& outputs = current_settings(registry).outputs;
-  bool has_file = false;
-  for (const std::string& output : outputs) has_file = has_file || is_file(output);
-  for (const std::string& output : outputs) {
-    if (is_file(output) != has_file) continue;
-    const Status status = send(profile, as_own(output, registry), registry, notes_said);
+  mark_partial(profile, "the program was still running");
+  const Settings& settings = current_settings(registry);
+  for (const std::string& output : settings.outputs) {
+    if (is_file(output) != settings.has_file) continue;
+    const std::string where = claimed(as_own(output, registry), registry);
+    const bool was_asked = settings.config.flush_every.count() > 0;
+    if (!was_asked && is_stream(full_path(where, registry.origin).c_str())) continue;
+    const Status status = send(profile, where, registry, notes_said);
     if (!status) registry.notes.add(output, status.message());
   }
 }
@@ -57,8 +56,22 @@ struct Chore {
   void (*run)(Registry&, Interval since_last);
 };
 
+/// Seconds between a rank's flushes, unless the user has set them. Ranks differ a little, so that
+/// they do not write at once. In a large job only a thousand keep to the minute, and the others
+/// together write 50 files a second.
+inline double usual_flush_period(Rank rank) noexcept {
+  const std::uint64_t ranks = rank.count ? *rank.count : 1;
+  const bool keeps_minute = rank.number % (ranks / 1000 + 1) == 0;
+  const double longest = keeps_minute ? 55 : std::max(55.0, to_double(ranks) / 35);
+  return longest * (1 - to_double(mix(rank.number, 1) % 1024) / 2048);
+}
+
 inline Tick flush_period(const Registry& registry) noexcept {
-  return static_cast<Tick>(registry.settings.load()->config.flush_every.count());
+  const Settings& settings = *registry.settings.load();
+  if (settings.config.flush_every.count() >= 0)
+    return static_cast<Tick>(settings.config.flush_every.count());
+  const bool is_wanted = settings.has_file && settings.config.rescue && settings.filter.enable;
+  return is_wanted ? static_cast<Tick>(1e9 * usual_flush_period(registry.rank)) : 0;
 }
 
 inline void flush_partial(Registry& registry, Interval) noexcept {
@@ -112,10 +125,6 @@ inline void start(const Chore& chore, Registry& registry) noexcept {
                        concatenate(chore.setting, " is ignored: no thread can be started."), true);
   });
   (registry.*chore.runs).store(false);
-}
-
-inline void start_background(Registry& registry) noexcept {
-  for (const Chore& chore : chores) start(chore, registry);
 }
 
 }  // namespace detail

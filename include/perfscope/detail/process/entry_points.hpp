@@ -54,7 +54,7 @@ PERFSCOPE_DEFINE void reset() noexcept { detail::with_registry(&detail::start_ep
 
 PERFSCOPE_DEFINE Status write(const Profile& profile, detail::TextView destination) noexcept {
   Status status = detail::out_of_memory();
-  detail::with_registry([&](const detail::Registry& registry) {
+  detail::with_registry([&](detail::Registry& registry) {
     status = send(profile, detail::trim(destination.text), registry, 0);
   });
   return status;
@@ -80,7 +80,7 @@ PERFSCOPE_DEFINE Node* begin_measurement(bool afresh, long& slack) noexcept {
   if (thread == nullptr) return nullptr;
   const std::string_view text = "(measurement)";
   const Name name{text.data(), text.size(), 0, Kind::host};  // No name has that key.
-  Node* const top = find_or_add(*thread, place_of_next_scope(*thread).at_top(), name);
+  Node* const top = find_or_add_slowly(*thread, place_of_next_scope(*thread).at_top(), name);
   if (top != nullptr && afresh) {
     slack = start_run(*thread, *top);
     this_thread();  // Catches up now, so that the measurement does not hold that time.
@@ -128,6 +128,7 @@ inline Thread* attach(ThreadCache& cache) noexcept {
     registry->threads_seen.add(1);
     if (thread == nullptr) return;
     thread->system_id.store(this_thread_id());
+    if (registry->settings.load()->config.rescue) enter_signal_stack(thread->signal_stack);
     // An OpenMP worker may outlive the measurement, and finds its parent by itself.
     if (registry->measurements.load() > 0 && !thread->is_worker)
       thread->inherited_mark = timer_slack();

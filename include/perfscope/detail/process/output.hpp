@@ -72,21 +72,36 @@ inline std::string full_path(std::string_view path, const Origin& origin) {
   return full.take();
 }
 
+/// `where`, unless that file is another process's. The registry's `delivery` must be held.
+inline std::string claimed(std::string where, Registry& registry) {
+  if (!is_file(where) || registry.claims.claim(full_path(where, registry.origin))) return where;
+  const std::string_view taken = where;
+  const std::size_t extension = taken.size() - formats_of(registry).of(taken)->extension.size();
+  std::string own = concatenate(taken.substr(0, extension), ".%h-%p", taken.substr(extension));
+  registry.notes.add(
+      taken,
+      concatenate("Another process has ", printable(full_path(taken, registry.origin)),
+                  ", so this one writes ", printable(full_path(own, registry.origin)), '.'),
+      true);
+  return own;
+}
+
 inline Status print_report(const Profile& profile, int descriptor, std::size_t first_note) {
   TextLayout layout = layout_for(descriptor);
   layout.first_note = first_note;
   Stream report(descriptor);
   write_text(profile, layout, report);
-  const bool is_stdout = descriptor == STDOUT_FILENO;
-  // What the program has printed comes first, also when both streams go to one log.
-  std::fflush(stdout);
-  return outcome(report.finish(), is_stdout ? "stdout" : "stderr");
+  return outcome(report.finish(), descriptor == STDOUT_FILENO ? "stdout" : "stderr");
 }
 
 /// `notes_said` is how many of the profile's notes stderr has shown already.
-inline Status send(const Profile& profile, std::string_view where, const Registry& registry,
+inline Status send(const Profile& profile, std::string_view where, Registry& registry,
                    std::size_t notes_said) {
   if (is_nowhere(where)) return {};
+  // What the program has printed comes first. One that is dying would never have flushed it.
+  const bool follows_stdout =
+      !is_file(where) || is_stream(full_path(where, registry.origin).c_str());
+  if (follows_stdout && registry.ending_thread.load() == 0) std::fflush(stdout);
   if (iequals(where, "stderr")) return print_report(profile, STDERR_FILENO, notes_said);
   if (iequals(where, "stdout")) return print_report(profile, STDOUT_FILENO, 0);
   const Formats formats = formats_of(registry);
@@ -100,7 +115,11 @@ inline Status send(const Profile& profile, std::string_view where, const Registr
         concatenate("Cannot write ", quoted(where),
                     ": a timeline is kept only while PERFSCOPE_OUTPUT names a trace."));
   }
-  return save(profile, *format, full_path(where, registry.origin));
+  const std::string path = full_path(where, registry.origin);
+  const Lock lock(registry.delivery);
+  Status status = save(profile, *format, path);
+  if (status) registry.claims.note_write(path, profile.find_metadata<bool>("partial") == nullptr);
+  return status;
 }
 
 }  // namespace detail

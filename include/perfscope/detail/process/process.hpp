@@ -109,8 +109,12 @@ inline void after_fork() noexcept {
 
 /// The child reports only its own work. The other threads are gone, maybe in mid-change.
 inline void after_fork_in_child() noexcept {
-  after_fork();
   Registry& registry = *module_registry.load();
+  registry.mutex = registry.notes.mutex = unlocked_mutex;
+  registry.pid = getpid();
+  registry.claims.start_afresh();
+  registry.is_reported.store(false);
+  registry.ending_thread.store(0);
   auto* const survivor = static_cast<Thread*>(pthread_getspecific(registry.thread_key));
   if (survivor != nullptr) {
     survivor->next = nullptr;
@@ -120,7 +124,7 @@ inline void after_fork_in_child() noexcept {
   registry.openmp_workers.store(nullptr);
   registry.flusher_runs.store(false);
   registry.watcher_runs.store(false);
-  registry.delivery = PTHREAD_MUTEX_INITIALIZER;
+  registry.delivery = unlocked_mutex;
   registry.threads_seen.store(survivor != nullptr ? 1 : 0);
   for (Extension& each : registry.all_extensions()) each.after_fork_in_child();
   start_epoch(registry);

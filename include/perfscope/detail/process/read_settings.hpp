@@ -97,6 +97,17 @@ inline void read_settings(Settings& settings, const Formats& formats) {
   if (settings.outputs.empty())
     read_outputs(settings, "Config::output", settings.given.output, formats);
   if (settings.outputs.empty()) add_output(settings, "stderr");
+  // `perfscope run` prints one report for all its processes.
+  const std::string_view part = environment("PERFSCOPE_RUN_OUTPUT");
+  for (std::string& output : settings.outputs) {
+    if (output == "stderr" && !part.empty()) output = part;
+    if (is_file(output)) settings.has_file = true;
+  }
+  for (char** each = environ; each != nullptr && *each != nullptr; ++each) {
+    std::string_view assignment = *each;
+    std::string complaint = complaint_about(take_item(assignment, '='));
+    if (!complaint.empty()) settings.problems.push_back(std::move(complaint));
+  }
 
   settings.filter.enable = config.enable;
   settings.filter.sampling = config.sampling;
@@ -134,7 +145,9 @@ inline const Settings* remember_settings(Registry& registry, const Config& confi
   return kept;
 }
 
+/// A job says each once, not once for each rank.
 inline void announce_problems(const Settings& settings, const Settings* previous) {
+  if (const std::optional<Rank> rank = launcher_rank(); rank && rank->number > 0) return;
   for (const std::string& problem : settings.problems) {
     bool known = false;
     for (std::size_t i = 0; previous != nullptr && i < previous->problems.size(); ++i) {
@@ -157,7 +170,7 @@ inline void apply_config(Registry& registry, const Config* config,
                                  arguments != nullptr ? *arguments : old.arguments);
   } while (!registry.settings.compare_exchange(previous, settings));
   registry.alert_threads();
-  registry.see_to_background();
+  registry.act_on_settings();
   announce_problems(*settings, previous);
 }
 

@@ -73,6 +73,7 @@ inline void describe_run(const Registry& registry, std::vector<Metadatum>& metad
   add_count(metadata, "rank", rank.number);
   if (rank.count) add_count(metadata, "ranks", *rank.count);
   add_default(metadata, "job_id", launcher_job_id());
+  add_default(metadata, "launch_id", launch_id());
 }
 
 /// Short enough for a string to hold without allocating.
@@ -131,6 +132,27 @@ inline std::size_t take_profile(Registry& registry, Profile& profile, const Node
   return notes_said;
 }
 
+/// `cause` completes a sentence. The notes also name the innermost open regions, up to a few.
+inline void mark_partial(Profile& profile, std::string_view cause) {
+  metadatum(profile.metadata, "partial").set(true);
+  profile.notes.push_back(concatenate("This profile is partial: ", cause, '.'));
+  constexpr int most = 4;
+  int named = 0;
+  Array<bool> has_open_child(profile.regions.size());
+  for (std::size_t id = profile.regions.size(); id-- > 0;) {
+    const Region* region = &profile.regions[id];
+    if (region->open_calls == 0 && !has_open_child[id]) continue;
+    if (region->parent) has_open_child[*region->parent] = true;
+    if (has_open_child[id] || ++named > most) continue;
+    std::string path = printable(region->name);
+    for (int depth = 0; region->parent && depth < 20; ++depth) {
+      region = &profile.regions[*region->parent];
+      path = concatenate(printable(region->name), " > ", path);
+    }
+    profile.notes.push_back(concatenate(open_region_note, path, '.'));
+  }
+}
+
 inline bool was_off(Registry& registry, const Profile& profile) {
   return profile.regions.empty() && !current_settings(registry).filter.enable;
 }
@@ -151,16 +173,23 @@ inline std::string as_own(std::string_view output, const Registry& registry) {
   return concatenate(output == "stderr" && registry.origin.rank().number > 0 ? "none" : output);
 }
 
+/// The router for a rank that has news of its own.
+inline std::string from_any_rank(std::string_view output, const Registry& registry) {
+  return output == "stderr" ? concatenate(output) : as_own(output, registry);
+}
+
 /// If an output fails, says why and falls back to stderr, so that a long run is not lost.
 inline Status deliver(Registry& registry, const Profile& profile, std::size_t notes_said,
                       OutputRouter route = &as_own) {
   // Flushing the program's stdout can raise its SIGPIPE, which must not cost the other outputs.
   const WriteSignalsHeld held;
+  const Lock lock(registry.delivery);
   bool printed = false;
   const auto send_to = [&](std::string_view output, bool is_routed = true) {
     Status sent = out_of_memory();
     run_guarded([&] {
-      const std::string where = is_routed ? route(output, registry) : concatenate(output);
+      const std::string where =
+          is_routed ? claimed(route(output, registry), registry) : concatenate(output);
       printed = printed || where == "stderr";
       sent = send(profile, where, registry, notes_said);
     });

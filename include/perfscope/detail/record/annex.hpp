@@ -37,6 +37,13 @@ class DeclaredWork {
     return sum < 0 ? std::nullopt : std::optional(sum);
   }
 
+  void move_to(DeclaredWork& other) noexcept {
+    for (std::size_t i = 0; i < 3; ++i) {
+      if (sums_[i].load() >= 0) other.add(static_cast<Amount>(i), sums_[i].load());
+    }
+    clear();
+  }
+
   void clear() noexcept {
     for (SingleWriter<double>& sum : sums_) sum.store(undeclared);
   }
@@ -87,11 +94,24 @@ struct RusageSums {
   SingleWriter<std::int64_t> counts[SystemCounts::size];
 };
 
+/// What a node needs once scopes have ended out of order: see overlap.hpp.
+struct Overlap {
+  enum class Fate : std::uint8_t { stays, is_parked, ends, is_gone };
+
+  SingleWriter<Node*> moved_to;  // The node that has taken over its open call.
+  SingleWriter<Node*> origin;    // The other way round.
+  SingleWriter<Tick> ended_at;   // On another thread.
+  Node* next = nullptr;          // Among those that ended so, or in a ring of spares.
+  Node* above = nullptr;         // On the stack, while that is rearranged.
+  Fate fate = Fate::stays;
+};
+
 struct TrendSeries;
 
 struct NodeAnnex {
   DeclaredWork work;
   PastThreads past;
+  Overlap overlap;
   SingleWriter<const Tag*> tags;
   SingleWriter<const Tag*> alias;  // Its value is shown in place of the name that finds the node.
   SingleWriter<Attachment*> attachments;

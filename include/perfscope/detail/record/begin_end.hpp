@@ -65,17 +65,8 @@ inline void end_innermost(Thread& thread) noexcept {
   Node& node = *thread.current.owner_read();
   node.opened_by = OpenedBy::scope;
   node.unrecorded_begins[0] = node.unrecorded_begins[1] = {};
-  end_call(thread, node);
-}
-
-/// Ends `node`, which is open on `thread`, and whatever is still open inside it.
-PERFSCOPE_OUT_OF_LINE inline void end_through(Thread& thread, Node& node) noexcept {
-  while (thread.current.owner_read() != &node) {
-    const Node& inner = *thread.current.owner_read();
-    end_innermost(thread);
-    thread.registry->warn(inner, "was still open, and ends together with", &node);
-  }
-  end_innermost(thread);
+  if (PERFSCOPE_LIKELY(node.is_open())) return end_call(thread, node);
+  thread.current.store(node.outer);  // It has ended beneath a call that could not be moved.
 }
 
 /// Adds a call that is over, and was never on the thread's stack.

@@ -118,7 +118,8 @@ struct FinishedCalls {
 
 struct LogCopy {
   /// False only if the owner is stuck. The copy may then be off by a log's calls.
-  bool read(const CallLog& call_log) {
+  /// The calling thread cannot finish an update meanwhile, so nothing waits if it `is_own`.
+  bool read(const CallLog& call_log, bool is_own = false) {
     // A hot region may be folded faster than its histogram can be copied. After some tries, settle
     // for one that is a few logs older than the sums, which are always exact.
     constexpr int exact_attempts = 16;
@@ -135,7 +136,7 @@ struct LogCopy {
       if (attempt >= exact_attempts) version = call_log.version.load();
       LogReader reader;
       const bool is_whole = reader.read(call_log, version);
-      if (!is_whole && deadline.wait()) continue;
+      if (!is_whole && !is_own && deadline.wait()) continue;
       take_ticks(reader);
       return is_whole;
     }
@@ -143,6 +144,13 @@ struct LogCopy {
 
   [[nodiscard]] std::uint64_t calls() const noexcept {
     return finished.sums.moments.count + (open_since ? 1 : 0);
+  }
+
+  void end_open_call(Tick end) {
+    const Interval call{*open_since, end};
+    open_since.reset();
+    add_call(call, finished.sums.moments.count == 0, 1);
+    finished.sums.moments.add(Moments::of(call.length()));
   }
 
   /// Keeps the vectors' memory.
@@ -167,18 +175,19 @@ struct LogCopy {
   const KeptLog* kept = nullptr;
 
  private:
+  void add_call(Interval call, bool is_first, std::uint32_t stride) {
+    if (is_first) finished.first = call;
+    if (!is_first) finished.later.push_back({call.length(), stride});
+    finished.busy.push_back(call.stretched(stride));
+    logged.push_back(call);
+  }
+
   void take_ticks(const LogReader& reader) {
     finished.sums = reader.sums();
     finished.first = reader.first;
     for (std::size_t i = 0; i + 1 < reader.size; i += 2) {
-      const Interval call{reader.ticks[i], reader.ticks[i + 1]};
-      if (i == 0 && reader.folded.count == 0) {
-        finished.first = call;
-      } else {
-        finished.later.push_back({call.length(), reader.stride});
-      }
-      finished.busy.push_back(call.stretched(reader.stride));
-      logged.push_back(call);
+      add_call({reader.ticks[i], reader.ticks[i + 1]}, i == 0 && reader.folded.count == 0,
+               reader.stride);
     }
     open_since.reset();
     in_watched_call = reader.size % 2 != 0 && reader.stride > 1;

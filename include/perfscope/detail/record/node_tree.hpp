@@ -80,7 +80,7 @@ inline bool grow_table(Thread& thread) noexcept {
   if (buckets == nullptr) return false;
   thread.nodes = {buckets, new_size - 1};
   for (Node* node = thread.newest.owner_read(); node != nullptr; node = node->older) {
-    insert(thread.nodes, *node);
+    if (!node->is_retired) insert(thread.nodes, *node);
   }
   return true;
 }
@@ -148,6 +148,10 @@ inline std::uint64_t work_out_path(Thread& thread, Node& wanted) noexcept {
   return path;
 }
 
+inline Node* find_or_add_slowly(Thread& thread, const NodePlace& place, const Name& name) noexcept {
+  return find_or_add(thread, place, name);
+}
+
 /// A node that takes the calls of many names. There is one for each place.
 inline Node* stand_in_node(Thread& thread, const NodePlace& place, Name name, Role role) noexcept {
   name.key = key_at(thread, place, ~name.key);
@@ -175,7 +179,35 @@ inline Node* overflow_node(Thread& thread, const NodePlace& place, RegionType ty
   return node;
 }
 
+/// The node that holds the ring of spare nodes for a place and key. Its `next` is the newest.
+inline Node* keeper_of_spares(const Thread& thread, const Node* outer, std::uint64_t key) noexcept {
+  return thread.nodes.find(outer, mix(key, 1), ConstantName{});
+}
+
+/// The end of its last call. Calls of one node must not overlap.
+inline Tick last_end(const Node& node) noexcept {
+  return log_size(node.calls) > 0 ? last_call(node.calls).end : 0;
+}
+
+/// The oldest spare node, if its calls had ended by `begin`.
+inline Node* take_spare(Thread& thread, const Node* outer, std::uint64_t key, Tick begin) noexcept {
+  const Node* const keeper =
+      thread.has_spares.owner_read() ? keeper_of_spares(thread, outer, key) : nullptr;
+  if (keeper == nullptr) return nullptr;
+  Node*& newest = keeper->annex.load()->overlap.next;
+  if (newest == nullptr) return nullptr;
+  Node*& oldest = newest->annex.load()->overlap.next;
+  Node* const spare = oldest;
+  if (last_end(*spare) > begin) return nullptr;
+  oldest = spare->annex.load()->overlap.next;
+  if (spare == newest) newest = nullptr;
+  spare->is_retired = false;
+  insert(thread.nodes, *spare);
+  return spare;
+}
+
 inline Node* add_node(Thread& thread, const NodePlace& place, const Name& name) noexcept {
+  if (Node* const spare = take_spare(thread, place.outer, name.key, ~Tick{0})) return spare;
   constexpr std::size_t max_nodes = 1'010'000;
   constexpr std::size_t max_bytes = std::size_t{512} << 20U;
   // An excluded name has a node only so that its later calls need not match the patterns again.

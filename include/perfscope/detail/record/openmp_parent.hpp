@@ -22,7 +22,9 @@ PERFSCOPE_ALWAYS_INLINE Node* open_at_fork(const Thread& forker, int team_level)
   // Reading `current` would be slow, as its owner keeps writing it, so `team_parent` is tried
   // first.
   Node* node = forker.team_parent.load();
-  if (team_level == 1 && node != nullptr && (node->is_root() || node->calls.is_open())) return node;
+  if (team_level == 1 && node != nullptr &&
+      (node->is_root() || (node->team_level == 0 && node->calls.is_open())))
+    return node;
   node = forker.current.load();
   while (node->team_level >= team_level) node = node->outer;
   return node;

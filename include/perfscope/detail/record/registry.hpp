@@ -19,6 +19,7 @@
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/config/settings.hpp>
 #include <perfscope/detail/config/variables.hpp>
+#include <perfscope/detail/os/claims.hpp>
 #include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/os/modules.hpp>
@@ -67,7 +68,7 @@ class Notes {
     while (messages_.size() > kept) messages_.pop_back();
   }
 
-  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_t mutex = unlocked_mutex;
 
  private:
   static constexpr std::size_t limit = 50;
@@ -145,9 +146,10 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
     for (Thread& thread : threads()) thread.generation.add(2);
   }
 
-  /// Starts the threads that the settings ask for. They must have been read.
-  void see_to_background() noexcept {
-    if (const auto start = start_background.load()) start(*this);
+  /// Claims the outputs, and starts the threads and handlers that the settings ask for. They must
+  /// have been read.
+  void act_on_settings() noexcept {
+    if (const auto start = on_settings.load()) start(*this);
   }
 
   [[nodiscard]] PERFSCOPE_ALWAYS_INLINE OpenMp openmp() const noexcept {
@@ -200,7 +202,7 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
   SingleWriter<const Settings*> settings_history;  // Threads may still be reading any of them.
 
   /// Held by snapshots and resets, and for `metadata`. Recording never takes it.
-  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_t mutex = unlocked_mutex;
   SingleWriter<std::uint64_t> epoch;  // Counts resets.
   SingleWriter<std::uint64_t> measurements;
   SingleWriter<Tick> epoch_start{timebase.now()};
@@ -209,11 +211,18 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
 
   Notes notes;
   SingleWriter<bool> exit_report_claimed;
-  SingleWriter<void (*)(Registry&) noexcept> start_background;
+  SingleWriter<void (*)(Registry&) noexcept> on_settings;
   SingleWriter<bool> flusher_runs, watcher_runs;
   /// Held from taking a profile to having written it, so that an older never replaces a newer.
-  pthread_mutex_t delivery = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_t delivery = unlocked_mutex;
   bool exit_report_begun = false;
+  Rank rank;  // As of the first scope. Other threads must not read the environment again and again.
+  Claims claims;  // Under `delivery`.
+  SingleWriter<const Settings*> prepared_for;
+  SingleWriter<bool> is_reported;    // Nothing would be lost if the process died now.
+  SingleWriter<long> ending_thread;  // The one that writes the profile of a process that is dying.
+  pid_t pid = getpid();              // A child that shares this memory has another.
+  void (*see_to_new_modules)() noexcept = nullptr;
 };
 
 /// How many threads have worked without opening a scope. Of those that have ended, only their sum

@@ -47,6 +47,15 @@ class RusageProbe {
     }
   }
 
+  /// For a call that will not end in its turn.
+  void forget(const Node& node) noexcept {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < size_; ++i) {
+      if (open_[i].node != &node) open_[kept++] = open_[i];
+    }
+    size_ = kept;
+  }
+
   /// For a new thread, and after a reset or a fork: open calls count from now.
   void start_afresh(Tick now) noexcept {
     has_reading_ = false;

@@ -8,6 +8,7 @@
 #include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/node_tree.hpp>
 #include <perfscope/detail/record/openmp_parent.hpp>
+#include <perfscope/detail/record/overlap.hpp>
 #include <perfscope/detail/record/thread_lifecycle.hpp>
 #include <perfscope/detail/record/timing_mode.hpp>
 #include <string_view>
@@ -16,7 +17,8 @@ PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 inline Node* add_child(Thread& thread, const Name& name) noexcept {
-  return add_node(thread, NodePlace::inside(*thread.current.owner_read()), name);
+  make_room(thread, name);
+  return find_or_add_slowly(thread, NodePlace::inside(*thread.current.owner_read()), name);
 }
 
 inline Node* find_in_team(Thread& thread, int level, const Name& name, bool compare_text) noexcept {
@@ -42,19 +44,19 @@ inline void begin_step(Thread& thread, Node& node) noexcept {
   if (thread.current.owner_read() == &node) pass_steps(thread, node);
 }
 
-inline void leave_out_of_turn(Thread& thread, Node& node) noexcept {
-  if (!thread.nodes.holds(node)) {
-    thread.registry->warn(node,
-                          "ended on another thread than it began on, so it stays open on that one");
-  } else if (node.is_open()) {  // If not, an outer region ended it and said so.
-    end_through(thread, node);
-  }
+inline void leave_out_of_turn(Thread& thread, Node& node, const void* stack_pointer) noexcept {
+  if (thread.current.owner_read() == &node) return end_innermost(thread);
+  end_anywhere(thread, node, stack_pointer);
 }
 
 inline Node* enter_under_parent(Thread& thread, Node* parent, const Name& name) noexcept {
   NodePlace place = place_of_next_scope(thread);
   place.parent = parent != nullptr ? parent : &thread.root;
-  Node* const node = find_or_add(thread, place, name);
+  Node* node = thread.nodes.find(place.outer, key_at(thread, place, name.key), name);
+  if (PERFSCOPE_UNLIKELY(node == nullptr)) {
+    if (make_room(thread, name)) place.outer = thread.current.owner_read();
+    node = find_or_add_slowly(thread, place, name);
+  }
   const bool is_excluded = node == nullptr || node->filtered_out;
   return begin_call(thread,
                     is_excluded && place.parent != place.outer ? relay_node(thread, place) : node);
@@ -83,7 +85,7 @@ inline void end_named(perfscope_text name) noexcept {
   if (thread == nullptr) return;
   const Match match = match_end(*thread, OpenedBy::begin_region, text);
   if (match.node == thread->current.owner_read()) return end_innermost(*thread);
-  if (match.node != nullptr) return end_through(*thread, *match.node);
+  if (match.node != nullptr) return end_anywhere(*thread, *match.node, nullptr);
   if (match.unrecorded || !thread->filter->enable || thread->registry->missed_begins.load()) return;
   thread->registry->warn(text, "was ended with no begin_region on this thread; the end is ignored");
 }
@@ -95,7 +97,10 @@ inline void add_work(Thread& thread, Node& node, Amount amount, double value) no
     thread.registry->warn(node, "was given a negative or absurd amount of work; it is ignored");
     return;
   }
-  if (NodeAnnex* const annex = annex_of(node, thread)) annex->work.add(amount, value);
+  NodeAnnex* const annex = annex_of(node, thread);
+  if (annex == nullptr) return;
+  const Node* const moved = annex->overlap.moved_to.load();
+  (moved != nullptr ? moved->annex.load() : annex)->work.add(amount, value);
 }
 
 }  // namespace detail

@@ -9,6 +9,7 @@
 #include <perfscope/backends/cpu/clock.hpp>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/annotate/thread_state.hpp>
+#include <perfscope/detail/os/signals.hpp>
 #include <perfscope/detail/record/annex.hpp>
 #include <perfscope/detail/record/arena.hpp>
 #include <perfscope/detail/record/begin_end.hpp>
@@ -16,6 +17,7 @@
 #include <perfscope/detail/record/log_writer.hpp>
 #include <perfscope/detail/record/measurement.hpp>
 #include <perfscope/detail/record/node_tree.hpp>
+#include <perfscope/detail/record/overlap.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/record/reset.hpp>
 #include <perfscope/detail/record/rusage.hpp>
@@ -95,6 +97,7 @@ inline void catch_up(Thread& thread) noexcept {
     }
     thread.measurements = measurements;
   }
+  end_what_ended_elsewhere(thread);
   if (was_reset) {
     thread.rusage_probe->start_afresh(registry.timebase.now());
     thread.epoch.store(epoch);
@@ -104,7 +107,7 @@ inline void catch_up(Thread& thread) noexcept {
     each.thread_catches_up(thread, *registry.settings.load());
   thread.probe = choose_probe(registry);
 
-  registry.see_to_background();
+  registry.act_on_settings();
 }
 
 /// Runs when a thread ends, after its thread_local destructors.
@@ -114,6 +117,7 @@ inline void release_thread(void* state) noexcept {
   // The warnings allocate, and a scope in the allocator must still find this Thread.
   pthread_setspecific(registry.thread_key, &thread);
   catch_up(thread);
+  if (!thread.current.owner_read()->is_root()) Restacking(thread, nullptr).park_all();
   while (!thread.current.owner_read()->is_root()) {
     const Node& node = *thread.current.owner_read();
     end_innermost(thread);
@@ -134,6 +138,8 @@ inline void release_thread(void* state) noexcept {
   thread.team_parent.store(nullptr);
   thread.adoption = {};
   thread.inherited_mark = 0;
+  thread.stack_top = thread.disorders = 0;
+  leave_signal_stack(thread.signal_stack);
   thread.rusage_probe->start_afresh(0);
   thread.generation.add(2);  // Voids the caches, in case a later destructor opens a scope.
   thread.in_use.store(false);

@@ -114,6 +114,20 @@ class RegionTree {
     return static_cast<std::uint32_t>(region);
   }
 
+  /// Calls that overlap on one thread take only their wall time out of their parent's own.
+  void count_overlap_once() noexcept {
+    for (std::size_t i = 1; i < size(); ++i) {
+      RegionSums& region = regions_[i];
+      if (region.threads.alive != 1 || region.nodes < 2 ||
+          region.calls_in_parent != region.host.calls())
+        continue;
+      const double wall = region.host.wall().value_or(to_double(region.host.total()));
+      regions_[region.parent].in_children -=
+          std::min(regions_[region.parent].in_children,
+                   Interval{static_cast<Tick>(wall), region.host.total()}.length());
+    }
+  }
+
   /// Makes sampled totals fit the tree. A parent grows to hold its children, and sampled
   /// children then shrink to the time that their parent has
   /// left. Returns how much the top level has grown.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/record/log_reader.hpp>
+#include <perfscope/detail/record/overlap.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/record/rusage.hpp>
 #include <perfscope/detail/record/trend.hpp>
@@ -55,6 +56,7 @@ class Snapshot final : RegionSink {
       elapsed_ = Interval{registry_.epoch_start.load(), registry_.timebase.now()}.length();
     const TickRate in_nanoseconds = registry_.snapshot_rate = registry_.timebase.rate();
     profile.elapsed = in_nanoseconds(elapsed_);
+    tree_.count_overlap_once();
     const Tick grown = tree_.fit_estimates(elapsed_);
     if (const std::optional<double> wall = tree_[0].host.wall()) {
       // Sampled calls are placed only roughly in time, but those of one thread cannot overlap.
@@ -124,7 +126,8 @@ class Snapshot final : RegionSink {
     for (Node* node = thread.newest.load(); node != nullptr; node = node->older) {
       const bool is_stale = awaits_reset || is_of_earlier_measurement(*node);
       const Tick now = registry_.timebase.now();
-      if (!copy_.read(node->calls)) ++interrupted_;
+      if (!copy_.read(node->calls, &thread == own_thread_)) ++interrupted_;
+      if (const Tick end = copy_.open_since ? end_elsewhere(*node) : 0) copy_.end_open_call(end);
       if (node->mode.load() == TimingMode::skipping && !copy_.open_since)
         copy_.in_watched_call = true;
       if (is_stale) {
@@ -159,7 +162,7 @@ class Snapshot final : RegionSink {
     const Node* outer = node.outer;
     while (outer->role == Role::relay) outer = outer->outer;
     const bool is_outermost = outer->is_root() || outer == top_;
-    if (is_outermost) busy_ += total;
+    if (is_outermost && !thread.has_spares.load()) busy_ += total;
     if (busy_ > busiest_) busiest_ = busy_;
     if (parent.is_group) {
       parent.host.add(copy_, now);
@@ -189,8 +192,8 @@ class Snapshot final : RegionSink {
   /// Was the node, which is in no measurement, called during this one?
   [[nodiscard]] bool may_be_measured(const Thread& thread, const Node& node) const noexcept {
     if (measurement_of(node) != nullptr) return false;
-    const bool may_have_skipped = node.mode.load() >= TimingMode::sampled && thread.in_use.load() &&
-                                  &thread != pthread_getspecific(registry_.thread_key);
+    const bool may_have_skipped =
+        node.mode.load() >= TimingMode::sampled && thread.in_use.load() && &thread != own_thread_;
     return may_have_skipped || copy_.last_begin >= top_->calls.log.load()[0].load();
   }
 
@@ -275,6 +278,7 @@ class Snapshot final : RegionSink {
 
   Registry& registry_;
   const Node* top_;
+  const void* own_thread_ = pthread_getspecific(registry_.thread_key);
   RegionTree tree_;
   bool is_tracing_ = top_ == nullptr && registry_.settings.load()->filter.tracing;
   TimelineBuilder timeline_;

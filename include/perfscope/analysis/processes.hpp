@@ -1,0 +1,142 @@
+// One profile for the processes of a run that are no ranks of one job: those of a script, or a
+// pool.
+
+#ifndef PERFSCOPE_ANALYSIS_PROCESSES_HPP
+#define PERFSCOPE_ANALYSIS_PROCESSES_HPP
+
+#include <algorithm>
+#include <map>
+#include <perfscope/analysis/merge.hpp>
+#include <perfscope/analysis/runs.hpp>
+#include <perfscope/analysis/tree.hpp>
+#include <vector>
+
+PERFSCOPE_BEGIN_NAMESPACE
+namespace analysis {
+
+/// Adds up processes as a snapshot does threads. Those of different programs stay apart, each under
+/// a region that has the program's name.
+class ProcessTree {
+ public:
+  /// `end` is in nanoseconds, on any clock that all share.
+  void add(Profile profile, double end) {
+    const double start = end - nanoseconds(profile.elapsed);
+    processes_.push_back({start, end, std::move(profile)});
+  }
+
+  [[nodiscard]] bool empty() const { return processes_.empty(); }
+
+  [[nodiscard]] Profile combine() && {
+    // A launcher, or the parent of a pool, may have recorded nothing.
+    const auto has_regions = [](const Process& each) { return !each.profile.regions.empty(); };
+    const auto idle = std::stable_partition(processes_.begin(), processes_.end(), has_regions);
+    processes_.erase(std::max(idle, processes_.begin() + 1), processes_.end());
+    if (processes_.size() == 1) return std::move(processes_.front().profile);
+
+    std::sort(processes_.begin(), processes_.end(),
+              [](const Process& a, const Process& b) { return a.start < b.start; });
+    std::set<std::string> programs;
+    for (const Process& each : processes_) programs.insert(metadata_text(each.profile, "program"));
+    Profile all;
+    Stretch whole;
+    for (Process& each : processes_) {
+      Profile& profile = each.profile;
+      whole.add(each, nanoseconds(profile.elapsed - profile.outside.value_or(Duration())));
+      if (programs.size() > 1) put_under_program(profile);
+      const Ids ids = identify(profile);
+      stretches_.resize(identities_.list().size());
+      for (const Region& region : profile.regions)
+        stretches_[ids[region.id]].add(each, nanoseconds(detail::host_time(region)));
+      forget_ranks(profile);
+      detail::metadatum(profile.metadata, "rank").set(all.merged_ranks);  // Puts siblings in order.
+      all = merge(std::move(all), std::move(profile));
+    }
+
+    const Ids ids = identify(all);
+    for (Region& region : all.regions) {
+      const Stretch& stretch = stretches_[ids[region.id]];
+      if (!region.host.wall) continue;
+      region.host.wall = as_duration(stretch.wall());
+      region.host.wall_is_estimate = region.host.wall_is_estimate || stretch.overlaps();
+      if (!region.per_thread && stretch.overlaps()) region.per_thread = Spread(*region.per_rank);
+    }
+    forget_ranks(all);
+    all.elapsed = as_duration(whole.reached - processes_.front().start);
+    all.outside = as_duration(nanoseconds(all.elapsed) -
+                              (programs.size() > 1 ? whole.together : whole.wall()));
+    all.metadata_min.clear();
+    all.metadata_max.clear();
+    detail::metadatum(all.metadata, "program").set(listed(programs));
+    detail::metadatum(all.metadata, "processes").set(std::uint64_t{processes_.size()});
+    detail::metadatum(all.metadata, "rank").set(std::uint64_t{0});
+    detail::metadatum(all.metadata, "ranks").set(std::uint64_t{1});
+    return all;
+  }
+
+ private:
+  struct Process {
+    double start, end;
+    Profile profile;
+  };
+
+  /// The processes that have a region. Its wall time is taken to overlap as much as their lives do.
+  struct Stretch {
+    /// In order of their starts.
+    void add(const Process& process, double time) {
+      together +=
+          std::max(process.end - std::max(process.start, apart > 0 ? reached : process.start), 0.0);
+      reached = apart > 0 ? std::max(reached, process.end) : process.end;
+      apart += process.end - process.start;
+      sum += time;
+      longest = std::max(longest, time);
+    }
+    [[nodiscard]] bool overlaps() const { return together < 0.99 * apart; }
+    [[nodiscard]] double wall() const {
+      return overlaps() ? std::max(longest, sum * together / apart) : sum;
+    }
+
+    double apart = 0, together = 0, reached = 0, sum = 0, longest = 0;
+  };
+
+  static Duration as_duration(double time) { return detail::finding::as_duration(time); }
+
+  Ids identify(const Profile& profile) {
+    Ids ids;
+    for (const Region& region : profile.regions)
+      ids.push_back(identities_.id_of(
+          region, region.parent ? std::optional(ids[*region.parent]) : std::nullopt));
+    return ids;
+  }
+
+  static void forget_ranks(Profile& profile) {
+    profile.merged_ranks = 0;
+    profile.elapsed_per_rank = profile.outside_per_rank = profile.working_per_rank = std::nullopt;
+    for (Region& region : profile.regions) region.per_rank = region.device_per_rank = std::nullopt;
+  }
+
+  static void put_under_program(Profile& profile) {
+    Region top;
+    top.name = metadata_text(profile, "program");
+    Times& times = top.host;
+    top.calls = top.threads = times.calls = std::max<std::uint64_t>(profile.merged_ranks, 1);
+    const auto ranks = static_cast<Duration::rep>(top.calls);
+    times.wall = times.first = times.min = times.max = profile.elapsed;
+    times.total = ranks * profile.elapsed;
+    times.self = ranks * profile.outside.value_or(Duration());
+    top.overhead = profile.overhead;
+    for (Region& region : profile.regions) {
+      ++region.id;
+      region.parent = region.parent ? *region.parent + 1 : 0;
+    }
+    profile.regions.insert(profile.regions.begin(), std::move(top));
+  }
+
+  std::vector<Process> processes_;
+  Identities identities_;
+  std::vector<Stretch> stretches_;
+};
+
+}  // namespace analysis
+PERFSCOPE_END_NAMESPACE
+
+#endif
