@@ -34,6 +34,7 @@ add_gtest(unit_tests unit
   unit/model_test.cpp
   unit/names_test.cpp
   unit/no_scope_test.cpp
+  unit/overlap_test.cpp
   unit/scope_test.cpp
   unit/statistics_test.cpp
   unit/text_report_test.cpp)
@@ -45,6 +46,7 @@ function(add_pytest name label)
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
+add_pytest(endings process)
 add_pytest(formats process)
 add_pytest(lifetime process)
 add_pytest(modules process)

@@ -137,8 +137,8 @@ class Job : public detail::Extension {
     registry_.is_reported.store(true);
   }
 
-  /// MPI's library may have been loaded since the program's first scope, and looks at its signals.
-  void prepare_for_init() noexcept {
+  /// MPI's library looks at the signals as it starts, and loads modules that end the process.
+  void see_to_new_modules() noexcept {
     detail::run_guarded([&] {
       if (current_settings(registry_).config.rescue && registry_.see_to_new_modules != nullptr)
         registry_.see_to_new_modules();
@@ -307,13 +307,15 @@ Job* job() noexcept {
 [[maybe_unused]] const Job* const made_on_loading = job();
 
 constexpr auto initialises = [](Call& call, auto function, auto... arguments) {
-  if (job() != nullptr) job()->prepare_for_init();
+  if (job() != nullptr) job()->see_to_new_modules();
   const int result = call.run(function, arguments...);
   if (!call.succeeded()) return result;
   int level = MPI_THREAD_MULTIPLE;
   PMPI_Query_thread(&level);
   pending_requests.set_thread_level(level);
-  if (job() != nullptr) job()->begin();
+  if (job() == nullptr) return result;
+  job()->see_to_new_modules();
+  job()->begin();
   return result;
 };
 

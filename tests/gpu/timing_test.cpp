@@ -113,7 +113,7 @@ TEST_P(Timing, CountsNestedScopesOnceBeneathTheirHostRegion) {
 
 TEST_P(Timing, TransfersInsideAKernelScopeStayTransfers) {
   perfscope::Config config;
-  config.output = "never written.trace.json";
+  config.output = "never written.%p.trace.json";
   perfscope::configure(config);
   constexpr std::size_t bytes = 20'000'000;  // A millisecond's worth.
   void* const device = on_device(bytes);
@@ -426,7 +426,7 @@ TEST_P(Timing, SamplingSparesTheRuntimeAndKeepsTheTotal) {
 
 TEST_P(Timing, TheTimelineFollowsTheHostsClockAsTheDevicesDrifts) {
   perfscope::Config config;
-  config.output = "never written.trace.json";
+  config.output = "never written.%p.trace.json";
   perfscope::configure(config);
   const gpu::Stream streams[] = {new_stream(), new_stream()};
   for (int minute = 0; minute < 100; ++minute) {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <perfscope.hpp>
@@ -86,6 +87,13 @@ void expect_no_message() {
   if (arrived != 0) MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
+void hang(int rank) {
+  PERFSCOPE_SCOPE("stuck");
+  std::fputs("about to hang\n", stderr);
+  if (rank == 2) MPI_Recv(nullptr, 0, MPI_INT, 0, 99, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -105,6 +113,9 @@ int main(int argc, char** argv) {
     expect_no_message();
   }
   if (job == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 7);
+  if (job == "crash" && rank == 1) std::raise(SIGSEGV);
+  if (job == "hang") hang(rank);
+  if (job == "fatal_error" && rank == 1) MPI_Send(&rank, 1, MPI_INT, 99, 0, MPI_COMM_WORLD);
   if (job == "no_finalize") return 0;
   if (job == "fails_after_the_other") return fail_after_the_other(rank);
   MPI_Finalize();

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import hatchet
 import pytest
-from conftest import BUILD, SOURCE, by_path, calls, files, load, run, scenario
+from conftest import SANITIZED, BUILD, SOURCE, by_path, calls, files, load, run, scenario
 from launch import PLUGIN, PROGRAMS, launch, ranks
 
 JOBS = PROGRAMS / "mpi_jobs"
@@ -118,11 +118,23 @@ def test_a_rank_that_stays_at_exit_has_flushed_its_files():
     assert Path("result.txt").read_text() == "result"
 
 
-def test_an_aborting_rank_writes_its_own():
+def test_an_abort_leaves_the_profile_of_every_rank():
     result = job("abort", status=7, PERFSCOPE_OUTPUT="run.json,stderr")
-    assert files() == ["run.1.json"]
-    assert load("run.1.json")["notes"] == ["This rank called MPI_Abort with code 7."]
+    assert files() == ["run.0.json", "run.1.json"]
+    assert "a rank called MPI_Abort with code 7" in load("run.1.json")["notes"][0]
+    assert load("run.0.json")["metadata"]["partial"]
     assert result.stderr.count("mpi_jobs, rank 1,") == 1
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer handles the crash")
+def test_a_rank_that_crashes_leaves_its_profile():
+    assert job("crash", status=None, PERFSCOPE_OUTPUT="run.json").returncode != 0
+    assert load("run.1.json")["metadata"]["ended_by"] == "SIGSEGV"
+
+
+def test_a_fatal_error_of_mpi_leaves_the_profile():
+    assert job("fatal_error", status=None, PERFSCOPE_OUTPUT="run.json").returncode != 0
+    assert "It was in main > MPI_Send." in load("run.1.json")["notes"]
 
 
 def test_scopes_after_finalize_go_to_that_ranks_file():

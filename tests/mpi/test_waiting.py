@@ -1,9 +1,10 @@
 """Jobs in which a rank comes late to MPI_Finalize, or without the plugin."""
 
+import time
 from pathlib import Path
 
 import pytest
-from conftest import calls, files, load
+from conftest import BUILD, calls, files, load, run
 from launch import PROGRAMS, launch, ranks, running
 
 JOBS = PROGRAMS / "mpi_jobs"
@@ -21,18 +22,40 @@ def test_a_late_rank_is_still_merged():
     assert load()["merged_ranks"] == 2
 
 
-@pytest.mark.parametrize(
-    ("output", "spare"),
-    [("run.cali", "run.unmerged.1.json"), ("stderr", "perfscope.unmerged.1.json")],
-)
-def test_a_rank_without_the_plugin_is_named_as_a_cause_and_no_data_is_lost(output, spare):
-    parts = ranks(1, JOBS, plugin=False), ranks(1, JOBS)
-    with running(*parts, PERFSCOPE_OUTPUT=output, **IMPATIENT) as job:
-        line = job.stderr.readline()
-    assert "have not loaded libperfscope_mpi.so" in line
-    assert "PERFSCOPE_MPI_MERGE=0" in line
-    assert line.endswith(f"{Path(spare).resolve()}.\n")
-    assert calls(spare)["main/odd/MPI_Barrier"] == 1
+@pytest.mark.parametrize("absent", [0, 1])
+def test_a_rank_without_the_plugin_does_not_hang_the_job(absent):
+    parts = [ranks(1, JOBS, plugin=rank != absent) for rank in range(2)]
+    assert "were not merged" in launch(*parts, PERFSCOPE_OUTPUT="run.json").stderr
+    assert files() == ["run.0.json", "run.1.json"]
+    assert "main/MPI_Init_thread" in calls(f"run.{1 - absent}.json")
+
+
+def test_a_hung_job_that_is_killed_shows_where_each_rank_was():
+    with running(ranks(4, JOBS, "hang"), PERFSCOPE_OUTPUT="run.json") as job:
+        assert [job.stderr.readline() for _ in range(4)] == ["about to hang\n"] * 4
+        time.sleep(0.3)
+    report = " ".join(run(BUILD / "tools/perfscope", "report", ".").stdout.split())
+    assert "Rank 2 was in main > stuck > MPI_Recv." in report
+    assert "Each of the 3 ranks 0-1, 3 was in main > stuck > MPI_Barrier." in report
+
+
+def test_a_job_that_ends_well_removes_its_partial_files():
+    variables = {"PERFSCOPE_OUTPUT": "run.json", "PERFSCOPE_FLUSH_EVERY": "1ms"}
+    with running(ranks(2, JOBS, "straggler"), **variables) as job:
+        while not Path("run.1.json").exists():
+            assert job.poll() is None
+            time.sleep(0.01)
+        Path("go").touch()
+        assert job.wait() == 0
+    assert files() == ["go", "run.json"]
+
+
+def test_the_files_of_an_earlier_job_are_not_merged_in():
+    for count in (4, 2):
+        launch(ranks(count, JOBS, plugin=False), PERFSCOPE_OUTPUT="run.json")
+    result = run(BUILD / "tools/perfscope", "report", ".")
+    assert "2 ranks" in result.stdout.splitlines()[0]
+    assert "Left out: 2 files of other jobs" in result.stdout
 
 
 def test_with_no_merge_the_plugin_may_be_on_some_ranks():

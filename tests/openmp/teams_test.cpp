@@ -41,6 +41,42 @@ TEST_F(Teams, WorkersLandUnderTheScopeOfEachFork) {
   EXPECT_EQ(region_at({"main", "work"}).threads, 3U);
 }
 
+TEST_F(Teams, TasksLandUnderTheScopeThatMadeThem) {
+  std::atomic<long> sum{0};
+#pragma omp parallel num_threads(3)
+#pragma omp single
+  {
+    for (const std::string maker : {"first", "second"}) {
+      const perfscope::Scope scope(maker);
+      for (int i = 0; i < 40; ++i) {
+#pragma omp task firstprivate(maker, i) shared(sum)
+        {
+          call(maker + " task");
+          sum += i;
+        }
+      }
+    }
+    {
+      PERFSCOPE_SCOPE("loop");
+#pragma omp taskloop nogroup grainsize(2) shared(sum)
+      for (long i = 100; i < 120; ++i) {
+        call("part");
+        sum += i;
+      }
+    }
+    PERFSCOPE_SCOPE("wait");
+#pragma omp taskwait
+  }
+  EXPECT_EQ(sum, 2 * 780 + 2190);
+  EXPECT_EQ(calls_by_path(), (CallCounts{{"first", 1},
+                                         {"first/first task", 40},
+                                         {"second", 1},
+                                         {"second/second task", 40},
+                                         {"loop", 1},
+                                         {"loop/part", 20},
+                                         {"wait", 1}}));
+}
+
 TEST_F(Teams, CountAsThreadsEvenWithNoScopeInThem) {
   PERFSCOPE_SCOPE("loop");
   int sum = 0;

@@ -11,6 +11,7 @@ import pytest
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD_DIR", SOURCE / "build/gcc"))
 PROGRAMS = BUILD / "tests/programs"
+SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 # Closed, so that a key that the schema does not describe is caught.
 SCHEMA = json.loads(
     (SOURCE / "docs/profile.schema.json").read_text(),

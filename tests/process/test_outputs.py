@@ -112,12 +112,12 @@ def test_a_failed_write_says_why_and_prints_the_report_once():
     assert calls() == TREE
 
 
-def test_a_write_that_fails_halfway_leaves_the_old_file():
+def test_a_write_that_fails_halfway_keeps_the_old_file_under_another_name():
     Path("run.json").write_text("old")
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))}
     result = scenario("tree", options=limit, PERFSCOPE_OUTPUT="run.json")
     assert "File too large" in result.stderr
-    assert (files(), Path("run.json").read_text()) == (["run.json"], "old")
+    assert (files(), Path("run.json.old").read_text()) == (["run.json.old"], "old")
 
 
 def test_links_and_pipes_are_written_through():

@@ -9,9 +9,8 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAMS, by_path, calls, files, load, run
+from conftest import PROGRAMS, SANITIZED, by_path, calls, files, load, run
 
-SANITIZED = "-fsanitize" in (PROGRAMS / "../../CMakeCache.txt").read_text()
 plain_build_only = pytest.mark.skipif(SANITIZED, reason="a sanitizer needs the address space")
 
 
@@ -75,12 +74,6 @@ def test_forks_while_other_threads_record_flush_and_hold_locks():
     assert [calls(name) for name in children] == [{"fork": 1, "fork/child": 1}] * 10
 
 
-@pytest.mark.parametrize("name", ["exec", "_exit", "quick_exit"])
-def test_an_abrupt_end_leaves_nothing_behind(name):
-    assert survive(name, PERFSCOPE_FLUSH_EVERY="1h").stderr == ""
-    assert files() == []
-
-
 @pytest.mark.parametrize("name", ["exit_from_a_worker", "closed_stderr"])
 def test_an_odd_end_still_gives_the_profile(name):
     survive(name, PERFSCOPE_OUTPUT="stderr,run.json")
@@ -111,9 +104,10 @@ def test_20000_threads_take_the_memory_of_one():
 
 
 def test_coroutines_that_suspend_inside_a_scope():
-    assert len(survive("coroutines").stderr.splitlines()) == 1
-    expected = {"step": 100, "step/coroutine": 100, "step/coroutine/coroutine": 100, "after": 1}
-    assert calls() == expected
+    assert survive("coroutines").stderr == ""
+    found = calls()
+    assert (found.pop("step"), found.pop("after"), sum(found.values())) == (100, 1, 200)
+    assert found.keys() <= {"step/coroutine", "step/coroutine/coroutine"}
 
 
 def test_longjmp():

@@ -6,7 +6,7 @@ target_link_libraries(scenarios PRIVATE perfscope::perfscope)
 add_executable(scope_in_allocator scope_in_allocator.cpp)
 target_link_libraries(scope_in_allocator PRIVATE perfscope::compiled)
 
-foreach(name extensions survival stress)
+foreach(name endings extensions survival stress)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE perfscope::compiled)
   target_compile_options(${name} PRIVATE -O0)

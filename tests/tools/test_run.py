@@ -4,11 +4,12 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 from random import Random
 
 import pytest
-from conftest import BUILD, PROGRAMS, calls, files, run
+from conftest import BUILD, PROGRAMS, SANITIZED, calls, files, load, run
 from profiles import (
     GPU,
     PERFSCOPE,
@@ -97,13 +98,50 @@ def test_repeat_keeps_a_profile_of_each_good_run():
     assert os.listdir("perfscope-runs") == []
 
 
-def test_a_run_of_two_programs_is_refused_since_one_profile_would_be_lost():
-    twice = "--", "sh", "-c", '"$@"; "$@"', "sh", *PROGRAM
-    assert "several profiled programs" in refusal("run", "--repeat=2", *twice)
-    assert os.listdir("perfscope-runs") == []
-    assert "several profiled programs" in refusal("compare", *twice, *twice)
-    one = "--", "sh", "-c", 'PERFSCOPE_OUTPUT=none "$@"; "$@"', "sh", *PROGRAM
-    perfscope("run", "--repeat=2", *one)
+def test_a_script_gives_one_profile_in_which_programs_stay_apart():
+    script = "--", "sh", "-c", f'"$@"; {PROGRAMS}/endings returns; "$@"', "sh", *PROGRAM
+    perfscope("run", "-o", "run.json", *script)
+    assert files() == ["run.json"]
+    found = calls()
+    assert (found["scenarios"], found["endings"], found["endings/main/solve"]) == (2, 1, 1)
+    assert found["scenarios/main"] == 2
+    perfscope("run", "--repeat=2", *script)
+    assert calls("perfscope-runs/run-0002.json") == found
+
+
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a library that has a sanitizer")
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_python_pool_gives_one_profile(method):
+    Path("pool.py").write_text(f"""
+import ctypes, multiprocessing
+library = ctypes.CDLL("{PROGRAMS}/libfirst_module.so")
+def work(_):
+    library.first()
+if __name__ == "__main__":
+    work(0)
+    with multiprocessing.get_context("{method}").Pool(3) as pool:
+        pool.map(work, range(30), 1)
+""")
+    perfscope("run", "-o", "run.json", "--", sys.executable, "pool.py")
+    assert (files(), calls()["first"]) == (["pool.py", "run.json"], 31)
+    assert "partial" not in load()["metadata"]
+
+
+def test_a_run_that_is_killed_leaves_a_profile_that_no_gate_passes():
+    perfscope("run", "-o", "base.json", "--", PROGRAMS / "endings", "returns")
+    command = PERFSCOPE, "run", "-o", "run.json", "--", PROGRAMS / "endings", "waits"
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"ready\n"
+        process.terminate()
+        assert process.wait(100) == -signal.SIGTERM
+    assert load()["metadata"]["ended_by"] == "SIGTERM"
+    assert "partial" in refusal("diff", "base.json", "run.json")
+
+
+def test_a_run_that_records_nothing_says_so_and_leaves_no_stale_file():
+    perfscope("run", "-o", "run.json", "--", *PROGRAM)
+    assert "It opened no scope" in perfscope("run", "-o", "run.json", "--", "true").stderr
+    assert files() == ["run.json.old"]
 
 
 def test_a_program_may_rewrite_its_own_profile():

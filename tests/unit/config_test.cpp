@@ -1,5 +1,6 @@
 #include <fnmatch.h>
 
+#include <perfscope/detail/process/background.hpp>
 #include <random>
 #include <thread>
 
@@ -119,6 +120,20 @@ TEST(Patterns, AgreeWithFnmatch) {
         << pattern << " on " << name;
   }
   EXPECT_TRUE(perfscope::detail::matches("gr?n", "grün"));
+}
+
+TEST(Flushing, IsGentleOnTheFileSystemOfALargeJob) {
+  for (const std::uint64_t ranks : {1U, 64U, 1000U, 5000U, 100'000U}) {
+    double files_per_second = 0;
+    std::uint64_t within_a_minute = 0;
+    for (std::uint64_t rank = 0; rank < ranks; ++rank) {
+      const double period = perfscope::detail::usual_flush_period({rank, ranks});
+      files_per_second += 1 / period;
+      within_a_minute += period < 60 ? 1 : 0;
+    }
+    EXPECT_LT(files_per_second, 80) << ranks;
+    EXPECT_GE(within_a_minute, std::min<std::uint64_t>(ranks, 800) + (ranks == 1000 ? 200 : 0));
+  }
 }
 
 }  // namespace

@@ -64,19 +64,6 @@ TEST_F(Misuse, OfAnExcludedScopeGetsNoWarning) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
-TEST_F(Misuse, ScopesDestroyedOutOfOrderEndTogether) {
-  auto outer = std::make_unique<perfscope::Scope>("a");
-  auto inner = std::make_unique<perfscope::Scope>("b");
-  outer.reset();
-  {
-    PERFSCOPE_SCOPE("c");
-    inner.reset();
-    call("d");
-  }
-  expect_one_warning("\"b\" was still open");
-  EXPECT_EQ(calls_by_path(), (CallCounts{{"a", 1}, {"a/b", 1}, {"c", 1}, {"c/d", 1}}));
-}
-
 TEST_F(Misuse, AForgottenEndDoesNotDeepenTheTree) {
   for (int i = 0; i < 3; ++i) {
     PERFSCOPE_SCOPE("step");
@@ -94,21 +81,6 @@ TEST_F(Misuse, ARegionEndsWithItsThread) {
   pass(5);
   expect_one_warning("when its thread ended");
   EXPECT_EQ(region_at({"left open"}).host.total, 5ns);
-}
-
-TEST_F(Misuse, AScopeThatEndsOnAnotherThreadLeavesThatThreadsTreeAlone) {
-  {
-    PERFSCOPE_SCOPE("main");
-    auto moved = std::make_unique<perfscope::Scope>("moved");
-    std::thread([&] {
-      PERFSCOPE_SCOPE("other");
-      moved.reset();
-      call("inside");
-    }).join();
-  }
-  expect_one_warning("ended on another thread");
-  EXPECT_EQ(calls_by_path(),
-            (CallCounts{{"main", 1}, {"main/moved", 1}, {"other", 1}, {"other/inside", 1}}));
 }
 
 TEST_F(Misuse, ImpossibleWorkIsIgnored) {

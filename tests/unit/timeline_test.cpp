@@ -10,7 +10,7 @@ class Timeline : public Recording {
   void SetUp() override {
     Recording::SetUp();
     perfscope::Config config;
-    config.output = "never written.trace.json";
+    config.output = "never written.%p.trace.json";
     perfscope::configure(config);
   }
 };
@@ -43,7 +43,7 @@ TEST_F(Timeline, CountsWhatDoesNotFitAndKeepsTheStatisticsWhole) {
 }
 
 TEST_F(Timeline, GivesNoRoomToExcludedScopes) {
-  perfscope::configure({"never written.trace.json", true, "task", {}});
+  perfscope::configure({"never written.%p.trace.json", true, "task", {}});
   perfscope::detail::process_registry()->kept_logs_left.store(2);
   PERFSCOPE_SCOPE("main");
   for (int i = 0; i < 1000; ++i) const perfscope::Scope task("task", perfscope::Parent{});

@@ -37,7 +37,7 @@ class Claims {
     Claim* own = find(path);
     const bool is_new = own == nullptr;
     if (is_new) {
-      claims_.push_back({hash(path), start_, lock(follow_links(path)), 0});
+      claims_.push_back({hash(path), start_, lock(follow_links(path)), false, 0});
       own = &claims_.back();
     }
     // The lock is for one host. A process on another shows by the time of its writing.
@@ -49,22 +49,28 @@ class Claims {
     return own->is_held;
   }
 
+  /// So that a signal that interrupts the write does not take the file for another process's.
+  void expect_write(const std::string& path) noexcept {
+    if (Claim* const own = find(path)) own->known_time = INT64_MAX;
+  }
+
   /// After any write to `path`. A whole profile makes the old one needless.
   void note_write(const std::string& path, bool is_whole) {
     Claim* const own = find(path);
     struct stat file {};
     if (own == nullptr || stat(path.c_str(), &file) != 0) return;
     own->known_time = in_nanoseconds(file.st_mtim);
+    own->is_partial = !is_whole;
     if (own->old_mode == 0) return;
     chmod(path.c_str(), own->old_mode & 0777U);
     if (is_whole) unlink(set_aside(path).c_str());
   }
 
-  /// Removes what this process has put at `path`.
+  /// Removes a partial profile that this process has put at `path`.
   void withdraw(const std::string& path) {
     const Claim* const own = find(path);
     if (own != nullptr && own->old_mode != 0) unlink(set_aside(path).c_str());
-    if (own != nullptr && own->is_held && own->known_time != start_) unlink(path.c_str());
+    if (own != nullptr && own->is_held && own->is_partial) unlink(path.c_str());
   }
 
  private:
@@ -72,6 +78,7 @@ class Claims {
     std::uint64_t key;
     std::int64_t known_time;  // A later change is another process's.
     bool is_held;
+    bool is_partial;
     mode_t old_mode;  // Of the file that was set aside, if one was.
   };
 

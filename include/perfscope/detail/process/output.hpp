@@ -117,6 +117,7 @@ inline Status send(const Profile& profile, std::string_view where, Registry& reg
   }
   const std::string path = full_path(where, registry.origin);
   const Lock lock(registry.delivery);
+  registry.claims.expect_write(path);
   Status status = save(profile, *format, path);
   if (status) registry.claims.note_write(path, profile.find_metadata<bool>("partial") == nullptr);
   return status;

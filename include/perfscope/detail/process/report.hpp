@@ -100,6 +100,15 @@ inline void note_missing_inspection(Registry& registry) {
                      true);
 }
 
+/// If the process is dying on another thread, this one must not end it otherwise, or be in the way.
+inline void stand_by(Registry& registry) noexcept {
+  const long ending = registry.ending_thread.load();
+  if (ending == 0 || ending == this_thread_id()) return;
+  pthread_mutex_unlock(&registry.mutex);  // Which does nothing unless this thread holds it.
+  pthread_mutex_unlock(&registry.delivery);
+  for (;;) pause();
+}
+
 /// Returns how many of the profile's notes were said on stderr when they arose. Those come first.
 inline std::size_t take_profile(Registry& registry, Profile& profile, const Node* top = nullptr) {
   const std::vector<std::string> uncounted = uncountable_events(registry);
@@ -118,6 +127,7 @@ inline std::size_t take_profile(Registry& registry, Profile& profile, const Node
     if (top == nullptr) profile.preempted = Duration(static_cast<Duration::rep>(waited.length()));
   }
   const Lock lock(registry.mutex);
+  stand_by(registry);
   for (const Metadatum& each : registry.metadata)
     metadatum(profile.metadata, each.key) = each.value;
   Snapshot(registry, top).take(profile);

@@ -106,9 +106,14 @@ inline bool has_recorded(const Registry& registry) noexcept {
   return false;
 }
 
-/// If the process is dying on another thread, this one must not end it otherwise.
-inline void stand_by(const Registry& registry) noexcept {
-  while (registry.ending_thread.load() != 0 && !is_ending_thread()) pause();
+/// Takes a lock for good. Its holder may be waiting for something that this thread has.
+inline void seize(pthread_mutex_t& mutex, int seconds) noexcept {
+  timespec deadline{};
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += seconds;
+  if (pthread_mutex_timedlock(&mutex, &deadline) != ETIMEDOUT) return;
+  mutex = unlocked_mutex;
+  pthread_mutex_lock(&mutex);
 }
 
 /// Writes the outputs, marked as partial if there is a `cause`. The caller then ends the process.
@@ -136,11 +141,13 @@ inline void rescue(int signal, int status, const char* cause) noexcept {
   alarm(seconds_to_rescue);
   Redirects(allocators()).apply();
   run_guarded([&] {
-    const Lock lock(registry.delivery);
+    SpinDeadline::is_hurried.store(true);
+    pthread_mutex_unlock(&registry.mutex);  // If this thread was stopped with it.
+    seize(registry.delivery, 2);
+    seize(registry.mutex, 1);
     if (registry.is_reported.load()) return;
     registry.exit_report_begun = true;
     // This thread may have been stopped in a snapshot, whose marks are still in the nodes.
-    const Lock snapshot_lock(registry.mutex);
     for (const Thread& thread : registry.threads()) {
       for (Node* node = thread.newest.load(); node != nullptr; node = node->older) node->region = 0;
     }

@@ -80,13 +80,15 @@ class SpinDeadline {
     constexpr int before_timing = 64;
     sched_yield();
     if (++waits_ < before_timing) return true;
-    if (waits_ == before_timing) deadline_ = monotonic_nanoseconds() + 1'000'000'000;
-    return monotonic_nanoseconds() < deadline_;
+    if (waits_ == before_timing) start_ = monotonic_nanoseconds();
+    return monotonic_nanoseconds() - start_ < (is_hurried.load() ? 20'000'000 : 1'000'000'000);
   }
+
+  static inline SingleWriter<bool> is_hurried;  // The process is dying.
 
  private:
   std::int64_t waits_ = 0;
-  Tick deadline_ = 0;
+  Tick start_ = 0;
 };
 
 inline Moments finished_calls(const CallLog& call_log) noexcept {

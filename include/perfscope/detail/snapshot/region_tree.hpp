@@ -71,8 +71,12 @@ class RegionTree {
   }
   RegionTree(const RegionTree&) = delete;
   RegionTree& operator=(const RegionTree&) = delete;
-  ~RegionTree() {
-    for (Node* node : marked_) node->region = 0;
+  ~RegionTree() { end_lookups(); }
+
+  /// Frees what finds a node's region, since a large profile needs the room.
+  void end_lookups() noexcept {
+    for (Node* node : Array<Node*>(std::move(marked_))) node->region = 0;
+    const Index freed(std::move(index_));
   }
 
   RegionSums& operator[](std::size_t region) noexcept { return regions_[region]; }

@@ -65,6 +65,7 @@ class Snapshot final : RegionSink {
       profile.outside = in_nanoseconds(outside > 0 ? outside : 0.0);
     }
 
+    tree_.end_lookups();
     tree_.sum_overheads();
     Array<std::size_t> places;
     tree_.find_places(places);
