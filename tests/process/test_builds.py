@@ -9,7 +9,7 @@ from conftest import PROGRAMS, SOURCE, calls, run
 STRICT = ["-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion"]
 WHOLE_API = SOURCE / "tests/programs/whole_api.cpp"
 LIBRARY = SOURCE / "tests/programs/library.cpp"
-TREE = {"main": 1, "main/label": 1, "main/step": 1, "main/scope": 1, "main/scope/io": 1}
+TREE = {"main": 1, "main/label": 3, "main/step": 1, "main/scope": 1, "main/scope/io": 1}
 
 
 def build(compiler, *arguments):

@@ -29,6 +29,8 @@ def test_example_builds_and_runs(language, code):
     libraries = [BUILD / "src/caliper/libperfscope_caliper.a"] if "<caliper/" in code else []
     libraries += [BUILD / "libperfscope_compiled.a", "-lstdc++", "-lm"]
     libraries += ["-lgtest_main", "-lgtest"] if "<perfscope/gtest.hpp>" in code else []
+    flags += ["-std=c++20"] if "<coroutine>" in code else []
+    libraries += ["-ltbb"] if "<tbb/" in code else []
     libraries += ["-lbenchmark"] if "<perfscope/benchmark.hpp>" in code else []
     run(*COMPILERS[language], *flags, f"-I{SOURCE}/include", f"-I{SOURCE}/compat", *libraries)
     run("./a.out")

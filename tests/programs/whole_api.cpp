@@ -39,6 +39,11 @@ int ENTRY() {
   { PERFSCOPE_SCOPE(label); }
   { PERFSCOPE_ITERATION("step"); }
   const perfscope::Parent parent = perfscope::current();
+  {
+    perfscope::TaskScope task("label");
+    task.suspend();
+    task.resume();
+  }
   const perfscope::Scope scope("scope", parent);
   scope.add_flops(1.0);
   scope.add_bytes(1);
