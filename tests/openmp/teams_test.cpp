@@ -59,9 +59,9 @@ TEST_F(Teams, TasksLandUnderTheScopeThatMadeThem) {
     {
       PERFSCOPE_SCOPE("loop");
 #pragma omp taskloop nogroup grainsize(2) shared(sum)
-      for (long i = 100; i < 120; ++i) {
+      for (unsigned long i = 100; i < 120; ++i) {
         call("part");
-        sum += i;
+        sum += static_cast<long>(i);
       }
     }
     PERFSCOPE_SCOPE("wait");

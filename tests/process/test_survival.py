@@ -49,7 +49,8 @@ def test_a_killed_job_leaves_its_last_whole_profile(seed):
 
 @pytest.mark.parametrize("name", ["takes_signals", "main_thread_exits"])
 def test_the_flushing_thread_is_not_in_the_way(name):
-    survive(name, PERFSCOPE_FLUSH_EVERY="0.001")
+    # Behind a linked-in sanitizer, perfscope cannot hide its handlers.
+    survive(name, PERFSCOPE_FLUSH_EVERY="0.001", PERFSCOPE_RESCUE="0" if SANITIZED else "1")
     assert calls() == {"work": 1}
     assert "partial" not in load()["metadata"]
 

@@ -89,6 +89,26 @@ def test_signals_reach_the_program(repeat):
         assert process.wait(100) == 7
 
 
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_reaches_the_program_once(send):
+    script = """
+import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1, signal.SIGTERM])
+print("ready", flush=True)
+while signal.sigwait([signal.SIGUSR1, signal.SIGTERM]) == signal.SIGUSR1:
+    print("checkpoint", flush=True)
+"""
+    command = PERFSCOPE, "run", "--", sys.executable, "-c", script
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
+        assert process.stdout.readline() == b"ready\n"
+        os.kill(process.pid, signal.SIGSTOP)  # So that the program cannot take two for one.
+        send(process.pid, signal.SIGUSR1)
+        early = process.stdout.readline() if send is os.killpg else b""
+        os.kill(process.pid, signal.SIGCONT)
+        process.terminate()
+        assert early + process.stdout.read() == b"checkpoint\n"
+
+
 def test_repeat_keeps_a_profile_of_each_good_run():
     perfscope("run", "--repeat=3", "-o", "100%p", "--", *PROGRAM)
     assert as_json("diff", "100%p", "100%p")["base_runs"] == 3
@@ -145,9 +165,8 @@ def test_a_run_that_records_nothing_says_so_and_leaves_no_stale_file():
 
 
 def test_a_program_may_rewrite_its_own_profile():
-    perfscope(
-        "run", "--repeat=2", "--flush-every=1ms", "--", PROGRAMS / "survival", "takes_signals"
-    )
+    program = PROGRAMS / "survival", "takes_signals"
+    perfscope("run", "--repeat=2", "--flush-every=1ms", "--", *program, PERFSCOPE_RESCUE="0")
     perfscope("run", "--repeat=2", "-o", "forked", "--", PROGRAM[0], "forks")
 
 

@@ -13,7 +13,9 @@
 #include <csignal>
 #include <cstdlib>
 #include <functional>
+#include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "command.hpp"
@@ -43,6 +45,42 @@ inline std::vector<char*> argument_vector(Words& words) {
   cannot_run(words, errno);
 }
 
+/// An idle process that dies of a signal that is sent to the whole job, as batch systems send them.
+/// Such a signal has reached the program already, and must not reach it twice.
+class Bystander {
+ public:
+  Bystander() : pid_(fork()) {
+    if (pid_ != 0) return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(stream);
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    execlp("sleep", "sleep", "2000000000", nullptr);  // So that `pkill perfscope` passes it over.
+    for (;;) pause();
+  }
+  Bystander(const Bystander&) = delete;
+  Bystander& operator=(const Bystander&) = delete;
+  ~Bystander() {
+    if (pid_ > 0 && kill(pid_, SIGKILL) == 0) waitpid(pid_, nullptr, 0);
+  }
+
+  /// Waits a little, since the job's processes get their signals one after another.
+  bool dies_of(int signal) {
+    int status = 0;
+    for (int tries = 0; pid_ > 0 && tries < 50; ++tries) {
+      if (waitpid(pid_, &status, WNOHANG) != 0) pid_ = -1;
+      if (pid_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return WIFSIGNALED(status) && WTERMSIG(status) == signal;
+  }
+
+ private:
+  pid_t pid_;
+};
+
 /// Runs programs one at a time. While it lives, signals that would end this process go to the
 /// program instead. Its destructor then lets them act, so declare it before what needs cleaning up.
 class Supervisor {
@@ -63,6 +101,7 @@ class Supervisor {
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor() {
+    bystander_.reset();
     pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
     if (fatal_signal_ == 0) return;
     std::signal(fatal_signal_, SIG_DFL);
@@ -72,6 +111,7 @@ class Supervisor {
   /// Returns the wait status. With a `log`, the program reads nothing and writes only there.
   int run(Words words, const std::string& log = {}) {
     const std::vector<char*> arguments = argument_vector(words);
+    bystander_.emplace();
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) != 0) cannot_run(words, errno);
     const pid_t child = fork();
@@ -118,18 +158,18 @@ class Supervisor {
   int wait_for(pid_t child) {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
-      siginfo_t info{};
       const timespec longest{period.count() / 1'000'000'000, period.count() % 1'000'000'000};
-      const int signal = sigtimedwait(&watched_, &info, &longest);
+      const int signal = sigtimedwait(&watched_, nullptr, &longest);
       if (signal < 0 && meanwhile) meanwhile();
       if (signal < 0 || signal == SIGCHLD) continue;
       if (signal != SIGUSR1 && signal != SIGUSR2 && signal != SIGURG) stop_signal_ = signal;
-      // The terminal's Ctrl-C has reached the program already.
-      if (info.si_code != SI_KERNEL || (signal != SIGINT && signal != SIGQUIT)) kill(child, signal);
+      if (!bystander_->dies_of(signal) || getpgid(child) != getpgrp()) kill(child, signal);
+      bystander_.emplace();
     }
     return status;
   }
 
+  std::optional<Bystander> bystander_;
   sigset_t watched_{};
   sigset_t mask_{};
   void (*on_child_)(int) = SIG_DFL;

@@ -10,6 +10,10 @@
 #include <cstring>
 #include <perfscope/detail/os/modules.hpp>
 
+extern "C" {
+static char* perfscope_dlerror() __attribute__((weakref("dlerror")));
+}
+
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 

@@ -12,7 +12,6 @@
 extern "C" {
 // Weak, so that no link flag is needed. Where it is missing, nothing can be unloaded.
 static int perfscope_dladdr(const void*, Dl_info*) __attribute__((weakref("dladdr")));
-static char* perfscope_dlerror() __attribute__((weakref("dlerror")));
 // Under another name, as the headers that declare it disagree on how.
 static int perfscope_cxa_atexit(void (*)(void*), void*, void*) noexcept
     __attribute__((weakref("__cxa_atexit")));

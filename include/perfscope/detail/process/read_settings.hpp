@@ -130,15 +130,18 @@ inline void read_settings(Settings& settings, const Formats& formats) {
 /// Equal settings are kept once, so switching back and forth takes no more memory.
 inline const Settings* remember_settings(Registry& registry, const Config& config,
                                          std::string_view arguments) {
-  auto* const kept = new Settings;  // It is left behind if memory runs out.
+  struct Draft {  // <memory> takes long to compile.
+    PERFSCOPE_ALWAYS_INLINE ~Draft() { delete settings; }
+    Settings* settings;
+  } draft{new Settings};
+  Settings* const kept = draft.settings;
   kept->given = config;
   kept->arguments = arguments;
   read_settings(*kept, formats_of(registry));
   for (const Settings* old = registry.settings_history.load(); old != nullptr; old = old->older) {
-    if (old->identity != kept->identity) continue;
-    delete kept;
-    return old;
+    if (old->identity == kept->identity) return old;
   }
+  draft.settings = nullptr;
   do {
     kept->older = registry.settings_history.load();
   } while (!registry.settings_history.compare_exchange(kept->older, kept));
