@@ -30,8 +30,8 @@ inline bool has_worked(const char* id, double least_time, const void* openmp_fun
   const std::size_t last_word = call.text().rfind(' ');
   if (last_word == std::string_view::npos) return !call.text().empty();
   const std::uintptr_t address = std::strtoull(call.text().data() + last_word, nullptr, 16);
-  return module_of(reinterpret_cast<const void*>(address)) ==
-         module_of(openmp_function);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return module_of(reinterpret_cast<const void*>(address)) == module_of(openmp_function);
 }
 
 /// Calls `visit(id, id_as_text)` for each living thread besides the main one.

@@ -89,8 +89,8 @@ bool RollCall::all_come(double patience, const Profile& own, const std::string& 
     bool is_next_known = false;
     bool has_saved = false;
     bool has_spoken = false;
-    for (double waited = std::min(patience, 1.0) * spread;
-         !(has_come = arrival.ends_within(waited)); waited += std::min(waited / 2, 60 * spread)) {
+    double waited = std::min(patience, 1.0) * spread;
+    while (!(has_come = arrival.ends_within(waited))) {
       // Each rank looks for the next, so some rank notices any gap, and tells the others.
       is_next_known =
           is_next_known || (is_announced_ && is_published(name_of((rank_ + 1) % ranks_)));
@@ -99,6 +99,7 @@ bool RollCall::all_come(double patience, const Profile& own, const std::string& 
       if (waited >= patience * spread && !std::exchange(has_saved, true))
         saved = save_spare(own, spare, registry);
       if (waited >= time_to_speak && !std::exchange(has_spoken, true)) explain_wait(rank_, saved);
+      waited += std::min(waited / 2, 60 * spread);
     }
   });
   if (!saved.empty()) unlink(saved.c_str());

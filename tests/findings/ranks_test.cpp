@@ -90,7 +90,7 @@ TEST(Ranks, WithoutMpisCallsNoGainIsClaimed) {
 
 TEST(Ranks, HotSpotsAddUpToTheRun) {
   const Profile run = job({{"ocean", 20ms, 30ms}, {"air", 70ms, 10ms}, {nullptr, 10ms, 10ms}});
-  double sum = static_cast<double>(run.outside.value().count());
+  auto sum = static_cast<double>(run.outside.value().count());
   for (const auto& spot : perfscope::analysis::find_hot_spots(run)) sum += spot.own;
   EXPECT_NEAR(sum, static_cast<double>(run.elapsed.count()), 10);
 }

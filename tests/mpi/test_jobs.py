@@ -6,7 +6,7 @@ from pathlib import Path
 
 import hatchet
 import pytest
-from conftest import SANITIZED, BUILD, SOURCE, by_path, calls, files, load, run, scenario
+from conftest import BUILD, SANITIZED, SOURCE, by_path, calls, files, load, run, scenario
 from launch import PLUGIN, PROGRAMS, launch, ranks
 
 JOBS = PROGRAMS / "mpi_jobs"

@@ -58,11 +58,14 @@ TEST_F(Teams, TasksLandUnderTheScopeThatMadeThem) {
     }
     {
       PERFSCOPE_SCOPE("loop");
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"  // In the code that clang writes for it.
 #pragma omp taskloop nogroup grainsize(2) shared(sum)
-      for (unsigned long i = 100; i < 120; ++i) {
+      for (long i = 100; i < 120; ++i) {
         call("part");
-        sum += static_cast<long>(i);
+        sum += i;
       }
+#pragma GCC diagnostic pop
     }
     PERFSCOPE_SCOPE("wait");
 #pragma omp taskwait

@@ -28,7 +28,10 @@ Event& event_of(long descriptor) {
   return index < events.size() ? events[index] : none = {};
 }
 
-int counters() { return static_cast<int>(std::strtol(std::getenv("COUNTERS"), nullptr, 10)); }
+int counters() {
+  const char* const count = std::getenv("COUNTERS");
+  return count != nullptr ? static_cast<int>(std::strtol(count, nullptr, 10)) : 0;
+}
 
 template <class Function>
 Function* real(const char* name) {

@@ -42,7 +42,7 @@ def running(name, prepare=None, **variables):
         env=environment,
         text=True,
         preexec_fn=start,
-        **streams,  # noqa: PLW1509
+        **streams,
     ) as process:
         try:
             assert process.stdout.readline() == "ready\n"
@@ -102,7 +102,7 @@ def test_a_crash_still_dumps_core():
         process = subprocess.Popen(
             [ENDINGS, "crashes"],
             env={"PERFSCOPE_OUTPUT": "run.json", "PERFSCOPE_RESCUE": rescue},
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (most, most)),  # noqa: PLW1509
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (most, most)),
         )
         process.returncode = os.waitpid(process.pid, 0)[1]
         return os.WCOREDUMP(process.returncode)

@@ -26,6 +26,8 @@ void waits() {
   std::getchar();
 }
 
+int* volatile nowhere = nullptr;
+
 int overflow(int depth) {
   volatile char frame[1000] = {};
   return depth < 0 ? 0 : overflow(depth + 1) + frame[0];
@@ -42,7 +44,9 @@ void frees_twice() {
 
 // The program's own handlers.
 
-void on_signal(int) { static_cast<void>(!write(STDOUT_FILENO, "handled\n", 8)); }
+void on_signal(int) {
+  if (write(STDOUT_FILENO, "handled\n", 8) != 8) _exit(1);
+}
 
 /// As Python and Open MPI do.
 void handles_only_a_default() {
@@ -98,8 +102,7 @@ int main(int, char** argv) {  // NOLINT(bugprone-exception-escape)
       {"waits", waits},
       {"abort", [] { std::abort(); }},
       {"throws", [] { throw std::runtime_error("diverged"); }},
-      {"crashes",
-       [] { *reinterpret_cast<volatile int*>(8) = 1; }},  // NOLINT(performance-no-int-to-ptr)
+      {"crashes", [] { *nowhere = 1; }},
       {"overflows", [] { overflow(0); }},
       {"overflows_on_a_thread", [] { std::thread([] { call("worker"), overflow(0); }).join(); }},
       {"frees_twice", frees_twice},

@@ -110,7 +110,8 @@ TEST_F(Overlap, FibersTakeTurns) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__clang__)
   GTEST_SKIP() << "A sanitizer has to be told of each switch of stacks.";
 #endif
-  static ucontext_t scheduler, fibers[2];
+  static ucontext_t scheduler;
+  static ucontext_t fibers[2];
   static std::size_t running;
   std::vector<char> stacks(std::size_t{1} << 20U);
   for (std::size_t i = 0; i < 2; ++i) {

@@ -80,7 +80,7 @@ class RunCommand : public Command {
     _exit(0);
   }
 
-  int run_once(const Words& outputs) const {
+  [[nodiscard]] int run_once(const Words& outputs) const {
     Supervisor supervisor;
     Collection collection(home_for_parts(program_));
     RunOutputs combined(outputs, collection);
@@ -93,8 +93,8 @@ class RunCommand : public Command {
     supervisor.meanwhile = [&] {
       try {
         if (collection.has_changed()) combined.write(std::nullopt, is_asked_to_flush);
-      } catch (
-          const std::exception&) {  // NOLINT(bugprone-empty-catch): a job has just removed a file.
+      } catch (const std::exception&) {
+        return;  // A job has just removed a file. The next look will do.
       }
     };
     const int status = supervisor.run(program_);

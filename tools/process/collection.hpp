@@ -31,7 +31,7 @@ class Collection {
   explicit Collection(const std::filesystem::path& home) : folder_(home) {
     if (folder_.path.find(',') != std::string::npos)
       reject_file(folder_.path, "PERFSCOPE_OUTPUT cannot hold a path with a comma");
-    std::ofstream{mark()};
+    std::ofstream(mark()).close();
     set_variable("PERFSCOPE_RUN_MARK", mark());
   }
 

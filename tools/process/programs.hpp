@@ -47,9 +47,9 @@ inline std::string library_of(const std::string& program,
   if (start_of(file, 4) != "\177ELF") return {};
   // The name goes through the environment, so that it needs no quoting.
   set_variable("PERFSCOPE_PROGRAM", file);
-  const std::unique_ptr<FILE, int (*)(FILE*)> listing(
-      popen(R"(exec ldd -- "$PERFSCOPE_PROGRAM" 2>/dev/null)", "r"),
-      &pclose);                   // NOLINT(cert-env33-c)
+  // NOLINTNEXTLINE(cert-env33-c)
+  FILE* const pipe = popen(R"(exec ldd -- "$PERFSCOPE_PROGRAM" 2>/dev/null)", "r");
+  const std::unique_ptr<FILE, int (*)(FILE*)> listing(pipe, &pclose);
   unsetenv("PERFSCOPE_PROGRAM");  // NOLINT(concurrency-mt-unsafe)
   char name[256];
   while (listing && std::fscanf(listing.get(), "%255s%*[^\n]", name) == 1) {

@@ -135,7 +135,7 @@ inline std::string spell_event(std::string_view typed) {
 /// Components other than the CPU's heed letter case, so a name that one knows stays as it was
 /// typed.
 inline std::string name_for_papi(const std::string& typed) {
-  const std::string spelt = spell_event(typed);
+  std::string spelt = spell_event(typed);
   int code = 0;
   if (PAPI_event_name_to_code(typed.c_str(), &code) != PAPI_OK) return spelt;
   const bool ignores_case = PAPI_get_event_component(code) == 0 &&

@@ -44,8 +44,8 @@ struct DynamicSection {
   /// The loader adds the base to some addresses and not to others.
   template <class T>
   [[nodiscard]] PERFSCOPE_ALWAYS_INLINE T* at(std::uintptr_t address) const noexcept {
-    return reinterpret_cast<T*>(address < base ? base + address
-                                               : address);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(address < base ? base + address : address);
   }
 
   /// Calls `visit(name, slot)` for each place that holds the address of a function that is called.

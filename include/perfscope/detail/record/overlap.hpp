@@ -171,7 +171,7 @@ class Restacking {
     thread_.current.store(base);
   }
 
-  void finish(Node& node) noexcept {
+  void finish(Node& node) const noexcept {
     thread_.rusage_probe->forget(node);
     node.opened_by = OpenedBy::scope;
     node.unrecorded_begins[0] = node.unrecorded_begins[1] = {};
@@ -232,7 +232,7 @@ class Restacking {
     overlap_of(to).origin.store(origin);
   }
 
-  void retire(Node& node) noexcept {
+  void retire(Node& node) const noexcept {
     thread_.rusage_probe->forget(node);
     if (std::exchange(node.is_retired, true)) return;
     Node** link = &thread_.nodes.bucket(node.outer, node.key);
