@@ -5,6 +5,10 @@
 
 #include "recording.hpp"
 
+// clang warns of the code that it writes for a taskloop.
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
 namespace {
 
 class Teams : public Recording {
@@ -58,14 +62,11 @@ TEST_F(Teams, TasksLandUnderTheScopeThatMadeThem) {
     }
     {
       PERFSCOPE_SCOPE("loop");
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wsign-conversion"  // In the code that clang writes for it.
 #pragma omp taskloop nogroup grainsize(2) shared(sum)
       for (long i = 100; i < 120; ++i) {
         call("part");
         sum += i;
       }
-#pragma GCC diagnostic pop
     }
     PERFSCOPE_SCOPE("wait");
 #pragma omp taskwait
@@ -78,6 +79,44 @@ TEST_F(Teams, TasksLandUnderTheScopeThatMadeThem) {
                                          {"loop", 1},
                                          {"loop/part", 20},
                                          {"wait", 1}}));
+}
+
+TEST_F(Teams, TasksOfEveryKindStillComputeTheSame) {
+  struct alignas(128) Wide {
+    int value = 7;
+  };
+  int chain = 1;
+  int by_tasks = 0;
+  int by_loop = 0;
+  int last = 0;
+  std::atomic<int> others{0};
+#pragma omp parallel num_threads(3)
+#pragma omp single
+  {
+    PERFSCOPE_SCOPE("maker");
+    const Wide wide;
+    for (int i = 0; i < 5; ++i) {
+#pragma omp task depend(inout : chain) shared(chain) firstprivate(i) priority(1) untied
+      chain = 2 * chain + i;
+#pragma omp task firstprivate(wide) shared(others) final(i == 0) if (i != 1)
+      others += wide.value + static_cast<int>(reinterpret_cast<std::uintptr_t>(&wide) % 8);
+    }
+    omp_event_handle_t event{};
+#pragma omp task detach(event) shared(others)
+    {
+      others += 100;
+      omp_fulfill_event(event);
+    }
+#pragma omp taskgroup task_reduction(+ : by_tasks)
+    for (int i = 0; i < 10; ++i) {
+#pragma omp task in_reduction(+ : by_tasks) firstprivate(i)
+      by_tasks += i;
+    }
+#pragma omp taskloop reduction(+ : by_loop) lastprivate(last) num_tasks(4)
+    for (int i = 0; i < 100; ++i) by_loop += last = i;
+  }
+  EXPECT_EQ((std::vector<int>{chain, by_tasks, by_loop, last, others}),
+            (std::vector<int>{58, 45, 4950, 99, 135}));
 }
 
 TEST_F(Teams, CountAsThreadsEvenWithNoScopeInThem) {

@@ -116,7 +116,8 @@ class Restacking {
     if (is_live ? !is_skipped : floats(*leaving_)) return Fate::stays;
     thread_.current.store(&node);
     end_innermost(thread_);
-    thread_.registry->warn(node, "was still open, and ends together with", leaving_);
+    if (node.role == Role::region)
+      thread_.registry->warn(node, "was still open, and ends together with", leaving_);
     return Fate::is_gone;
   }
 
