@@ -101,7 +101,8 @@ TEST_F(Teams, TasksOfEveryKindStillComputeTheSame) {
 #pragma omp task firstprivate(wide) shared(others) final(i == 0) if (i != 1)
       others += wide.value + static_cast<int>(reinterpret_cast<std::uintptr_t>(&wide) % 8);
     }
-    omp_event_handle_t event{};
+    auto event =
+        static_cast<omp_event_handle_t>(0);  // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
 #pragma omp task detach(event) shared(others)
     {
       others += 100;

@@ -1,6 +1,7 @@
 """What the headers cost a user's file, and how they get along with the rest of it."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ OVER_ITS_TARGET = pytest.mark.xfail(
 )
 
 
+@cache
 def cost(*flags):
     """Lines parsed and functions emitted. Unlike seconds, they do not depend on the machine."""
     text = run("g++", *FLAGS, *flags, "-E", "-P", SMALL_FILE).stdout
