@@ -4,6 +4,7 @@
 #define PERFSCOPE_EXPORTERS_FORMATS_HPP
 
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <perfscope/detail/base/array.hpp>
@@ -37,6 +38,14 @@ inline TextLayout layout_for(int descriptor) noexcept {
     layout.width = window.ws_col;
   layout.longest_name = 2 * layout.width;
   return layout;
+}
+
+inline Status print_report(const Profile& profile, int descriptor, std::size_t first_note) {
+  TextLayout layout = layout_for(descriptor);
+  layout.first_note = first_note;
+  Stream report(descriptor);
+  write_text(profile, layout, report);
+  return outcome(report.finish(), descriptor == STDOUT_FILENO ? "stdout" : "stderr");
 }
 
 struct Format {
@@ -75,6 +84,13 @@ inline bool is_nowhere(std::string_view destination) noexcept {
 inline bool is_file(std::string_view destination) noexcept {
   return !is_nowhere(destination) && !iequals(destination, "stderr") &&
          !iequals(destination, "stdout");
+}
+
+inline bool has_placeholder(std::string_view path, char letter) noexcept {
+  for (std::size_t i = 0; i + 1 < path.size(); ++i) {
+    if (path[i] == '%' && path[++i] == letter) return true;
+  }
+  return false;
 }
 
 /// The built-in formats, and those that extensions have added.

@@ -19,7 +19,7 @@ namespace perfscope::tool {
 inline bool is_partial(const Profile& profile) {
   return metadata_text(profile, "partial") == "true" ||
          std::any_of(profile.notes.begin(), profile.notes.end(), [](const std::string& note) {
-           return note.find("This profile is partial") != std::string::npos;
+           return note.find(detail::partial_note) != std::string::npos;
          });
 }
 

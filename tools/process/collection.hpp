@@ -69,7 +69,7 @@ class Collection {
     Profile all = std::move(tree).combine();
     const bool is_cut_short = !status || WIFSIGNALED(*status);
     if (is_cut_short && !lacks_an_end)
-      all.notes.push_back(fmt::format("This profile is partial: the command {}.",
+      all.notes.push_back(fmt::format("{}: the command {}.", detail::partial_note,
                                       status ? "died of a signal" : "was still running"));
     if (is_cut_short || lacks_an_end) detail::metadatum(all.metadata, "partial").set(true);
     return all;
@@ -85,7 +85,7 @@ class Collection {
     erase_if(part.metadata,
              [](const Metadatum& each) { return each.key == "partial" || each.key == "ended_by"; });
     erase_if(part.notes, [](const std::string& note) {
-      return note.rfind("This profile is partial", 0) == 0 ||
+      return note.rfind(detail::partial_note, 0) == 0 ||
              note.rfind(detail::open_region_note, 0) == 0;
     });
     part.notes.emplace_back(

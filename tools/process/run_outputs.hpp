@@ -66,11 +66,8 @@ class RunOutputs {
 
  private:
   static bool has_placeholder(std::string_view output) {
-    for (std::size_t i = 0; i + 1 < output.size(); ++i) {
-      if (output[i] == '%' && std::string_view("rph").find(output[++i]) != std::string_view::npos)
-        return true;
-    }
-    return false;
+    return detail::has_placeholder(output, 'r') || detail::has_placeholder(output, 'p') ||
+           detail::has_placeholder(output, 'h');
   }
 
   static std::string path_of(std::string_view output) {
@@ -118,9 +115,7 @@ class RunOutputs {
 
   static Status print(const Profile& profile, const std::string& stream) {
     const int descriptor = detail::iequals(stream, "stdout") ? STDOUT_FILENO : STDERR_FILENO;
-    detail::Stream out(descriptor);
-    detail::write_text(profile, detail::layout_for(descriptor), out);
-    return detail::outcome(out.finish(), stream);
+    return detail::print_report(profile, descriptor, 0);
   }
 
   const Collection& collection_;

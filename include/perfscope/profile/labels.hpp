@@ -33,7 +33,8 @@ inline std::optional<std::uint64_t> metadata_count(const Profile& profile,
   return static_cast<std::uint64_t>(*count);
 }
 
-/// How a partial profile's note on an open region begins.
+/// How a partial profile's notes on its cause, and on an open region, begin.
+inline constexpr std::string_view partial_note = "This profile is partial";
 inline constexpr std::string_view open_region_note = "It was in ";
 
 /// Sets `key` unless the program has set it or `text` is empty.

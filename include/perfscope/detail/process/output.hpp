@@ -24,13 +24,6 @@ namespace detail {
 
 // From the path that the user gave to the one that is written.
 
-inline bool has_placeholder(std::string_view path, char letter) noexcept {
-  for (std::size_t i = 0; i + 1 < path.size(); ++i) {
-    if (path[i] == '%' && path[++i] == letter) return true;
-  }
-  return false;
-}
-
 /// Ranks on different hosts can have the same pid.
 inline bool tells_ranks_apart(std::string_view path) noexcept {
   return has_placeholder(path, 'r') || (has_placeholder(path, 'p') && has_placeholder(path, 'h'));
@@ -84,14 +77,6 @@ inline std::string claimed(std::string where, Registry& registry) {
                   ", so this one writes ", printable(full_path(own, registry.origin)), '.'),
       true);
   return own;
-}
-
-inline Status print_report(const Profile& profile, int descriptor, std::size_t first_note) {
-  TextLayout layout = layout_for(descriptor);
-  layout.first_note = first_note;
-  Stream report(descriptor);
-  write_text(profile, layout, report);
-  return outcome(report.finish(), descriptor == STDOUT_FILENO ? "stdout" : "stderr");
 }
 
 /// `notes_said` is how many of the profile's notes stderr has shown already.

@@ -145,7 +145,7 @@ inline std::size_t take_profile(Registry& registry, Profile& profile, const Node
 /// `cause` completes a sentence. The notes also name the innermost open regions, up to a few.
 inline void mark_partial(Profile& profile, std::string_view cause) {
   metadatum(profile.metadata, "partial").set(true);
-  profile.notes.push_back(concatenate("This profile is partial: ", cause, '.'));
+  profile.notes.push_back(concatenate(partial_note, ": ", cause, '.'));
   constexpr int most = 4;
   int named = 0;
   Array<bool> has_open_child(profile.regions.size());
