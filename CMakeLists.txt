@@ -37,7 +37,14 @@ set_target_properties(perfscope_compiled PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PERFSCOPE_INSTALL}>>)
 
+add_library(perfscope_presenter STATIC EXCLUDE_FROM_ALL src/presenter.cpp)
+target_link_libraries(perfscope_presenter PUBLIC perfscope_compiled)
+# The library's sums trust a recorder's times, but a file can hold any.
+target_compile_options(perfscope_presenter PRIVATE -fwrapv)
+set_target_properties(perfscope_presenter PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 add_subdirectory(src/caliper)
+add_subdirectory(plugins/common)
 
 if(PERFSCOPE_BUILD_PLUGINS OR mpi IN_LIST PERFSCOPE_COMPONENTS)
   find_package(MPI QUIET COMPONENTS CXX)

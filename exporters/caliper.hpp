@@ -11,6 +11,7 @@
 #include <perfscope/detail/base/index.hpp>
 #include <perfscope/detail/os/files.hpp>
 #include <perfscope/detail/text/utf8.hpp>
+#include <perfscope/profile/finding.hpp>
 #include <perfscope/profile/topics/metrics.hpp>
 #include <string>
 #include <string_view>
@@ -324,6 +325,7 @@ class Writer {
 }  // namespace cali
 
 inline void write_caliper(const Profile& profile, Stream& out) {
+  if (profile.presenter != nullptr) return profile.presenter->write_caliper(profile, out);
   cali::Writer writer(out);
   writer.write_regions(profile);
   writer.write_globals(profile);

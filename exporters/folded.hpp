@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <perfscope/analysis/stacks/functions.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,15 +30,28 @@ void walk_paths(const Profile& profile, std::string_view separator, Frame frame,
   }
 }
 
-/// Devices work beside the host, so their time has a stack of its own.
+/// Devices work beside the host, so their time has a stack of its own. A region keeps the part of
+/// its time that its sampled functions leave.
 inline void write_folded(const Profile& profile, Stream& out) {
   const auto frame = [](const Region& region) {
-    std::string name = PlainText::safe(region.name) + kind_suffix(region);
+    std::string name = PlainText::safe(region.name);
+    if (region.kind != Kind::function) name += kind_suffix(region);
     std::replace(name.begin(), name.end(), ';', ':');
     return name;
   };
-  walk_paths(profile, ";", frame, [&out](const Region& region, const std::string& path) {
-    if (region.host.self.count() > 0) out << path << ' ' << region.host.self.count() << '\n';
+  const auto sampled = [](const Region& region, const char* figure) {
+    return static_cast<std::int64_t>(region.metric(analysis::sampled_topic, figure).value_or(0));
+  };
+  std::vector<std::int64_t> own;
+  for (const Region& region : profile.regions) {
+    own.push_back(region.kind == Kind::function ? sampled(region, "self_ns")
+                                                : region.host.self.count());
+    if (region.parent && profile.regions[*region.parent].kind != Kind::function)
+      own[*region.parent] =
+          std::max<std::int64_t>(own[*region.parent] - sampled(region, "total_ns"), 0);
+  }
+  walk_paths(profile, ";", frame, [&](const Region& region, const std::string& path) {
+    if (own[region.id] > 0) out << path << ' ' << own[region.id] << '\n';
     if (region.device && region.device->self.count() > 0)
       out << "[device];" << path << ' ' << region.device->self.count() << '\n';
     out.checkpoint();

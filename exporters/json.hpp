@@ -136,7 +136,7 @@ inline constexpr std::string_view region_keys =
     " flops bytes items bytes_sent bytes_received counters self_counters metrics name_hex"
     " flops_per_second bytes_per_second items_per_second instructions_per_cycle"
     " counted_flops_per_second l1_miss_rate l2_miss_rate l3_miss_rate branch_miss_rate kernel_ns"
-    " transfer_ns wait_ns mpi_ns ";
+    " transfer_ns wait_ns mpi_ns sampled efficiency messages ";
 
 /// A region's key for a plugin's topic: its name, after an underscore if that is a built-in key or
 /// could be mistaken for a key that got one.
@@ -158,6 +158,7 @@ class JsonProfile {
     json_.open('{').key("format").string("perfscope");
     json_.key("version").value(json_format_version);
     Fields<Profile>::each(*this, profile_);
+    if (add_keys != nullptr) add_keys(*this, profile_, nullptr);
     declare_metrics();
     write_findings();
     json_.close('}');
@@ -197,6 +198,9 @@ class JsonProfile {
   /// A region's metrics go under the keys of their topics, which `write_metrics` adds.
   void operator()(const char*, const std::vector<Metric>&, Presence) noexcept {}
 
+  /// Adds to a region's keys, or with null to the profile's.
+  void (*add_keys)(JsonProfile&, const Profile&, const Region*) = nullptr;
+
  private:
   /// Writes the key if the field is present. Returns whether its value must follow.
   bool start(const char* key, bool is_set, Presence presence) {
@@ -219,6 +223,7 @@ class JsonProfile {
       ++depth_;
       Fields<T>::each(*this, item);
       if constexpr (std::is_same_v<T, Region>) {
+        if (add_keys != nullptr) add_keys(*this, profile_, &item);
         write_metrics(item);
         each_derived(*this, item, subtrees_[regions_written_++]);
       }
@@ -300,7 +305,10 @@ class JsonProfile {
   int depth_ = 0;
 };
 
-inline void write_json(const Profile& profile, Stream& out) { JsonProfile(profile, out).write(); }
+inline void write_json(const Profile& profile, Stream& out) {
+  if (profile.presenter != nullptr) return profile.presenter->write_json(profile, out);
+  JsonProfile(profile, out).write();
+}
 
 }  // namespace detail
 PERFSCOPE_END_COLD

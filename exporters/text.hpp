@@ -62,6 +62,13 @@ class TextReport {
   void write() {
     write_title();
     write_tree();
+    write_topics();
+    write_footnotes();
+    write_findings();
+  }
+
+ protected:
+  void write_topics() {
     write_table(team_title, &add_team_cells);
     if (profile_.merged_ranks > 1) write_ranks();
     write_mpi();
@@ -75,11 +82,8 @@ class TextReport {
     write_metrics();
     write_memory();
     for (const Device& device : profile_.devices) write_device(device);
-    write_footnotes();
-    write_findings();
   }
 
- private:
   [[nodiscard]] const Region& shown(std::size_t i) const noexcept {
     return profile_.regions[shown_[i]];
   }
@@ -123,7 +127,7 @@ class TextReport {
       if (metadata_count(profile_, "ranks").value_or(2) > 1) title << "rank " << *rank << ", ";
     }
     write_duration(title, profile_.elapsed);
-    title << (profile_.regions.empty() ? " elapsed, no regions recorded" : " elapsed");
+    title << (is_empty(profile_) ? " elapsed, no regions recorded" : " elapsed");
     text_.paragraph(title.view());
     if (is_partial_) write_notes(out_);
     if (has_much_overhead(profile_)) text_.wrapped(0, overhead_sentence(profile_));
@@ -392,6 +396,7 @@ class TextReport {
 };
 
 inline void write_text(const Profile& profile, const TextLayout& layout, Text& out) {
+  if (profile.presenter != nullptr) return profile.presenter->write_text(profile, layout, out);
   TextReport(profile, layout, out).write();
 }
 

@@ -38,12 +38,21 @@ add_gtest(unit_tests unit
   unit/scope_test.cpp
   unit/statistics_test.cpp
   unit/text_report_test.cpp)
+target_link_libraries(unit_tests PRIVATE perfscope_presenter)
 
 # Tests that run whole programs. Those labelled "once" do not depend on this build's flags.
 function(add_pytest name label)
   add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
     ${PROJECT_SOURCE_DIR}/tests/process/test_${name}.py)
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+
+# One in the current folder, which may use the helpers of tests/process and tests/tools.
+function(add_folder_pytest name file label)
+  add_test(NAME ${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider -p conftest
+    ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT
+    "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/process:${PROJECT_SOURCE_DIR}/tests/tools;${ARGN}")
 endfunction()
 
 add_pytest(endings process)
@@ -80,6 +89,7 @@ add_subdirectory(occupancy)
 add_subdirectory(openmp)
 add_subdirectory(papi)
 add_subdirectory(programs)
+add_subdirectory(stacks)
 add_subdirectory(testing)
 if(PERFSCOPE_BUILD_COMMAND)
   add_subdirectory(tools)

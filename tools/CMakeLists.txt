@@ -1,11 +1,20 @@
 find_package(CLI11 2.1 QUIET)
 find_package(fmt 8 QUIET)
 find_package(simdjson QUIET)
-if(NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT simdjson_FOUND)
-  message(WARNING "The perfscope command is not built: it needs CLI11, fmt and simdjson. On Debian:\n"
-    "  apt install libcli11-dev libfmt-dev libsimdjson-dev")
+find_package(ZLIB QUIET)
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(yaml QUIET IMPORTED_TARGET GLOBAL yaml-0.1)
+  pkg_check_modules(hwloc QUIET IMPORTED_TARGET GLOBAL hwloc>=2.5)
+endif()
+if(NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT simdjson_FOUND OR NOT ZLIB_FOUND OR NOT yaml_FOUND)
+  message(WARNING "The perfscope command is not built: it needs CLI11, fmt, simdjson, zlib and "
+    "libyaml. On Debian:\n"
+    "  apt install libcli11-dev libfmt-dev libsimdjson-dev zlib1g-dev libyaml-dev pkgconf")
   return()
 endif()
+
+set(readers input/json.cpp input/remarks.cpp)
 
 # In the order of --help.
 set(commands
@@ -18,10 +27,6 @@ set(commands
   commands/occupancy.cpp)
 
 find_package(hwy 1.0 QUIET)
-find_package(PkgConfig QUIET)
-if(PkgConfig_FOUND)
-  pkg_check_modules(hwloc QUIET IMPORTED_TARGET GLOBAL hwloc>=2.5)
-endif()
 if(hwy_FOUND AND hwloc_FOUND)
   list(APPEND commands commands/roofline.cpp)
   add_library(roofline_kernels STATIC roofline/kernels.cpp)
@@ -43,6 +48,7 @@ set(scripts
   html/profile.js
   html/panels/summary.js
   html/panels/flame_graph.js
+  html/panels/functions.js
   html/panels/regions.js
   html/panels/distribution.js
   html/panels/gpu_time.js
@@ -63,16 +69,21 @@ add_custom_command(OUTPUT ${page}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
 
 # All but main(), which the fuzzer replaces. The commands share most headers, so they are one unit.
-add_library(command_objects OBJECT command_line.cpp input/json.cpp ${commands} ${page})
-set_target_properties(command_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+add_library(command_objects OBJECT command_line.cpp ${readers} ${commands} ${page})
+set_target_properties(command_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
   CXX_VISIBILITY_PRESET hidden)
-set_source_files_properties(command_line.cpp input/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+set_source_files_properties(${readers} PROPERTIES UNITY_GROUP readers)
 # Optimising CLI11 would treble its compile time, to parse a few words.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(command_objects PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(command_objects
-  PUBLIC perfscope::compiled fmt::fmt PRIVATE CLI11::CLI11 simdjson::simdjson
+  PUBLIC perfscope_presenter fmt::fmt PRIVATE CLI11::CLI11 simdjson::simdjson ZLIB::ZLIB PkgConfig::yaml
   $<TARGET_NAME_IF_EXISTS:roofline_kernels>)
+if(hwloc_FOUND)
+  target_link_libraries(command_objects PRIVATE PkgConfig::hwloc)
+  target_compile_definitions(command_objects PRIVATE PERFSCOPE_WITH_HWLOC)
+endif()
 # The library's sums trust a recorder's times, but a file can hold any.
 target_compile_options(command_objects PRIVATE -fwrapv)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,6 +1,6 @@
 add_library(perfscope_mpi SHARED call.cpp fortran.cpp job.cpp reduce.cpp roll_call.cpp wrappers.cpp)
 add_library(perfscope::mpi ALIAS perfscope_mpi)
-target_link_libraries(perfscope_mpi PUBLIC perfscope MPI::MPI_CXX PRIVATE perfscope_compiled)
+target_link_libraries(perfscope_mpi PUBLIC perfscope MPI::MPI_CXX PRIVATE perfscope_plugin_common)
 target_link_options(perfscope_mpi
   PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   # The plugin must come before the MPI library, in whatever order a program lists them.

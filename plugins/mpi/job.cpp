@@ -17,6 +17,7 @@
 #include <thread>
 #include <utility>
 
+#include "common/reporting.hpp"
 #include "reduce.hpp"
 #include "requests.hpp"
 #include "roll_call.hpp"
@@ -99,7 +100,7 @@ class Job : public detail::Extension {
  public:
   static constexpr std::string_view id = "mpi job";
 
-  Job() noexcept : Extension(id) {}
+  Job() noexcept : Extension(id) { plugin::report_in_full(); }
 
   /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. Libraries still
   /// communicate from theirs, so the job ends from an attribute older than those.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <perfscope/profile/extras.hpp>
 #include <perfscope/profile/fields.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string>
@@ -41,6 +42,8 @@ class Walk {
       coder.leaf(item.value);
     } else if constexpr (has_fields<Plain>(0)) {
       detail::Fields<Plain>::each(*this, item);
+      if constexpr (std::is_same_v<Plain, Region> || std::is_same_v<Plain, Profile>)
+        coder.extras_of(item);
     } else {
       coder.leaf(item);
     }
@@ -101,6 +104,11 @@ class Encoder : public Walk<Encoder> {
     leaf(list.size());
     for (const T& item : list) code(item);
   }
+  template <class Owner>
+  void extras_of(const Owner& owner) {
+    leaf(detail::has_extras(owner));
+    if (detail::has_extras(owner)) code(detail::extras(owner));
+  }
 
   std::string bytes;
 };
@@ -139,6 +147,10 @@ class Decoder : public Walk<Decoder> {
   void leaf(std::vector<T>& list) {
     list.resize(length());
     for (T& item : list) code(item);
+  }
+  template <class Owner>
+  void extras_of(Owner& owner) {
+    if (number() != 0) code(detail::edit_extras(owner));
   }
 
  private:
@@ -181,6 +193,7 @@ inline std::optional<Profile> decode(std::string_view bytes) {
   for (std::size_t id = 0; id < profile.regions.size(); ++id) {
     if (profile.regions[id].parent >= id) return std::nullopt;
   }
+  if (!detail::has_sound_stacks(profile)) return std::nullopt;
   return profile;
 }
 

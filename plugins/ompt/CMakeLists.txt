@@ -6,6 +6,6 @@ if(NOT PERFSCOPE_OMPT_INCLUDE_DIR)
   return()
 endif()
 
-perfscope_add_plugin(ompt plugin.cpp symbols.cpp)
+perfscope_add_plugin(ompt plugin.cpp)
 perfscope_add_found_components(ompt)
 target_compile_options(perfscope_ompt PRIVATE -idirafter${PERFSCOPE_OMPT_INCLUDE_DIR})

@@ -8,7 +8,7 @@
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/openmp_parent.hpp>
 
-#include "symbols.hpp"
+#include "common/reporting.hpp"
 #include "team.hpp"
 
 namespace perfscope::ompt {
@@ -66,7 +66,7 @@ bool is_runtimes_own(const void* address) noexcept {
                                 module_of(address) == runtime_module);
 }
 
-Node* find_construct(Thread& thread, const void* address, bool is_league) noexcept {
+Node* find_construct(Thread& thread, const void* address, unsigned flags) noexcept {
   const ConstantName name{
       {"", 0, mix(reinterpret_cast<std::uintptr_t>(address), 0), Kind::parallel}};
   Node* const node = find_child(thread, name);
@@ -74,9 +74,13 @@ Node* find_construct(Thread& thread, const void* address, bool is_league) noexce
   const Tick start = now(thread);
   run_guarded([&] {
     // A construct that ends the one around it returns straight into the runtime.
-    const char* const unnamed = is_league ? "(teams)" : "(nested)";
-    set_alias(thread, *node,
-              module_of(address) == runtime_module ? unnamed : construct_name(address));
+    const char* const unnamed = (flags & ompt_parallel_league) != 0 ? "(teams)" : "(nested)";
+    // gcc gives its calls of the runtime the line of whatever came before.
+    const bool trusts_lines = (flags & ompt_parallel_invoker_program) == 0;
+    const char* const call = static_cast<const char*>(address) - 1;
+    set_alias(
+        thread, *node,
+        module_of(address) == runtime_module ? unnamed : plugin::name_of_code(call, trusts_lines));
   });
   teams->naming.add(thread, {start, now(thread)}, "(naming constructs)");
   return node;
@@ -99,7 +103,7 @@ void begin_parallel(ompt_data_t*, const ompt_frame_t*, ompt_data_t* parallel, un
   }
   fork->size = 0;
   fork->outer_member = state->member;
-  fork->node = begin_call(*thread, find_construct(*thread, address, is_league));
+  fork->node = begin_call(*thread, find_construct(*thread, address, static_cast<unsigned>(flags)));
   Node* const parent = fork->node != nullptr ? fork->node : innermost_node();
   if (fork->parent != parent) fork->parent = parent;  // A write would cost every worker a miss.
 }
@@ -202,6 +206,7 @@ void switch_task(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t* nex
 }
 
 int initialize(ompt_function_lookup_t look_up, int, ompt_data_t*) {
+  plugin::report_in_full();
   teams = find_extension<Teams>();
   runtime_module = module_of(reinterpret_cast<const void*>(look_up));
   const auto set_callback = reinterpret_cast<ompt_set_callback_t>(look_up("ompt_set_callback"));

@@ -24,10 +24,7 @@ if(MPI_CXX_COMPILER MATCHES "^(.*/)mpi(cxx|c\\+\\+|CC)([^/]*)$")
 endif()
 
 function(add_mpi_test name label)
-  add_test(NAME mpi_${name} COMMAND Python::Interpreter -m pytest -q -rs -p no:cacheprovider
-    -p conftest ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_tests_properties(mpi_${name} PROPERTIES LABELS ${label} ENVIRONMENT
-    "BUILD_DIR=${PROJECT_BINARY_DIR};MPIEXEC=${MPIEXEC_EXECUTABLE};MPIFORT=${mpifort};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/process")
+  add_folder_pytest(mpi_${name} test_${name}.py ${label} MPIEXEC=${MPIEXEC_EXECUTABLE} MPIFORT=${mpifort})
 endfunction()
 
 add_mpi_test(traffic process)

@@ -5,7 +5,8 @@
 
 #include <cmath>
 #include <cstdint>
-#include <perfscope/exporters/json.hpp>
+#include <perfscope/analysis/stacks/frames.hpp>
+#include <perfscope/exporters/full.hpp>
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <perfscope/profile/times.hpp>
@@ -81,6 +82,7 @@ class RandomProfiles {
     for (std::uint64_t index = below(3); index-- > 0;) profile.devices.push_back(device(index));
     if (coin()) profile.memory.push_back(space("Host"));
     if (coin()) profile.memory.push_back(space("Cuda"));
+    if (coin()) add_extras(profile);
     return profile;
   }
 
@@ -112,6 +114,25 @@ class RandomProfiles {
       if (region.calls > 0) fill(region);
       add_children(profile, region.id, depth - 1);
     }
+  }
+
+  void add_extras(Profile& profile) {
+    analysis::FunctionTable table;
+    const auto sampled = [this](analysis::FunctionTable& functions) {
+      analysis::FrameTree tree;
+      std::optional<std::size_t> last;
+      for (std::uint64_t count = below(5); count > 0; --count) {
+        const std::size_t function =
+            functions.id_of({word(), "app", coin() ? "a.c" : "", {}, coin()});
+        last = tree.add({coin() ? last : std::nullopt, function, below(2), 0, below(3), time(), 1});
+      }
+      return detail::Sampled{tree.sorted(), time(), time(), maybe(detail::CoreUse{time(), 1}), {}};
+    };
+    for (Region& region : profile.regions) {
+      if (coin()) detail::edit_extras(region).sampled = sampled(table);
+    }
+    detail::edit_extras(profile).sampled = sampled(table);
+    table.store(profile);
   }
 
   void fill(Region& region) {
@@ -173,7 +194,9 @@ class RandomProfiles {
 /// Every field, for comparing.
 inline std::string as_json(const Profile& profile) {
   detail::Stream text(-1);
-  detail::write_json(profile, text);
+  detail::JsonProfile json(profile, text);
+  json.add_keys = &detail::add_keys_of_extras;
+  json.write();
   if (text.view().substr(0, 9) != R"({"format")") throw std::length_error("too long to hold");
   return text.take();
 }

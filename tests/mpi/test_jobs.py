@@ -1,5 +1,6 @@
 """Who writes which profile, with the plugin and without."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import hatchet
 import pytest
 from conftest import BUILD, SANITIZED, SOURCE, by_path, calls, files, load, run, scenario
-from launch import PLUGIN, PROGRAMS, launch, ranks
+from launch import ON_THIS_MACHINE, PLUGIN, PROGRAMS, command_line, launch, ranks
 
 JOBS = PROGRAMS / "mpi_jobs"
 
@@ -178,3 +179,24 @@ def test_the_installed_component_goes_before_mpi_in_the_link():
     run("cmake", "--build", "out")
     launch(ranks(2, "out/app", plugin=False), PERFSCOPE_OUTPUT="run.json")
     assert calls()["main/trading day/value_of_book/MPI_Allreduce"] == 10
+
+
+def test_samples_merge_over_ranks_although_their_addresses_differ():
+    if not (BUILD / "plugins/stacks/libperfscope_stacks.so").exists():
+        pytest.skip("the stacks plugin was not built")
+    Path("app.c").write_text("""#include <mpi.h>
+        #include <time.h>
+        int main(void) {
+          MPI_Init(0, 0);
+          for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+            for (volatile int i = 0; i < 99999;) ++i;
+          MPI_Finalize();
+        }""")
+    run(os.environ["MPIFORT"].replace("mpifort", "mpicc"), "-O2", "-g", "-pie", "-fPIE", "app.c")
+    job = command_line([ranks(3, "./a.out", plugin=False)])
+    run(BUILD / "tools/perfscope", "run", "-o", "run.json", "--", *job, **ON_THIS_MACHINE)
+    profile = load()
+    assert profile["merged_ranks"] == 3
+    [hot] = [frame for frame in profile["sampled"]["frames"] if frame.get("line") == 6]
+    assert profile["functions"][hot["function"]]["name"] == "main"
+    assert hot["time_ns"] == pytest.approx(300e6, rel=0.3)

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, by_path, calls, load, run
+from conftest import BUILD, SOURCE, by_path, load, run
 
 PLAIN = BUILD / "tests/openmp/ompt_plain"
 ANNOTATED = BUILD / "tests/openmp/ompt_annotated"
@@ -23,15 +23,36 @@ def with_plugin(program, name, **variables):
     return run(program, name, **(usual | variables))
 
 
+def without_line(name):
+    return re.sub(r" \(constructs.cpp:\d+\)|\+0x[0-9a-f]+", "", name)
+
+
 def profile(program, name, **variables):
     assert with_plugin(program, name, **variables).stderr == ""
     return by_path(load())
 
 
+def calls():
+    return {
+        without_line("/".join(path)): region["calls"] for path, region in by_path(load()).items()
+    }
+
+
+def line_of(text):
+    lines = (SOURCE / "tests/openmp/constructs.cpp").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(text))
+
+
 def test_an_unmodified_program_shows_who_waits():
-    found = profile(PLAIN, "uneven")
-    assert calls() == {"physics::uneven": 3, "physics::uneven #2": 1}
-    construct = found["physics::uneven",]
+    construct, second = profile(PLAIN, "uneven").values()
+    assert (construct["calls"], second["calls"]) == (3, 1)
+    # gcc's lines for its calls of the runtime are wrong, so an offset stands for them.
+    place = (
+        r"\+0x\w+"
+        if os.environ.get("OPENMP_PRELOAD")
+        else rf" \(constructs.cpp:{line_of('num_threads(3)')}\)"
+    )
+    assert re.fullmatch("physics::uneven" + place, construct["name"])
     team = construct["team"]
     assert (construct["kind"], team["threads"]) == ("parallel", 3)
     assert team["most_busy_ns"] >= 89 * MS
@@ -63,8 +84,11 @@ def test_nested_teams():
     profile(ANNOTATED, "nested")
     expected = {"main": 1, "main/physics::nested": 1}
     for outer in ("main/physics::nested/outer 0", "main/physics::nested/outer 1"):
-        expected |= {outer: 1, f"{outer}/(nested)": 1, f"{outer}/(nested)/inner": 3}
-    assert calls() == expected
+        expected |= {outer: 1, f"{outer}/physics::nested": 1, f"{outer}/physics::nested/inner": 3}
+    # clang does not say which function the body of a construct came from.
+    assert {
+        path.replace("(OpenMP)", "physics::nested"): n for path, n in calls().items()
+    } == expected
 
 
 def test_two_threads_fork_at_once():
@@ -83,7 +107,7 @@ def test_tasks_land_where_they_were_made_and_count_as_busy():
         task = f"{top}/task {maker}"
         expected |= {top: 1, task: 20, f"{task}/child {maker}": 20, f"{task}/after": 20}
     assert calls() == expected
-    assert found["main", "physics::tasks"]["team"]["busy_ns"] >= 79 * MS
+    assert list(found.values())[1]["team"]["busy_ns"] >= 79 * MS
 
 
 def test_an_excluded_construct_still_gives_exact_parents():
@@ -113,5 +137,5 @@ def test_waiting_for_a_dependence_is_not_work():
 @pytest.mark.parametrize("name", ["league", "helpers"])
 def test_the_runtimes_own_teams_are_not_the_programs(name):
     [construct] = profile(PLAIN, name).values()
-    assert construct["name"] in (f"physics::{name}", "(teams)")
+    assert without_line(construct["name"]) in (f"physics::{name}", "(teams)")
     assert construct["team"]["threads"] == 2

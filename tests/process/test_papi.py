@@ -205,5 +205,6 @@ def test_perfscope_gives_way_to_the_programs_own_events():
 
 
 def test_the_mpi_and_ompt_plugins_bring_papi():
-    for plugin in (BUILD / "plugins").rglob("libperfscope_*.so"):
+    for name in ("mpi", "ompt", "kokkos", "runtime"):
+        plugin = BUILD / f"plugins/{name}/libperfscope_{name}.so"
         assert "libpapi" in run("readelf", "--dynamic", plugin).stdout, plugin

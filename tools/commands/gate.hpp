@@ -27,7 +27,8 @@ struct Gate {
   void read(const Words& files, Runs& side) {
     read_runs(files, Incomplete::refuse, [&](Profile&& profile, const std::string& path) {
       // A build with its recording off must not pass a gate.
-      if (profile.regions.empty()) reject_file(path, "it has no regions to compare");
+      if (profile.regions.empty() && !detail::has_stacks(profile))
+        reject_file(path, "it has no regions to compare");
       side.push_back(diff.tree.add(profile));
     });
   }

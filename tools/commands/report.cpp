@@ -6,6 +6,7 @@
 
 #include "analysis.hpp"
 #include "command.hpp"
+#include "formats/loops.hpp"
 #include "input/runs.hpp"
 #include "support/error.hpp"
 #include "support/outputs.hpp"
@@ -25,28 +26,33 @@ struct Report {
   std::optional<std::uint64_t> top;
   bool tells_roofline = false;  ///< In text output. The HTML page always plots it.
   std::vector<Roofline> rooflines;
+  Words loops;  ///< A sentence on each.
+  std::string source_folder;
 };
 
 void write_report_text(const Report& report, Sink& out) {
   if (report.flat) {
-    PlainText text(out, out.layout);
-    describe_hot_spots(*report.flat, report.max_rows(20), report.profile, text);
+    describe_hot_spots(*report.flat, report.max_rows(20), report.profile, out);
   } else {
     out.layout.max_regions = report.max_rows(out.layout.max_regions);
     detail::write_text(report.profile, out.layout, out);
   }
+  PlainText text(out, out.layout);
+  if (!report.loops.empty()) out << "\nhot loops, and what the compiler says of them\n";
+  for (const std::string& loop : report.loops) text.wrapped(0, loop);
   if (!report.tells_roofline) return;
   out << '\n';
-  PlainText text(out, out.layout);
   describe_rooflines(report.profile, report.rooflines, report.max_rows(20), text);
 }
 
 void fill_report_page(const Report& report, Sink& out, detail::JsonIn place) {
-  fill_profile_page(report.profile, report.rooflines, out, place);
+  fill_profile_page(report.profile, report.rooflines, report.loops, report.source_folder, out,
+                    place);
 }
 
 /// CSV and folded stacks repeat the path in each row, so they grow with the square of the depth.
-void limit_depth(const Profile& profile) {
+void print_paths(const detail::Format& format, const Profile& source, Sink& out) {
+  const Profile profile = with_functions_as_regions(source);
   constexpr std::size_t deepest = 10'000;
   Ids depths;
   for (const Region& region : profile.regions) {
@@ -54,17 +60,17 @@ void limit_depth(const Profile& profile) {
     if (depths.back() > deepest)
       fail("This format has a limit of {} levels of regions. Use --depth.", deepest);
   }
+  format.print(profile, out);
 }
 
 void write_report_csv(const Report& report, Sink& out) {
-  if (report.flat) return write_hot_spots_csv(*report.flat, report.max_rows(0), out);
-  limit_depth(report.profile);
-  detail::csv_format.print(report.profile, out);
+  if (report.flat)
+    return write_hot_spots_csv(*report.flat, report.max_rows(0), report.profile, out);
+  print_paths(detail::csv_format, report.profile, out);
 }
 
 void write_report_folded(const Report& report, Sink& out) {
-  limit_depth(report.profile);
-  detail::folded_format.print(report.profile, out);
+  print_paths(detail::folded_format, report.profile, out);
 }
 
 using ReportFormat = Outputs<Report>::Format;
@@ -143,6 +149,7 @@ class ReportCommand : public Command {
   perfscope report run.json --flat --top 10
   perfscope report run.json --filter 'solve*' --depth 4 --sort self
   perfscope report run.json --machine machine.json -o run.html
+  perfscope report run.json --remarks build/ --source src/ -o run.html
   perfscope report job.*.json -o job.html -o job.cali
   perfscope report job.*.trace.json -o all.trace.json)",
         {{"FILES", "", "Profiles or folders of them, which are merged as ranks; - is stdin",
@@ -156,6 +163,12 @@ class ReportCommand : public Command {
          {"--depth", "N", "Do the same with regions below this level", &depth_},
          {"--sort", "KEY", "Order by time, self, calls or name", &sort_},
          {"--top", "N", "The most rows of text; 0 for all", &report_.top},
+         {"--source", "FOLDER",
+          "Put the text of the hot lines into the HTML page, from this folder",
+          &report_.source_folder},
+         {"--remarks", "FOLDER",
+          "Say which hot loops were vectorised, from -fsave-optimization-record's files",
+          &remarks_},
          {"--machine", "FILE", "Place regions under the roofs that `perfscope roofline` measured",
           &machine_},
          {"--roofline", "", "Name each kernel's nominal roof in the text; --machine implies it",
@@ -176,6 +189,7 @@ class ReportCommand : public Command {
       report_.profile = merge_files(report_.files);
       select(order);
       place_under_roofs();
+      join_remarks();
     }
     outputs_.write(report_);
     return fine;
@@ -201,10 +215,10 @@ class ReportCommand : public Command {
   void select(std::optional<SortKey> order) {
     Profile& profile = report_.profile;
     const std::size_t count = profile.regions.size();
-    if (!filters_.empty()) focus(profile.regions, filters_);
+    if (!filters_.empty()) focus(profile, filters_);
     if (!filters_.empty() && profile.regions.empty())
       fail("No region matches --filter. A pattern is a whole name: '*solve*' finds a part of one.");
-    if (depth_ || !hidden_.empty()) hide(profile.regions, hidden_, depth_);
+    if (depth_ || !hidden_.empty()) hide(profile, hidden_, depth_);
     if (profile.regions.size() < count)
       profile.notes.push_back(
           fmt::format("Filtered to {} of {} regions.", profile.regions.size(), count));
@@ -217,6 +231,18 @@ class ReportCommand : public Command {
       if (filters_.empty() || matches_any(filters_, spots[id].largest->name))
         report_.flat->push_back(spots[id]);
     }
+  }
+
+  void join_remarks() {
+    const std::string& sources = report_.source_folder;
+    if (!sources.empty() && !std::filesystem::is_directory(sources))
+      reject_file(sources, "it is no folder");
+    if (remarks_.empty()) return;
+    if (!detail::has_stacks(report_.profile))
+      fail("--remarks needs sampled stacks. Record the profile with `perfscope run`.");
+    const Stacks stacks(report_.profile);
+    const LoopRemarks remarks = read_remarks(remarks_);
+    report_.loops = describe_loops(stacks, find_hot_loops(stacks, remarks, sources));
   }
 
   void place_under_roofs() {
@@ -235,6 +261,7 @@ class ReportCommand : public Command {
   std::optional<std::uint64_t> depth_;
   std::string sort_;
   bool flat_ = false;
+  std::string remarks_;
   std::string machine_;
   std::string precision_;
   Assumptions assumed_;

@@ -18,6 +18,11 @@ inline std::string label_of(const Alignment& tree, std::size_t id, Quote quote) 
   return quote(label_of(tree.regions(), id, 1)) + kind_suffix(tree.regions()[id]);
 }
 
+inline std::string label_of(const FunctionChange& function, Quote quote) {
+  return quote(shortened(function.name, 60) +
+               (function.place.empty() ? "" : " (" + function.place + ')'));
+}
+
 inline std::string as_change(double ratio) {
   return (ratio >= 1 ? "+" : "") + as_percent(ratio - 1);
 }
@@ -139,6 +144,11 @@ inline Words summary_of(const Diff& diff, Quote quote) {
                                        : "the whole run";
     sentences.push_back(fmt::format("To blame: {}, {}{}.", where, as_growth(culprit.growth()),
                                     is_own ? "" : ", spread over its children"));
+  }
+  if (!diff.functions.empty() && diff.functions[0].next > diff.functions[0].base) {
+    const FunctionChange& worst = diff.functions[0];
+    sentences.push_back(fmt::format("The function that slowed most: {}, about {} of CPU time.",
+                                    label_of(worst, quote), as_growth(worst.next - worst.base)));
   }
   const auto differs = [&diff](std::size_t id) { return diff.regions[id].clocks_differ; };
   explain_other_clocks(some_labels(diff.tree, quote, differs), sentences);
@@ -265,6 +275,18 @@ inline void describe_changes(const Diff& diff, Change change, Document& document
   document.table(table);
 }
 
+inline void describe_functions(const Diff& diff, Document& document) {
+  constexpr std::size_t max_rows = 10;
+  Table table({"sampled function", "base", "new", "change"});
+  for (std::size_t i = 0; i < diff.functions.size(); ++i) {
+    const FunctionChange& function = diff.functions[i];
+    if (i >= max_rows / 2 && i + max_rows / 2 < diff.functions.size()) continue;
+    table.add_row({label_of(function, document.quote()), '~' + as_time(function.base),
+                   '~' + as_time(function.next), as_growth(function.next - function.base)});
+  }
+  document.table(table);
+}
+
 inline void describe_diff(const Diff& diff, Document& document) {
   if (const std::string faster = speed_up_sentence(diff, document.quote()); !faster.empty())
     document.paragraph(faster, Tone::good);
@@ -278,6 +300,7 @@ inline void describe_diff(const Diff& diff, Document& document) {
   for (const Change change :
        {Change::slower, Change::faster, Change::appeared, Change::vanished, Change::none})
     describe_changes(diff, change, document);
+  describe_functions(diff, document);
   for (const std::string& note : notes_of(diff, document.quote()))
     document.paragraph("note: " + note);
 }
@@ -315,6 +338,11 @@ inline void fill_diff(const Diff& diff, Sink& out, detail::JsonIn place) {
                if_known(region.ratio.estimate ? std::optional(region.ratio.low) : std::nullopt));
     json.field("ratio_high", if_known(region.ratio.high));
     if (region.clocks_differ) json.field("clocks_differ", true);
+  });
+  json.objects("functions", diff.functions.size(), [&](std::size_t i) {
+    const FunctionChange& function = diff.functions[i];
+    json.field("name", function.name).field("place", function.place);
+    json.time("base_ns", function.base).time("new_ns", function.next);
   });
   json.finish();
 }

@@ -13,13 +13,15 @@
 #include <vector>
 
 #include "formats/common.hpp"
+#include "formats/functions.hpp"
 #include "formats/roofline.hpp"
 #include "support/numbers.hpp"
 
 namespace perfscope::tool {
 
 inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t most,
-                               const Profile& profile, Document& document) {
+                               const Profile& profile, Sink& out) {
+  PlainText document(out, out.layout);
   const double elapsed = nanoseconds(profile.elapsed);
   document.paragraph(fmt::format("Hot spots, in {} elapsed{}", as_time(elapsed),
                                  profile.merged_ranks > 1 ? ", as means over the ranks" : ""));
@@ -41,14 +43,16 @@ inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t mo
   add_remainder("(outside any region)", profile.outside.value_or(Duration()));
   if (profile.elapsed_per_rank)
     add_remainder("(rank not running)", profile.elapsed - profile.elapsed_per_rank->mean);
-  document.table(table);
+  if (!profile.regions.empty()) document.table(table);
   if (spots.size() > most)
     document.paragraph(fmt::format("And {} more: --top 0 lists all.", spots.size() - most));
+  describe_hot_functions(Stacks(profile), most, out, document);
   for (const std::string& note : profile.notes)
     document.paragraph("note: " + document.quote()(note));
 }
 
-inline void write_hot_spots_csv(const std::vector<HotSpot>& spots, std::size_t most, Sink& out) {
+inline void write_hot_spots_csv(const std::vector<HotSpot>& spots, std::size_t most,
+                                const Profile& profile, Sink& out) {
   out << "name,kind,direction,self_ns,inclusive_ns,calls,places\n";
   for (std::size_t i = 0; i < std::min(most, spots.size()); ++i) {
     const HotSpot& spot = spots[i];
@@ -57,6 +61,12 @@ inline void write_hot_spots_csv(const std::vector<HotSpot>& spots, std::size_t m
                        to_string(region.kind), region.direction ? to_string(*region.direction) : "",
                        spot.own, spot.inclusive, spot.calls, spot.places);
     out.checkpoint();
+  }
+  const double ranks = detail::ranks_in(profile);
+  for (const HotFunction& hot : Stacks(profile).hot_anywhere()) {
+    if (most-- == 0) break;
+    out << fmt::format("{},function,,{:.0f},{:.0f},,\n", detail::csv_text(hot.name),
+                       hot.self / ranks, hot.inclusive / ranks);
   }
 }
 
@@ -100,6 +110,10 @@ struct TopicPanel {
 inline std::vector<TopicPanel> topic_panels(const detail::MetricList& metrics) {
   std::vector<TopicPanel> panels{
       {"team", detail::team_title, "", &detail::add_team_cells},
+      {"cores", detail::cores_title, "",
+       [](TopicRow& row, const Region& region) {
+         if (const auto& sampled = extras(region).sampled) add_core_cells(row, &*sampled);
+       }},
       {"waste", detail::waste_title,
        "Only copies are seen: a kernel may have changed the data between two of them.",
        [](TopicRow& row, const Region& region) {
@@ -147,7 +161,8 @@ inline void fill_topic(const Profile& profile, const TopicPanel& panel, JsonFiel
 }
 
 inline void fill_profile_page(const Profile& profile, const std::vector<Roofline>& rooflines,
-                              Sink& out, detail::JsonIn place) {
+                              const Words& loops, const std::string& source_folder, Sink& out,
+                              detail::JsonIn place) {
   constexpr std::size_t max_spots = 8;
   const std::vector<HotSpot> spots = find_hot_spots(profile);
   const Ids order = in_order(spots, SortKey::self);
@@ -161,6 +176,8 @@ inline void fill_profile_page(const Profile& profile, const std::vector<Roofline
   json.field("overhead",
              detail::has_much_overhead(profile) ? detail::overhead_sentence(profile) : "");
   fill_rooflines(profile, rooflines, json);
+  fill_functions(Stacks(profile), source_folder, json);
+  json.field("loops", loops);
   const detail::MetricList metrics(profile);
   const std::vector<TopicPanel> panels = topic_panels(metrics);
   json.objects("topics", panels.size(),

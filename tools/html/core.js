@@ -77,6 +77,7 @@ const asFactor = blankOr((factor) => `${factor.toFixed(2)}×`);
 const inWords = (word) => word.replaceAll("_", " ");
 
 function nameOf(region) {
+  if (region.kind === "function") return region.short_name;
   const sort = region.direction ?? (region.kind === "host" ? null : region.kind);
   return (region.name || "(unnamed)") + (sort ? ` [${inWords(sort)}]` : "");
 }

@@ -11,4 +11,13 @@ const perRank = (time) => (time == null ? null : time / rankCount);
 const deviceTimeOf = (region) => perRank((region.kernel_ns ?? 0) + (region.transfer_ns ?? 0));
 const shareOf = (time) => (time == null || !profile.elapsed_ns ? null : time / profile.elapsed_ns);
 const colourOf = ({ kind }) =>
-  ({ kernel: "kernel", transfer: "transfer", wait: "wait", mpi: "wait" })[kind] ?? "host";
+  ({ kernel: "kernel", transfer: "transfer", wait: "wait", mpi: "wait", function: "function" })[kind] ?? "host";
+
+/** Sampled functions, linked like regions. Those that no function called hang on their region. */
+const calls = data.calls ?? [];
+const callsOutside = [];
+for (const call of calls) {
+  const region = profile.regions[call.region];
+  Object.assign(call, { kind: "function", children: [], above: calls[call.parent] ?? region, region });
+  (calls[call.parent]?.children ?? (region ? (region.calls_beneath ??= []) : callsOutside)).push(call);
+}

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
-#include <perfscope/exporters/json.hpp>
+#include <perfscope/exporters/full.hpp>
 
 #include "input/file.hpp"
 #include "input/json_fields.hpp"
@@ -154,6 +154,7 @@ Profile read_profile(const std::string& path) {
   FieldReader::read_fields(document, profile, {path});
   FieldReader::read_metrics(document, profile.regions, {path});
   make_sound(profile, path);
+  profile.presenter = &detail::full_presenter;
   return profile;
 }
 

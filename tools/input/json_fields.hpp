@@ -71,6 +71,7 @@ constexpr bool is_required(std::string_view key) {
   if constexpr (std::is_same_v<T, Times>)
     return key == "total_ns" || key == "self_ns" || key == "first_ns" || key == "min_ns" ||
            key == "max_ns";
+  if constexpr (std::is_same_v<T, Frame>) return key == "function";
   if constexpr (std::is_same_v<T, Machine>) return key == "threads" || key == "roofs";
   return std::is_same_v<T, Roof> || std::is_same_v<T, DeclaredMetric>;
 }
@@ -85,6 +86,12 @@ class FieldReader {
   static void read_fields(Object object, T& target, const JsonPath& place) {
     FieldReader reader(object, place, &is_required<T>);
     detail::Fields<T>::each(reader, target);
+    if constexpr (std::is_same_v<T, Region> || std::is_same_v<T, Profile>) {
+      detail::ExtrasOf<T> found;
+      const int before = reader.found_;
+      detail::Fields<detail::ExtrasOf<T>>::each(reader, found);
+      if (reader.found_ > before) detail::edit_extras(target) = std::move(found);
+    }
     if constexpr (std::is_same_v<T, Region>) {
       if (target.name.find(detail::replacement_character) != std::string::npos)
         reader.restore_name(target.name);
@@ -119,6 +126,7 @@ class FieldReader {
     if (!value && presence == detail::Presence::always && is_required_(key))
       place.reject("is missing");
     if (!value || (value->is_null() && presence != detail::Presence::always)) return;
+    ++found_;
     read(*value, member, place);
   }
 
@@ -263,6 +271,7 @@ class FieldReader {
   Object::iterator next_;
   const JsonPath& place_;
   bool (*is_required_)(std::string_view);
+  int found_ = 0;
 };
 
 }  // namespace perfscope::tool

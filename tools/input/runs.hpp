@@ -11,6 +11,7 @@
 #include <map>
 #include <optional>
 #include <perfscope/analysis/merge.hpp>
+#include <perfscope/backends/cpu/symbols.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <perfscope/profile/labels.hpp>
 #include <string>
@@ -21,6 +22,7 @@
 #include "command.hpp"
 #include "input/job.hpp"
 #include "input/json.hpp"
+#include "process/plugins.hpp"
 #include "support/error.hpp"
 #include "support/progress.hpp"
 
@@ -98,7 +100,13 @@ inline void read_each(const Words& files, const ProfileTaker& take) {
   std::size_t count = 0;
   for (const std::string& path : files) {
     progress.show(fmt::format("reading {} of {}: {}", ++count, files.size(), path));
-    take(read_profile(path), path);
+    Profile profile = read_profile(path);
+    // A process that was killed could not name its functions. The files may still be here.
+    if (has_unnamed_functions(profile)) {
+      static const detail::Symboliser symboliser(find_plugin("symbols"));
+      name_frames(profile, symboliser);
+    }
+    take(std::move(profile), path);
   }
 }
 

@@ -40,6 +40,8 @@ inline void make_sound(Profile& profile, const std::string& path) {
     if (!region.parent && region.kind != Kind::section)
       longest += std::min(detail::host_time(region), Duration::max() - longest);
   }
+  if (!detail::has_sound_stacks(profile))
+    reject_file(path, "its frames must be depth first, and each must have one of its functions");
   // A file need not be in depth-first order, nor give the elapsed time.
   if (!is_depth_first) rearrange(regions, all_ids(regions));
   if (profile.elapsed == Duration{} && !profile.outside) profile.elapsed = longest;

@@ -55,18 +55,25 @@ class Collection {
   [[nodiscard]] std::optional<Profile> profile(std::optional<int> status) const {
     ProcessTree tree;
     bool lacks_an_end = false;
-    read_runs(
-        files_in(folder_.path), Incomplete::accept, [&](Profile&& part, const std::string& path) {
-          // That is how a pool ends its idle workers.
-          if (status == 0 && metadata_text(part, "ended_by") == "SIGTERM" && part.merged_ranks == 0)
-            mark_whole(part);
-          lacks_an_end = lacks_an_end || is_partial(part);
-          std::error_code removed_since;
-          const auto end = std::filesystem::last_write_time(path, removed_since) - start_;
-          tree.add(std::move(part), std::chrono::duration<double, std::nano>(end).count());
-        });
+    read_runs(files_in(folder_.path), Incomplete::accept,
+              [&](Profile&& part, const std::string& path) {
+                std::error_code removed_since;
+                const auto end = std::filesystem::last_write_time(path, removed_since) - start_;
+                tree.add(std::move(part), std::chrono::duration<double, std::nano>(end).count());
+              });
     if (tree.empty()) return std::nullopt;
-    Profile all = std::move(tree).combine();
+    Profile all = std::move(tree).combine([&](Profile& part) {
+      const std::string cause = metadata_text(part, "ended_by");
+      // That is how a pool ends its idle workers.
+      if (status == 0 && cause == "SIGTERM" && part.merged_ranks == 0) {
+        mark_whole(part);
+        part.notes.emplace_back(
+            "SIGTERM ended some of the command's processes. They count up to then.");
+      }
+      // And that is how shells and many other programs always end.
+      if (part.regions.empty() && detail::iequals(cause, "_exit")) mark_whole(part);
+      lacks_an_end = lacks_an_end || is_partial(part);
+    });
     const bool is_cut_short = !status || WIFSIGNALED(*status);
     if (is_cut_short && !lacks_an_end)
       all.notes.push_back(fmt::format("{}: the command {}.", detail::partial_note,
@@ -88,8 +95,6 @@ class Collection {
       return note.rfind(detail::partial_note, 0) == 0 ||
              note.rfind(detail::open_region_note, 0) == 0;
     });
-    part.notes.emplace_back(
-        "SIGTERM ended some of the command's processes. They count up to then.");
   }
 
   ScratchFolder folder_;

@@ -48,24 +48,33 @@ inline void offer_runtime() {
   if (!path.empty()) set_variable("PERFSCOPE_RUNTIME", path);
 }
 
+inline void preload(const std::string& path) {
+  append_to_variable("LD_PRELOAD", path, ": ");
+  // AddressSanitizer would refuse to start, although no plugin stands in its way by default.
+  set_variable("ASAN_OPTIONS", detail::concatenate("verify_asan_link_order=0:",
+                                                   detail::environment("ASAN_OPTIONS")));
+}
+
 /// `wanted` is a list of names, "none", or empty for those that apply.
-inline void load_plugins(const std::string& wanted, const Words& command) {
+inline void load_plugins(const std::string& wanted, bool samples_stacks, const Words& command) {
   const bool was_named = !wanted.empty() && wanted != "auto";
-  for (std::string_view rest = was_named ? std::string_view(wanted) : "mpi,kokkos,ompt";
-       !rest.empty();) {
+  constexpr std::string_view all = "stacks, mpi, kokkos, ompt";
+  for (std::string_view rest = was_named ? wanted : all; !rest.empty();) {
     const std::string name(detail::take_item(rest));
-    if (name == "none") continue;
-    if (name != "kokkos" && name != "ompt" && name != "mpi")
-      fail("--plugins takes auto, none, or a list of kokkos, ompt and mpi, not {}.",
-           detail::quoted(name));
+    if (name == "none" || (name == "stacks" && !samples_stacks)) continue;
+    if (detail::concatenate(", ", all, ", ").find(", " + name + ", ") == std::string::npos)
+      fail("--plugins takes auto, none, or a list from {}; not {}.", all, detail::quoted(name));
     const std::string path = find_plugin(name);
     if (path.empty() && was_named)
       fail("The {} plugin was not built or installed with this perfscope.", name);
     if (path.empty()) continue;
-    if (name == "kokkos") load_kokkos_plugin(path, was_named);
-    if (name == "ompt") append_to_variable("OMP_TOOL_LIBRARIES", path, ":");
-    if (name == "mpi" && (was_named || suits_mpi_plugin(command, path)))
-      append_to_variable("LD_PRELOAD", path, ": ");
+    if (name == "kokkos") {
+      load_kokkos_plugin(path, was_named);
+    } else if (name == "ompt") {
+      append_to_variable("OMP_TOOL_LIBRARIES", path, ":");
+    } else if (name != "mpi" || was_named || suits_mpi_plugin(command, path)) {
+      preload(path);
+    }
   }
 }
 

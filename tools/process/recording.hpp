@@ -13,6 +13,7 @@
 #include "input/runs.hpp"
 #include "process/child.hpp"
 #include "process/collection.hpp"
+#include "process/cores.hpp"
 #include "process/plugins.hpp"
 
 namespace perfscope::tool {
@@ -29,7 +30,8 @@ class Recording {
          {"--sampling", "", "Time only a share of the calls of hot, short regions", &sampling_},
          {"--values", "", "Inspect the content of transfers for waste", &values_},
          {"--flush-every", "PERIOD", "Rewrite the outputs this often, such as 30s", &flush_every_},
-         {"--plugins", "NAMES", "auto (the default), none, or a list of kokkos, ompt and mpi",
+         {"--no-stacks", "", "Do not sample call stacks", &no_stacks_},
+         {"--plugins", "NAMES", "auto (the default), none, or a list such as stacks,mpi",
           &plugins_}});
   }
 
@@ -40,7 +42,9 @@ class Recording {
       fail("--flush-every takes a period such as 500ms, 30s or 5m, not {}.",
            detail::quoted(flush_every_));
     offer_runtime();
-    load_plugins(plugins_, command);
+    load_plugins(plugins_, !no_stacks_, command);
+    if (const std::string cores = no_stacks_ ? "" : efficiency_cores(); !cores.empty())
+      set_variable("PERFSCOPE_RUN_EFFICIENCY_CORES", cores);
     if (!exclude_.empty()) set_variable("PERFSCOPE_EXCLUDE", exclude_);
     if (max_depth_) set_variable("PERFSCOPE_MAX_DEPTH", std::to_string(*max_depth_));
     if (!counters_.empty()) set_variable("PERFSCOPE_COUNTERS", counters_);
@@ -55,6 +59,7 @@ class Recording {
   std::string counters_;
   bool sampling_ = false;
   bool values_ = false;
+  bool no_stacks_ = false;
   std::string flush_every_;
   std::string plugins_;
 };
@@ -75,10 +80,10 @@ inline std::string explain_silence(const Words& command, const Collection& colle
     return start +
            "It began to record, and then was killed, replaced itself by exec, or chose other "
            "outputs. --flush-every 1s saves what it has more often.";
-  if (!library_of(command.front(), {"libgomp.so*"}).empty())
+  if (detail::environment("LD_PRELOAD").find("libperfscope_stacks") != std::string_view::npos)
     return start +
-           "It has no scopes, and gcc's OpenMP runtime tells tools nothing. Add scopes from "
-           "<perfscope/scope.hpp>, or build it with clang.";
+           "It opened no scope, and was over too soon to sample or takes no plugins. A static "
+           "program needs scopes, and <perfscope.hpp> in one file.";
   return start +
          "It opened no scope, and used no MPI, Kokkos or OpenMP runtime that a plugin follows. Add "
          "scopes from <perfscope/scope.hpp>; a static program needs <perfscope.hpp> in one file.";

@@ -46,6 +46,13 @@ struct Difference {
   Verdict verdict = Verdict::pass;
 };
 
+/// A sampled function whose own CPU time changed by more than chance explains.
+struct FunctionChange {
+  std::string name, place;
+  double base = 0;  ///< Mean nanoseconds.
+  double next = 0;
+};
+
 struct Diff {
   /// The error rate of all intervals together. Each region gets a part of it in proportion to its
   /// time.
@@ -72,6 +79,7 @@ struct Diff {
   std::vector<Difference> regions;
   double least_change = 0;
   std::optional<std::size_t> blame;
+  std::vector<FunctionChange> functions;  ///< By falling growth. They never decide the verdict.
   Verdict verdict = Verdict::pass;
 };
 
@@ -201,6 +209,44 @@ inline std::optional<std::size_t> find_blame(const Diff& diff) {
   return blame;
 }
 
+inline std::vector<FunctionChange> changed_functions(const Diff& diff) {
+  struct Estimate {
+    Estimate(const Runs& runs, const std::string& name) {
+      const auto count = static_cast<double>(runs.size());
+      double squares = 0;
+      for (const Run& run : runs) {
+        const auto found = run.functions.find(name);
+        if (found == run.functions.end()) continue;
+        mean += found->second.time / count;
+        variance += found->second.variance / count / count;
+        squares += found->second.time * found->second.time / count;
+      }
+      if (count > 1) variance = std::max(variance, (squares - mean * mean) / (count - 1));
+    }
+
+    double mean = 0, variance = 0;
+  };
+  std::map<std::string, std::string> places;
+  for (const Runs* side : {&diff.next, &diff.base}) {
+    for (const Run& run : *side) {
+      if (run.functions.empty()) return {};
+      for (const auto& [name, function] : run.functions) places.try_emplace(name, function.place);
+    }
+  }
+  const double least = std::max(diff.least_change, diff.regions[Alignment::whole_run].base / 50);
+  std::vector<FunctionChange> changes;
+  for (const auto& [name, place] : places) {
+    const Estimate base(diff.base, name);
+    const Estimate next(diff.next, name);
+    if (std::abs(next.mean - base.mean) >
+        std::max(least, 3.5 * std::sqrt(base.variance + next.variance)))
+      changes.push_back({name, place, base.mean, next.mean});
+  }
+  std::stable_sort(changes.begin(), changes.end(),
+                   [](auto& a, auto& b) { return a.next - a.base > b.next - b.base; });
+  return changes;
+}
+
 inline void judge(Diff& diff) {
   diff.regions.assign(diff.tree.regions().size(), {});
   std::vector<double> growths;
@@ -232,6 +278,7 @@ inline void judge(Diff& diff) {
       diff.verdict = region.verdict;
   }
   diff.blame = find_blame(diff);
+  diff.functions = changed_functions(diff);
 }
 
 }  // namespace analysis

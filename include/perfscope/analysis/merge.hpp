@@ -327,6 +327,7 @@ inline void note_limits(const std::vector<Region>& regions, std::vector<std::str
   combine_fields(a, b);
   combine_run(a, b);
   combine_metadata(a, b);
+  combine_extras(a, b);
   combine(a.regions, b.regions);
   const auto combine_both = [](auto& into, auto& from) { combine(into, from); };
   unite(a.devices, b.devices, model, combine_both);

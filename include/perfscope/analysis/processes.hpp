@@ -8,6 +8,7 @@
 #include <map>
 #include <perfscope/analysis/merge.hpp>
 #include <perfscope/analysis/runs.hpp>
+#include <perfscope/analysis/stacks/functions.hpp>
 #include <perfscope/analysis/tree.hpp>
 #include <vector>
 
@@ -26,11 +27,11 @@ class ProcessTree {
 
   [[nodiscard]] bool empty() const { return processes_.empty(); }
 
-  [[nodiscard]] Profile combine() && {
-    // A launcher, or the parent of a pool, may have recorded nothing.
-    const auto has_regions = [](const Process& each) { return !each.profile.regions.empty(); };
-    const auto idle = std::stable_partition(processes_.begin(), processes_.end(), has_regions);
-    processes_.erase(std::max(idle, processes_.begin() + 1), processes_.end());
+  /// `visit(profile)` sees each process that is taken.
+  template <class Visit>
+  [[nodiscard]] Profile combine(Visit visit) && {
+    leave_out_helpers();
+    for (Process& each : processes_) visit(each.profile);
     if (processes_.size() == 1) return std::move(processes_.front().profile);
 
     std::sort(processes_.begin(), processes_.end(),
@@ -98,6 +99,34 @@ class ProcessTree {
     double apart = 0, together = 0, reached = 0, sum = 0, longest = 0;
   };
 
+  /// A shell, or the parent of a pool, may have done nothing worth showing. A program with no
+  /// regions stays if it has a fair part of the samples.
+  void leave_out_helpers() {
+    struct Work {
+      double time = 0;
+      bool has_regions = false;
+    };
+    std::map<std::string, Work> programs;
+    double all = 0;
+    double most = 0;
+    bool any_has_regions = false;
+    const auto time_of = [](const Process& each) { return Stacks(each.profile).cpu_time(); };
+    for (const Process& each : processes_) {
+      Work& work = programs[metadata_text(each.profile, "program")];
+      most = std::max(most, work.time += time_of(each));
+      all += time_of(each);
+      work.has_regions = work.has_regions || !each.profile.regions.empty();
+      any_has_regions = any_has_regions || work.has_regions;
+    }
+    const double least = std::min(std::max(all / 10, 100e6), any_has_regions ? 1e30 : most);
+    const auto matters = [&](const Process& each) {
+      const Work& work = programs[metadata_text(each.profile, "program")];
+      return !each.profile.regions.empty() || (time_of(each) > 0 && work.time >= least);
+    };
+    const auto idle = std::stable_partition(processes_.begin(), processes_.end(), matters);
+    processes_.erase(std::max(idle, processes_.begin() + 1), processes_.end());
+  }
+
   static Duration as_duration(double time) { return detail::finding::as_duration(time); }
 
   Ids identify(const Profile& profile) {
@@ -124,6 +153,8 @@ class ProcessTree {
     times.total = ranks * profile.elapsed;
     times.self = ranks * profile.outside.value_or(Duration());
     top.overhead = profile.overhead;
+    if (detail::has_stacks(profile))
+      edit_extras(top).sampled = std::exchange(edit_extras(profile).sampled, Sampled());
     for (Region& region : profile.regions) {
       ++region.id;
       region.parent = region.parent ? *region.parent + 1 : 0;

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <perfscope/analysis/findings/gpu_kernels.hpp>
+#include <perfscope/analysis/stacks/functions.hpp>
 #include <perfscope/analysis/tree.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/profile/profile.hpp>
@@ -121,6 +122,25 @@ struct RegionInRun {
   double maybe_preempted = 0;
 };
 
+struct FunctionInRun {
+  double time = 0;      ///< Its own CPU time, as a mean over ranks.
+  double variance = 0;  ///< Of `time`, from sampling alone.
+  std::string place;
+};
+
+inline std::map<std::string, FunctionInRun> functions_of(const Profile& profile) {
+  std::map<std::string, FunctionInRun> functions;
+  for (const HotFunction& hot : Stacks(profile).hot_anywhere()) {
+    if (hot.samples <= 0) break;
+    FunctionInRun& function =
+        functions.try_emplace(hot.name, FunctionInRun{0, 0, hot.place()}).first->second;
+    const double time = hot.self / detail::ranks_in(profile);
+    function.time += time;
+    function.variance += time * time / hot.samples;
+  }
+  return functions;
+}
+
 struct Run {
   [[nodiscard]] RegionInRun operator[](std::size_t id) const {
     return id < regions.size() ? regions[id] : RegionInRun{};
@@ -129,7 +149,8 @@ struct Run {
   std::vector<RegionInRun> regions;
   std::map<std::string, std::string> conditions;  ///< See `conditions_of`.
   GpuUse gpu_use;
-  double mpi_start_up = 0;  ///< It is in none of the times.
+  std::map<std::string, FunctionInRun> functions;  ///< Empty unless stacks were sampled.
+  double mpi_start_up = 0;                         ///< It is in none of the times.
 };
 
 using Runs = std::vector<Run>;
@@ -206,7 +227,10 @@ class Alignment {
   }
 
   Run add(const Profile& profile) {
-    Run run{{{true, nanoseconds(profile.elapsed), 1}}, conditions_of(profile), gpu_use_of(profile)};
+    Run run{{{true, nanoseconds(profile.elapsed), 1}},
+            conditions_of(profile),
+            gpu_use_of(profile),
+            functions_of(profile)};
     run.regions[whole_run].preempted = nanoseconds(profile.preempted.value_or(Duration()));
     std::vector<double> waits;  // For each region, the most that it can have waited for a core.
     Ids ids;

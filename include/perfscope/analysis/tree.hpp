@@ -9,6 +9,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <perfscope/analysis/stacks/frames.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <perfscope/profile/profile.hpp>
@@ -107,13 +108,22 @@ inline bool matches_any(const std::vector<std::string>& patterns, std::string_vi
 
 /// Drops the regions that match or lie too deep, with all beneath them. Their time becomes their
 /// parent's own.
-inline void hide(std::vector<Region>& regions, const std::vector<std::string>& patterns,
+inline void hide(Profile& profile, const std::vector<std::string>& patterns,
                  std::optional<std::uint64_t> deepest) {
+  std::vector<Region>& regions = profile.regions;
   Ids kept;
+  std::vector<std::optional<std::size_t>> heirs;  // Of each region's samples.
   Ids depths(regions.size(), 1);
   for (const Region& region : regions) {
     if (region.parent) depths[region.id] += depths[*region.parent];
-    if ((!deepest || depths[region.id] <= *deepest) && !matches_any(patterns, region.name)) {
+    const std::optional<std::size_t> heir = region.parent ? heirs[*region.parent] : std::nullopt;
+    const bool stays = heir == region.parent && (!deepest || depths[region.id] <= *deepest) &&
+                       !matches_any(patterns, region.name);
+    heirs.push_back(stays ? region.id : heir);
+    if (!stays && extras(region).sampled)
+      add_samples(heir ? edit_extras(regions[*heir]).sampled : edit_extras(profile).sampled,
+                  edit_extras(regions[region.id]).sampled);
+    if (stays) {
       kept.push_back(region.id);
     } else if (region.parent) {
       Region& parent = regions[*region.parent];
@@ -125,7 +135,9 @@ inline void hide(std::vector<Region>& regions, const std::vector<std::string>& p
 }
 
 /// Keeps the regions that match, with all above and beneath them.
-inline void focus(std::vector<Region>& regions, const std::vector<std::string>& patterns) {
+inline void focus(Profile& profile, const std::vector<std::string>& patterns) {
+  std::vector<Region>& regions = profile.regions;
+  if (detail::has_stacks(profile)) edit_extras(profile).sampled.emplace();
   std::vector<bool> wanted(regions.size());
   for (const Region& region : regions)
     wanted[region.id] =

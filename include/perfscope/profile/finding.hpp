@@ -9,6 +9,14 @@
 #include <string>
 #include <vector>
 
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+class Stream;
+class Text;
+struct TextLayout;
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
 PERFSCOPE_BEGIN_NAMESPACE
 
 struct Finding {
@@ -24,6 +32,17 @@ struct Finding {
 /// A few findings, by falling gain. A healthy run has none, and nor has a very short one.
 [[nodiscard]] PERFSCOPE_API std::vector<Finding> findings(const Profile& profile);
 
+namespace detail {
+
+/// Plugins and the command have a fuller report than the default header: see exporters/full.hpp.
+struct Presenter {
+  std::vector<Finding> (*find)(const Profile&);
+  void (*write_text)(const Profile&, const TextLayout&, Text&);
+  void (*write_json)(const Profile&, Stream&);
+  void (*write_caliper)(const Profile&, Stream&);
+};
+
+}  // namespace detail
 PERFSCOPE_END_NAMESPACE
 
 #endif

@@ -33,6 +33,10 @@ inline std::optional<std::uint64_t> metadata_count(const Profile& profile,
   return static_cast<std::uint64_t>(*count);
 }
 
+PERFSCOPE_ALWAYS_INLINE bool is_empty(const Profile& profile) noexcept {
+  return profile.regions.empty() && profile.extras.content == nullptr;
+}
+
 /// How a partial profile's notes on its cause, and on an open region, begin.
 inline constexpr std::string_view partial_note = "This profile is partial";
 inline constexpr std::string_view open_region_note = "It was in ";

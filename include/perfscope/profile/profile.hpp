@@ -47,6 +47,30 @@ inline std::optional<std::int64_t> find_count(const std::vector<Counter>& counte
   return std::nullopt;
 }
 
+/// Carries the topics that the default header has no code for: see extras.hpp.
+struct Extras {
+  struct Content {
+    virtual ~Content() = default;
+    [[nodiscard]] virtual Content* copy() const = 0;
+  };
+
+  PERFSCOPE_ALWAYS_INLINE Extras() noexcept = default;
+  PERFSCOPE_ALWAYS_INLINE Extras(const Extras& other)
+      : content(other.content != nullptr ? other.content->copy() : nullptr) {}
+  PERFSCOPE_ALWAYS_INLINE Extras(Extras&& other) noexcept : content(other.content) {
+    other.content = nullptr;
+  }
+  PERFSCOPE_ALWAYS_INLINE Extras& operator=(Extras other) noexcept {
+    std::swap(content, other.content);
+    return *this;
+  }
+  PERFSCOPE_ALWAYS_INLINE ~Extras() { delete content; }
+
+  Content* content = nullptr;
+};
+
+struct Presenter;
+
 }  // namespace detail
 
 /// Every call with one parent, name, kind and direction. What was not measured is empty.
@@ -93,6 +117,7 @@ struct Region {
 
   /// What plugins measured, each once. A metric that was not measured is left out.
   std::vector<Metric> metrics;
+  detail::Extras extras;
 
   [[nodiscard]] std::optional<std::uint64_t> metric(std::string_view topic,
                                                     std::string_view metric_name) const noexcept {
@@ -175,6 +200,9 @@ struct Profile {
   std::uint64_t merged_ranks = 0;
   /// The range of each key that is not in `metadata` because some rank differs in it or lacks it.
   std::vector<Metadatum> metadata_min, metadata_max;
+
+  detail::Extras extras;
+  const detail::Presenter* presenter = nullptr;  ///< If set, it shows the profile with its extras.
 
   /// The region at `path`, or null. With no `kind`, the first of any kind.
   [[nodiscard]] const Region* find(std::initializer_list<std::string_view> path,

@@ -17,6 +17,10 @@
 #include <vector>
 
 PERFSCOPE_BEGIN_COLD
+namespace analysis {
+class Stacks;
+}  // namespace analysis
+
 namespace detail::finding {
 
 // Rules work in doubles, with times in nanoseconds and 0 for what was not measured.
@@ -233,6 +237,7 @@ class RuleContext {
   double device_busy = 0;          ///< Its time with any timed call, as a mean over the ranks.
   bool uses_device = !profile.devices.empty();  ///< Whether or not its work was timed there.
   Array<RegionFacts> regions;  ///< The whole run, then regions in the profile's order.
+  const analysis::Stacks* stacks = nullptr;  ///< For the rules outside the default header.
 
  private:
   static constexpr double negligible = 1e-3;  // Of the run.

@@ -188,16 +188,20 @@ inline void drift(RuleContext& context, RegionFacts& facts) {
         ratio(rise.after, steps), ratio(rise.before, steps)}});
 }
 
-/// Much of a region, or of the run, is in none of its annotated parts.
-inline void unannotated_time(RuleContext& context, RegionFacts& facts) {
-  if (facts.kind != Kind::host || !facts.has_annotated_parts) return;
+/// The time that scopes could still tell apart.
+inline double unannotated_part(const RuleContext& context, const RegionFacts& facts) noexcept {
+  if (facts.kind != Kind::host || !facts.has_annotated_parts) return 0;
   // A routine that is called again and again does work of its own, and its name says what that is.
   const Region* const region = facts.region;
-  if (region != nullptr && !region->iteration && facts.calls > context.ranks) return;
+  if (region != nullptr && !region->iteration && facts.calls > context.ranks) return 0;
   // It may have been waiting for children on other threads or for a device, or timing its children.
-  const double rest =
-      std::min(facts.own, facts.wall - facts.in_children) - context.device_busy -
-      facts.calls_of_children / context.ranks * as_double(context.profile.scope_cost);
+  return std::min(facts.own, facts.wall - facts.in_children) - context.device_busy -
+         facts.calls_of_children / context.ranks * as_double(context.profile.scope_cost);
+}
+
+/// Much of a region, or of the run, is in none of its annotated parts.
+inline void unannotated_time(RuleContext& context, RegionFacts& facts) {
+  const double rest = unannotated_part(context, facts);
   if (rest < facts.wall / 3) return;
   context.report(facts, rest,
                  {facts.region != nullptr

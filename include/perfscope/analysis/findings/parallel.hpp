@@ -8,18 +8,22 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail::finding {
 
+/// The elapsed time that an even share of work among its threads would save. 0 if it is unknown.
+inline double excess_of_busiest_thread(const RuleContext& context,
+                                       const RegionFacts& facts) noexcept {
+  if (facts.region == nullptr || facts.shares_its_cores()) return 0;
+  if (facts.team != nullptr)
+    return facts.program_share * as_double(facts.team->imbalance) * facts.elapsed_per_sum;
+  if (!facts.region->per_thread || facts.in_team || facts.waits || facts.gpu != nullptr) return 0;
+  return facts.program_share * as_double(facts.region->imbalance) / context.ranks;
+}
+
 /// Some threads have more to do than others.
 inline void thread_imbalance(RuleContext& context, RegionFacts& facts) {
-  if (facts.region == nullptr || facts.shares_its_cores()) return;
+  const double excess = excess_of_busiest_thread(context, facts);
+  if (excess <= facts.wall / 10) return;
   const Team* const team = facts.team;
   const Region& region = *facts.region;
-  if (team == nullptr &&
-      (!region.per_thread || facts.in_team || facts.waits || facts.gpu != nullptr))
-    return;
-  const double excess =
-      facts.program_share * (team != nullptr ? as_double(team->imbalance) * facts.elapsed_per_sum
-                                             : as_double(region.imbalance) / context.ranks);
-  if (excess <= facts.wall / 10) return;
   context.report_inclusive(
       facts, excess,
       {"Its threads work for between {least_ns} and {most_ns}. Step by step, the busiest takes "

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <perfscope/analysis/merge/extras.hpp>
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/profile/fields.hpp>
@@ -235,6 +236,7 @@ inline void combine(Region& into, Region& from) {
   unite(into.tags, from.tags, key, &combine_tag);
   unite(into.metrics, from.metrics, declaration,
         [](Metric& own, const Metric& other) { apply(own.merge, own.value, other.value); });
+  combine_extras(into, from);
   combine(into.host, from.host);
   combine(*into.per_rank, *from.per_rank, into.host.total);
   either(into.device, from.device, [](Times& a, Times& b) { combine(a, b); });

@@ -16,7 +16,8 @@ enum class Kind : std::uint8_t {
   event,     ///< A moment, with no duration.
   section,   ///< May overlap any other region, so it is at the top level.
   parallel,  ///< An OpenMP construct.
-  mpi
+  mpi,
+  function  ///< Sampled. Only formats that have no place for stacks list these as regions.
 };
 
 constexpr std::string_view to_string(Kind kind) noexcept {
@@ -29,6 +30,7 @@ constexpr std::string_view to_string(Kind kind) noexcept {
     case Kind::section: return "section";
     case Kind::parallel: return "parallel";
     case Kind::mpi: return "mpi";
+    case Kind::function: return "function";
   }
   return {};
 }

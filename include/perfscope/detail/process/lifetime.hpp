@@ -77,7 +77,7 @@ inline void prepare(Registry& registry) noexcept {
     run_guarded([&] {
       if (before == nullptr) registry.rank = registry.origin.rank();
       see_to_rescue(settings->config.rescue && settings->filter.enable);
-      if (!settings->filter.enable) return;
+      if (!settings->filter.enable || registry.is_dormant.load()) return;
       // `perfscope run` learns from this that something records.
       if (const std::string_view mark = environment("PERFSCOPE_RUN_MARK"); !mark.empty())
         unlink(concatenate(mark).c_str());
@@ -86,6 +86,7 @@ inline void prepare(Registry& registry) noexcept {
         claimed(as_own(output, registry), registry);
     });
   }
+  if (registry.is_dormant.load()) return;
   for (const Chore& chore : chores) start(chore, registry);
 }
 

@@ -208,7 +208,7 @@ inline Status deliver(Registry& registry, const Profile& profile, std::size_t no
 
   Status status;
   for (const std::string& output : current_settings(registry).outputs) {
-    if (!is_file(output) && profile.regions.empty()) continue;
+    if (!is_file(output) && is_empty(profile)) continue;
     Status sent = send_to(output);
     if (sent) continue;
     log_line(sent.message());

@@ -173,9 +173,9 @@ class ThreadTotals {
   }
 
   std::uint64_t count = 0;
-  std::uint64_t alive = 0;  // At once: a Thread is taken over only once its thread has ended.
   Tick least = ~Tick{0};
   Tick most = 0;
+  std::uint32_t alive = 0;  // At once: a Thread is taken over only once its thread has ended.
 
  private:
   void include(Tick time) noexcept {
@@ -183,10 +183,10 @@ class ThreadTotals {
     if (time > most) most = time;
   }
 
+  bool running_ = false;
   const Thread* last_ = nullptr;
   std::uint64_t ended_ = 0;
   Tick running_time_ = 0;
-  bool running_ = false;
 };
 
 }  // namespace detail

@@ -26,7 +26,10 @@ class Perfscope(CMakePackage):
     depends_on("cmake@3.21:", type="build")
 
     variant("command", default=True, description="The perfscope command")
-    for library in ("cli11@2.1:", "fmt@8:", "simdjson", "highway", "hwloc"):
+    depends_on("pkgconfig", type="build")
+    depends_on("elfutils")
+    depends_on("libunwind")
+    for library in ("cli11@2.1:", "fmt@8:", "simdjson", "highway", "hwloc", "libyaml", "zlib-api"):
         depends_on(library, when="+command")
 
     for component, (dependency, gives) in COMPONENTS.items():
