@@ -55,6 +55,12 @@ if(PERFSCOPE_BUILD_PLUGINS OR mpi IN_LIST PERFSCOPE_COMPONENTS)
   endif()
 endif()
 
+# Only a program that has the sanitizer itself could load such a library, so none is to be preloaded.
+string(REGEX MATCH -fsanitize= is_sanitized "${CMAKE_CXX_FLAGS}")
+if(NOT is_sanitized AND (PERFSCOPE_BUILD_PLUGINS OR heap IN_LIST PERFSCOPE_COMPONENTS))
+  add_subdirectory(plugins/heap)
+endif()
+
 include(cmake/perfscope-components.cmake)
 foreach(component IN LISTS PERFSCOPE_COMPONENTS)
   perfscope_find_component(${component})

@@ -109,6 +109,18 @@ if(TARGET perfscope::values)
 endif()
 
 find_library(PERFSCOPE_LIBOMP libomp.so.5)
+if(TARGET perfscope_gomp AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_executable(bench_gomp gomp.cpp)
+  target_link_libraries(bench_gomp PRIVATE perfscope::compiled benchmark::benchmark OpenMP::OpenMP_CXX)
+  target_compile_definitions(bench_gomp PRIVATE PLUGIN="$<TARGET_FILE:perfscope_gomp>")
+  add_dependencies(bench_gomp perfscope_gomp)
+endif()
+
+if(TARGET perfscope::heap)
+  add_executable(bench_heap heap.cpp)
+  target_link_libraries(bench_heap PRIVATE perfscope::compiled perfscope::heap benchmark::benchmark)
+endif()
+
 if(TARGET perfscope_ompt AND PERFSCOPE_LIBOMP)
   add_executable(bench_ompt ompt.cpp)
   target_compile_options(bench_ompt PRIVATE ${OpenMP_CXX_FLAGS})

@@ -110,6 +110,15 @@ struct TextLayout {
   bool has_colour = false;
 };
 
+/// Stands for a space at which no line breaks. No user's text holds it once that is safe to show.
+inline constexpr char unbroken_space = '\x7f';
+
+inline std::string unbroken(std::string_view name) {
+  Text text;
+  for (const char c : name) text << (c == ' ' ? unbroken_space : c);
+  return text.take();
+}
+
 class PlainText final : public Document {
  public:
   PlainText(Text& out, const TextLayout& layout) noexcept : out_(out), layout_(layout) {}
@@ -137,7 +146,7 @@ class PlainText final : public Document {
     const std::size_t width = width_for(table);
     const Array<std::size_t> widths = fit_columns(table, width);
     for (std::size_t row = 0; row < table.rows(); ++row) {
-      std::size_t gap = write_label(table.at(row, 0), widths[0], width);
+      std::size_t gap = write_label(table.at(row, 0), widths[0]);
       for (std::size_t column = 1; column < table.columns(); ++column) {
         const std::string& cell = table.at(row, column);
         gap += widths[column];
@@ -149,16 +158,17 @@ class PlainText final : public Document {
     }
   }
 
-  /// Breaks the text at spaces, and indents the lines after the first a little more.
+  /// Breaks the text only at spaces, and indents the lines after the first a little more.
   void wrapped(std::size_t indent, std::string_view text) {
     for (std::size_t margin = indent; !text.empty(); margin = indent + 2) {
       std::string_view rest = text;
-      std::string_view line = take_cells(rest, layout_.width - margin);
-      const std::size_t space = rest.empty() || rest[0] == ' ' ? line.size() : line.rfind(' ');
-      if (space != std::string_view::npos && space > 0) line = line.substr(0, space);
-      out_.repeat(' ', margin) << line << '\n';
-      text.remove_prefix(line.size());
-      if (!text.empty() && text[0] == ' ') text.remove_prefix(1);
+      const std::size_t fits = take_cells(rest, layout_.width - margin).size();
+      std::size_t end = rest.empty() ? fits : text.rfind(' ', fits);
+      if (end == std::string_view::npos || end == 0) end = std::min(text.find(' ', 1), text.size());
+      out_.repeat(' ', margin);
+      for (const char c : text.substr(0, end)) out_ << (c == unbroken_space ? ' ' : c);
+      out_ << '\n';
+      text.remove_prefix(std::min(end + 1, text.size()));
     }
   }
 
@@ -200,18 +210,14 @@ class PlainText final : public Document {
     return widths;
   }
 
-  /// A long label gets lines of its own. Returns how much of the label column is still free.
-  std::size_t write_label(std::string_view label, std::size_t column, std::size_t width) {
+  /// A long label gets a line of its own. Returns how much of the label column is still free.
+  std::size_t write_label(std::string_view label, std::size_t column) {
     const std::size_t needed = display_width(label);
-    if (needed <= column) {
-      out_ << label;
-      return column - needed;
-    }
-    std::size_t indent = 0;
-    while (indent < width / 2 && label[indent] == ' ' && indent + 1 < label.size()) ++indent;
-    label.remove_prefix(indent);
-    while (!label.empty()) out_.repeat(' ', indent) << take_cells(label, width - indent) << '\n';
-    return column;
+    for (std::size_t width = needed; width > layout_.width && label[0] == ' ' && label.size() > 1;
+         --width)
+      label.remove_prefix(1);
+    out_ << label << (needed <= column ? "" : "\n");
+    return needed <= column ? column - needed : column;
   }
 
   Text& out_;

@@ -36,7 +36,7 @@ inline TextLayout layout_for(int descriptor) noexcept {
   winsize window{};
   if (ioctl(descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col >= 40)
     layout.width = window.ws_col;
-  layout.longest_name = 2 * layout.width;
+  layout.longest_name = layout.width - 8;
   return layout;
 }
 

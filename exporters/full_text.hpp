@@ -3,9 +3,13 @@
 #ifndef PERFSCOPE_EXPORTERS_FULL_TEXT_HPP
 #define PERFSCOPE_EXPORTERS_FULL_TEXT_HPP
 
+#include <algorithm>
+#include <map>
 #include <string>
+#include <vector>
 
-#include "functions.hpp"
+#include "overview.hpp"
+#include "plugin_tables.hpp"
 #include "text.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
@@ -16,15 +20,95 @@ class FullTextReport : TextReport {
   using TextReport::TextReport;
 
   void write() {
-    write_title();
+    has_own_table = [](const Profile& profile, std::string_view topic) {
+      return (topic == HeapUse::topic && extras(profile).heap) ||
+             (topic == IoUse::topic && extras(profile).io);
+    };
+    write_first_screen();
     write_tree();
     write_functions();
+    write_rows(efficiency_title, 0.05, &add_efficiency_cells);
+    write_rows(team_title, 0.01, &add_team_cells);
+    if (profile_.merged_ranks > 1) write_ranks(profile_.elapsed / 50);
+    write_mpi();
+    write_resources();
     write_topics();
     write_footnotes();
-    write_findings();
   }
 
  private:
+  static constexpr std::size_t screen = 25;
+
+  static std::size_t lines_in(const Text& text) {
+    return static_cast<std::size_t>(std::count(text.view().begin(), text.view().end(), '\n'));
+  }
+
+  /// Findings that have no room get only their headline, and follow the hot spots in full.
+  void write_first_screen() {
+    write_title();
+    write_overview();
+    const Table spots = hot_spots();
+    const std::vector<Finding> found = findings(profile_);
+    Text below;
+    PlainText(below, layout_).table(spots);
+    const std::size_t taken = lines_in(out_) + lines_in(below) + (spots.rows() > 1 ? 3 : 2);
+    const auto list = [&](std::size_t in_full, Text& out) {
+      PlainText text(out, layout_);
+      for (std::size_t i = 0; i < found.size(); ++i)
+        i < in_full ? write_finding(text, found[i], i + 1)
+                    : text.wrapped(0, headline(found[i], i + 1));
+    };
+    std::size_t in_full = found.size();
+    for (Text trial; in_full > 0; --in_full, trial.clear()) {
+      list(in_full, trial);
+      if (taken + lines_in(trial) <= screen) break;
+    }
+    if (!found.empty()) list(in_full, out_ << "\nfindings (gains are estimates)\n");
+    TextReport::write(spots);
+    if (in_full < found.size())
+      out_ << (in_full > 0 ? "\nthe other findings in full\n" : "\nthe findings in full\n");
+    for (std::size_t i = in_full; i < found.size(); ++i) write_finding(text_, found[i], i + 1);
+  }
+
+  void write_overview() {
+    const Overview overview(stacks_);
+    text_.wrapped(0, overview.verdict);
+    Text parts;
+    for (const auto& [share, words] : overview.parts())
+      parts << (parts.view().empty() ? "Time: " : ", ")
+            << unbroken(concatenate(words, ' ', spelt(share, Unit::fraction)));
+    if (!parts.view().empty()) text_.wrapped(0, (parts << '.').view());
+    text_.wrapped(0, overview.efficiency);
+    text_.wrapped(0, overview.resources);
+  }
+
+  /// A small tree with nothing sampled says the same itself.
+  [[nodiscard]] Table hot_spots() const {
+    constexpr std::size_t most = 5, for_figures = 18, small_tree = 8;
+    Table table("hot spots");
+    const std::vector<Spot> spots = hottest_spots(stacks_, most, layout_.width - for_figures);
+    if (profile_.regions.size() <= small_tree &&
+        std::none_of(spots.begin(), spots.end(), [](auto& spot) { return spot.is_sampled; }))
+      return table;
+    for (const Spot& spot : spots) {
+      Row& row = table.start_row(spot.label);
+      row.add_time("self", spot.time, estimated_if(spot.is_sampled));
+      row.add("share", quotient(spot.time, profile_.elapsed), Unit::fraction);
+    }
+    return table;
+  }
+
+  /// For the regions that have at least that share of the run.
+  template <class AddCells>
+  void write_rows(const char* title, double least, AddCells add_cells) {
+    Table table(title, ranks_);
+    for (std::size_t i = 0; i < shown_.size(); ++i) {
+      if (nanoseconds(host_time(shown(i))) >= least * nanoseconds(profile_.elapsed))
+        add_cells(table.start_row(labels_[i]), shown(i));
+    }
+    TextReport::write(table);
+  }
+
   void write_functions() {
     TextReport::write(
         hot_functions_table(stacks_, layout_, [this](const Region& each) { return label(each); }));
@@ -33,6 +117,63 @@ class FullTextReport : TextReport {
       add_core_cells(cores.start_row(labels_[i]), sampled_in(profile_, &shown(i)));
     add_core_cells(cores.start_row(outside_label), sampled_in(profile_, nullptr));
     TextReport::write(cores);
+  }
+
+  void write_mpi() {
+    constexpr std::size_t most_sites = 8;
+    double all = 0;
+    std::multimap<Duration, std::pair<const Region*, CallSite>, std::greater<>> sites;
+    for (const Region& region : profile_.regions) {
+      if (region.kind != Kind::mpi || starts_or_stops_mpi(region)) continue;
+      all += nanoseconds(region.host.self);
+      for (const CallSite& site : analysis::sites_of(region))
+        sites.emplace(site.time, std::pair(&region, site));
+    }
+    write_rows(mpi_title, 0, [&](Row& row, const Region& region) {
+      const SubtreeTotals& subtree = subtrees_[region.id];
+      const bool has_bulk =
+          Quantity(region.bytes_sent).value + Quantity(region.bytes_received).value >= 1e6;
+      if (has_bulk || Quantity(subtree.mpi).value >= all / 50)
+        add_mpi_cells(row, profile_, region, subtree);
+    });
+    Table table("MPI call sites", ranks_);
+    for (const auto& [time, call] : sites) {
+      if (table.rows() > most_sites || nanoseconds(time) < all / 50) break;
+      add_cells(table.start_row(concatenate(
+                    name(call.first->name), " in ",
+                    shortened(printable(analysis::place_of(call.second)), layout_.width - 24))),
+                call.second);
+    }
+    TextReport::write(table);
+  }
+
+  /// Regions with a hundredth of the run's, or of its peak.
+  void write_resources() {
+    if (const std::optional<HeapUse>& all = extras(profile_).heap) {
+      Table table("heap");
+      add_cells(table.start_row("(whole run)"), all);
+      for (std::size_t i = 0; i < shown_.size(); ++i) {
+        const std::optional<HeapUse> use = use_of<HeapUse>(shown(i));
+        if (use &&
+            (use->allocations > all->allocations / 100 || use->peak_bytes > all->peak_bytes / 100))
+          add_cells(table.start_row(labels_[i]), use);
+      }
+      TextReport::write(table);
+    }
+    const std::optional<IoUse>& all = extras(profile_).io;
+    const Duration on_main = extras(profile_).main_thread.value_or(TimeSplit()).io;
+    if (!all ||
+        (all->read_bytes + all->written_bytes < 1'000'000 && on_main < profile_.elapsed / 100))
+      return;
+    Table table("I/O", ranks_);
+    add_cells(table.start_row("(whole run)"), all);
+    for (std::size_t i = 0; i < shown_.size(); ++i) {
+      const std::optional<IoUse> use = use_of<IoUse>(shown(i));
+      if (use && (use->time > all->time / 100 || use->read_bytes + use->written_bytes >
+                                                     (all->read_bytes + all->written_bytes) / 100))
+        add_cells(table.start_row(labels_[i]), use);
+    }
+    TextReport::write(table);
   }
 
   const Stacks stacks_{profile_};

@@ -26,7 +26,7 @@ inline std::string function_label(const HotFunction& hot, std::size_t most) {
   const std::string place =
       hot.place().empty() ? "" : concatenate(" (", printable(hot.place()), ')');
   const std::size_t for_name = std::max(most, place.size() + least_for_name) - place.size();
-  return analysis::shortened(printable(hot.name), for_name) + place;
+  return detail::shortened(printable(hot.name), for_name) + place;
 }
 
 /// Rows of a sampled time, and its share of all CPU time.

@@ -136,7 +136,7 @@ inline constexpr std::string_view region_keys =
     " flops bytes items bytes_sent bytes_received counters self_counters metrics name_hex"
     " flops_per_second bytes_per_second items_per_second instructions_per_cycle"
     " counted_flops_per_second l1_miss_rate l2_miss_rate l3_miss_rate branch_miss_rate kernel_ns"
-    " transfer_ns wait_ns mpi_ns sampled efficiency messages ";
+    " transfer_ns wait_ns mpi_ns sampled useful efficiency messages late_ns ";
 
 /// A region's key for a plugin's topic: its name, after an underscore if that is a built-in key or
 /// could be mistaken for a key that got one.

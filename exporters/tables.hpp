@@ -56,10 +56,6 @@ inline void add_tree_cells(Row& row, const Region& region, const SubtreeTotals& 
   row.add_time("stddev", only_if(repeats, host.stddev));
 }
 
-inline void add_team_cells(Row& row, const Region& region) {
-  if (region.team) add_cells(row, *region.team);
-}
-
 inline void add_waste_cells(Row& row, const Region& region) {
   if (region.waste) add_cells(row, *region.waste);
 }

@@ -11,7 +11,6 @@
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/topics/counters.hpp>
 #include <perfscope/profile/topics/metrics.hpp>
-#include <perfscope/profile/topics/mpi.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,17 +60,15 @@ class TextReport {
 
   void write() {
     write_title();
+    write_findings();
     write_tree();
+    if (profile_.merged_ranks > 1) write_ranks({});
     write_topics();
     write_footnotes();
-    write_findings();
   }
 
  protected:
   void write_topics() {
-    write_table(team_title, &add_team_cells);
-    if (profile_.merged_ranks > 1) write_ranks();
-    write_mpi();
     write_table("time per thread", &add_thread_cells);
     write_table("declared work", &add_work_cells);
     write_counters();
@@ -214,23 +211,17 @@ class TextReport {
     write(table);
   }
 
-  void write_ranks() {
+  void write_ranks(Duration least) {
     Table table("time per rank");
     for (std::size_t i = 0; i < shown_.size(); ++i) {
-      if (const RankSpread* const spread = rank_spread(shown(i)))
+      const RankSpread* const spread = rank_spread(shown(i));
+      if (spread != nullptr && spread->max >= least)
         add_cells(table.start_row(labels_[i]), *spread);
     }
     if (profile_.outside_per_rank)
       add_cells(table.start_row("(outside any region)"), *profile_.outside_per_rank);
     if (profile_.working_per_rank)
       add_cells(table.start_row("(all but MPI)"), *profile_.working_per_rank);
-    write(table);
-  }
-
-  void write_mpi() {
-    Table table(mpi_title, ranks_);
-    for (std::size_t i = 0; i < shown_.size(); ++i)
-      add_mpi_cells(table.start_row(labels_[i]), shown(i), subtrees_[shown_[i]]);
     write(table);
   }
 
@@ -257,6 +248,7 @@ class TextReport {
     const MetricList metrics(profile_);
     for (std::size_t first = 0, end = 0; first < metrics.size(); first = end) {
       end = metrics.topic_end(first, 4);
+      if (has_own_table != nullptr && has_own_table(profile_, metrics[first].topic)) continue;
       Table table(name(metrics[first].topic));
       table.may_drop_columns = false;
       for (std::size_t i = 0; i < shown_.size(); ++i)
@@ -363,23 +355,32 @@ class TextReport {
     if (!notes.view().empty()) out_ << '\n' << notes.view();
   }
 
+  [[nodiscard]] std::string headline(const Finding& finding, std::size_t number) const {
+    Text line;
+    line << number << ". " << in_words(finding.rule);
+    if (finding.region) line << " in " << unbroken(label(profile_.regions[*finding.region]));
+    if (finding.other_regions > 0)
+      line << (finding.region ? " and " : ", also in ") << finding.other_regions
+           << (finding.region ? " more" : " regions");
+    if (finding.gain) {
+      line << ": could gain " << unbroken(spelt(*finding.gain, Unit::nanoseconds));
+      write_percent(line << " (", nanoseconds(*finding.gain) / nanoseconds(profile_.elapsed));
+      line << ')';
+    }
+    return line.take();
+  }
+
+  void write_finding(PlainText& text, const Finding& finding, std::size_t number) const {
+    text.wrapped(0, headline(finding, number));
+    text.wrapped(3, finding.evidence);
+    text.wrapped(3, concatenate("Try: ", finding.advice));
+  }
+
   void write_findings() {
-    std::uint64_t number = 0;
+    std::size_t number = 0;
     for (const Finding& finding : findings(profile_)) {
       if (number == 0) out_ << "\nfindings (gains are estimates)\n";
-      Text line;
-      line << ++number << ". " << in_words(finding.rule);
-      if (finding.region) line << " in " << label(profile_.regions[*finding.region]);
-      if (finding.other_regions > 0) line << " and " << finding.other_regions << " more";
-      if (finding.gain) {
-        write_duration(line << ": could gain ", *finding.gain);
-        write_percent(line << " (", nanoseconds(*finding.gain) / nanoseconds(profile_.elapsed));
-        line << ')';
-      }
-      text_.wrapped(0, line.view());
-      text_.wrapped(3, finding.evidence);
-      line.clear();
-      text_.wrapped(3, (line << "Try: " << finding.advice).view());
+      write_finding(text_, finding, ++number);
     }
   }
 
@@ -392,7 +393,8 @@ class TextReport {
   const Array<SubtreeTotals> subtrees_ = subtree_totals(profile_);
   const Array<std::size_t> shown_ = longest_regions(profile_.regions, layout_.max_regions);
   std::vector<std::string> labels_;  // Of the regions that are shown.
-  Marks marks_ = mark::none;         // Those that need a footnote.
+  bool (*has_own_table)(const Profile&, std::string_view topic) = nullptr;
+  Marks marks_ = mark::none;  // Those that need a footnote.
 };
 
 inline void write_text(const Profile& profile, const TextLayout& layout, Text& out) {

@@ -51,7 +51,10 @@ class TraceWriter {
     out_ << "\n]}\n";
   }
 
- private:
+ protected:
+  /// Closes a call's event, to which it may add.
+  void (*end_event)(TraceWriter&, const TracedCall&) = nullptr;
+
   /// A call comes before those inside it, also when the clock cannot tell their begins apart.
   static bool comes_first(const TracedCall& a, const TracedCall& b) noexcept {
     if (a.begin != b.begin) return a.begin < b.begin;
@@ -81,7 +84,7 @@ class TraceWriter {
     start(is_moment ? 'i' : 'X', call.track) << ',' << name;
     time("ts", call.begin);
     if (!is_moment) time("dur", call.end - call.begin);
-    out_ << '}';
+    end_event != nullptr ? end_event(*this, call) : static_cast<void>(out_ << '}');
     if (call.launch_track == TracedCall::no_track) return;
 
     const std::uint64_t id = process_ << 24U | ++arrows_;
@@ -115,7 +118,10 @@ class TraceWriter {
 };
 
 /// The profile must have a timeline.
-inline void write_trace(const Profile& profile, Stream& out) { TraceWriter(profile, out).write(); }
+inline void write_trace(const Profile& profile, Stream& out) {
+  if (profile.presenter != nullptr) return profile.presenter->write_trace(profile, out);
+  TraceWriter(profile, out).write();
+}
 
 }  // namespace detail
 PERFSCOPE_END_COLD

@@ -14,9 +14,6 @@ function(perfscope_add_plugin name)
   perfscope_set_up_plugin(perfscope_${name})
 endfunction()
 
-# Only a program that has the sanitizer itself could load such a library.
-string(REGEX MATCH -fsanitize= is_sanitized "${CMAKE_CXX_FLAGS}")
-
 # Or it would force the system's C++ library on a program that needs a newer one.
 function(perfscope_keep_cxx_library_private target)
   if(NOT is_sanitized)
@@ -30,7 +27,7 @@ function(perfscope_add_preloaded_plugin name)
   perfscope_add_plugin(${name} ${ARGN} $<TARGET_OBJECTS:perfscope_private_library>)
   perfscope_keep_cxx_library_private(perfscope_${name})
   target_link_options(perfscope_${name} PRIVATE LINKER:-z,now,-z,nodelete,--gc-sections)
-  target_compile_options(perfscope_${name} PRIVATE -O2)
+  target_compile_options(perfscope_${name} PRIVATE -O2 -ftls-model=initial-exec)
 endfunction()
 
 function(perfscope_add_found_components name)
@@ -56,5 +53,7 @@ if(NOT is_sanitized)
   target_link_libraries(perfscope_private_library PRIVATE perfscope_plugin_common)
   set_target_properties(perfscope_private_library PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  add_subdirectory(gomp)
+  add_subdirectory(io)
   add_subdirectory(stacks)
 endif()

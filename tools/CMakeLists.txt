@@ -46,6 +46,8 @@ set(scripts
   html/core.js
   html/tables.js
   html/profile.js
+  html/panels/overview.js
+  html/panels/findings.js
   html/panels/summary.js
   html/panels/flame_graph.js
   html/panels/functions.js
@@ -54,11 +56,11 @@ set(scripts
   html/panels/gpu_time.js
   html/panels/occupancy.js
   html/panels/topics.js
+  html/panels/messages.js
   html/panels/roofline.js
   html/panels/spread.js
   html/panels/run.js
   html/panels/trend.js
-  html/panels/findings.js
   html/panels/diff.js
   html/panels/scaling.js)
 

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 
 #include <cstdint>
+#include <perfscope/detail/text/code_names.hpp>
 #include <perfscope/profile/topics/stacks.hpp>
 #include <string>
 #include <utility>
@@ -21,6 +22,7 @@ struct SourcePlace {
   const char* file;    ///< Empty without debug information.
   std::uint64_t line;  ///< Or else 0.
   std::uint64_t offset_in_function;
+  std::uint64_t construct;  ///< Which of the function's OpenMP constructs, from 1. Or else 0.
 };
 
 /// Visits the function at `offset` in a module, and then those inlined into it. It visits none if
@@ -53,6 +55,24 @@ class Symboliser {
           {{place.function, module.module, place.file, {}, !chain.empty()}, place.line});
     });
     return chain;
+  }
+
+  /// As in "solve (main.cpp:12)". With no line an offset stands for it. Empty if it is not found.
+  [[nodiscard]] std::string describe(const Function& module, std::uint64_t offset,
+                                     bool trusts_lines = true) const {
+    std::string name;
+    visit(module, offset, [&](const SourcePlace& place) {
+      if (place.line > 0 && trusts_lines) {
+        name = concatenate(place.function, " (", base_name(place.file), ':', place.line, ')');
+      } else if (place.construct > 0 && place.offset_in_function == 0) {
+        name = concatenate(place.function, " #", place.construct);
+      } else {
+        name = is_named_by_offset(place.function)
+                   ? name_by_offset(module.module, offset)
+                   : concatenate(place.function, '+', as_hex(place.offset_in_function));
+      }
+    });
+    return name;
   }
 
  private:

@@ -1,5 +1,5 @@
-add_library(perfscope_plugin_common STATIC EXCLUDE_FROM_ALL reporting.cpp)
+add_library(perfscope_plugin_common STATIC EXCLUDE_FROM_ALL main_thread.cpp reporting.cpp)
 target_link_libraries(perfscope_plugin_common PUBLIC perfscope_presenter)
 target_include_directories(perfscope_plugin_common PUBLIC ..)
 set_target_properties(perfscope_plugin_common PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  UNITY_BUILD ON POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

@@ -4,16 +4,14 @@
 #include <link.h>
 #include <unistd.h>
 
-#include <perfscope/analysis/stacks/frames.hpp>
-#include <perfscope/analysis/stacks/names.hpp>
+#include <perfscope/analysis/messages.hpp>
 #include <perfscope/backends/cpu/symbols.hpp>
 #include <perfscope/detail/process/process.hpp>
+#include <perfscope/detail/text/code_names.hpp>
 #include <perfscope/exporters/full.hpp>
 
 namespace perfscope::plugin {
 namespace {
-
-using namespace detail;
 
 /// Beside this plugin, in an install or in the build tree.
 std::string find_symbols_library() {
@@ -39,49 +37,63 @@ template <auto Member, class... Arguments>
 auto with_names(const Profile& profile, Arguments... arguments) {
   const bool is_final = process_registry()->ending_thread.load() == 0 &&
                         profile.find_metadata<bool>("partial") == nullptr;
-  if (!is_final || !analysis::has_unnamed_functions(profile))
+  if (!is_final || !analysis::has_unnamed_code(profile))
     return (full_presenter.*Member)(profile, arguments...);
   Profile named = profile;
-  analysis::name_frames(named, symboliser());
+  analysis::name_code(named, symboliser());
   named.presenter = &full_presenter;
   return (full_presenter.*Member)(named, arguments...);
 }
 
 constexpr Presenter naming_presenter{
     &with_names<&Presenter::find>, &with_names<&Presenter::write_text, const TextLayout&, Text&>,
-    &with_names<&Presenter::write_json, Stream&>, &with_names<&Presenter::write_caliper, Stream&>};
+    &with_names<&Presenter::write_json, Stream&>, &with_names<&Presenter::write_caliper, Stream&>,
+    [](const Profile& profile, Stream& out) { full_presenter.write_trace(profile, out); }};
 
+/// Each plugin makes it before its own extensions, and a snapshot asks the oldest last.
 class Reporting final : public Extension {
  public:
   static constexpr std::string_view id = "full report";
 
   Reporting() noexcept : Extension(id) {}
 
-  void add_to_process(Profile& profile) override { profile.presenter = &naming_presenter; }
+  void add_to_process(Profile& profile) override {
+    profile.presenter = &naming_presenter;
+    if (main_thread != nullptr) main_thread->add_summary(profile);
+  }
+
+  MainThread* const main_thread = find_extension<MainThread>();
 };
 
 }  // namespace
 
-void report_in_full() noexcept { find_extension<Reporting>(); }
+MainThread* report_in_full() noexcept {
+  const Reporting* const reporting = find_extension<Reporting>();
+  return reporting != nullptr ? reporting->main_thread : nullptr;
+}
 
-std::string name_of_code(const void* address, bool trusts_lines) {
+std::pair<Function, std::uint64_t> locate(const void* address) {
   Dl_info found{};
   link_map* map = nullptr;
-  if (dladdr1(address, &found, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0)
-    return "(unknown)";
   Function module;
+  if (dladdr1(address, &found, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) == 0)
+    return {module, 0};
   module.module = *map->l_name != '\0' ? map->l_name : follow_links("/proc/self/exe");
-  const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(address) - map->l_addr;
-  std::string name = analysis::name_by_offset(module.module, offset);
-  symboliser().visit(module, offset, [&](const SourcePlace& place) {
-    if (place.line > 0 && trusts_lines) {
-      name =
-          concatenate(place.function, " (", analysis::base_name(place.file), ':', place.line, ')');
-    } else if (!analysis::is_named_by_offset(place.function)) {
-      name = concatenate(place.function, '+', analysis::as_hex(place.offset_in_function));
-    }
+  std::vector<perfscope_note> notes;
+  for_each_note("GNU", [&notes](const perfscope_note& note) {
+    if (note.type == NT_GNU_BUILD_ID) without_throwing([&] { notes.push_back(note); });
   });
-  return name;
+  for (const perfscope_note& note : notes) {
+    if (module_of(note.content) == found.dli_fbase)
+      module.build_id = Text().hex({note.content, note.size}).take();
+  }
+  return {module, reinterpret_cast<std::uintptr_t>(address) - map->l_addr};
+}
+
+std::string name_of_code(const void* address, bool trusts_lines) {
+  const auto [module, offset] = locate(address);
+  const std::string name = symboliser().describe(module, offset, trusts_lines);
+  return name.empty() ? name_by_offset(module.module, offset) : name;
 }
 
 }  // namespace perfscope::plugin

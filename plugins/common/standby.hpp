@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <perfscope/analysis/stacks/names.hpp>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/process/background.hpp>
 #include <perfscope/detail/process/read_settings.hpp>
+#include <perfscope/detail/text/code_names.hpp>
 #include <string_view>
 
 #include "reporting.hpp"
@@ -22,7 +22,13 @@ extern "C" PERFSCOPE_PER_MODULE void perfscope_start_runtime() noexcept;
 
 namespace perfscope::plugin {
 
-using namespace detail;
+/// For a preloaded plugin's initialiser, which runs before the runtime's own.
+inline void start_runtime() noexcept {
+  perfscope_start_runtime();
+  // The light headers will find this plugin's runtime, which lacks those components.
+  if (!environment("PERFSCOPE_COUNTERS").empty() || !environment("PERFSCOPE_VALUES").empty())
+    perfscope_load_offered_runtime();
+}
 
 class Standby final : public Extension {
  public:
@@ -33,18 +39,19 @@ class Standby final : public Extension {
 
   Standby() noexcept : Extension(id) {}
 
+  MainThread& main_thread = *report_in_full();
+
   /// For a plugin's initialiser. Null if this process is not to be recorded.
   static Standby* join() noexcept {
-    perfscope_start_runtime();
+    start_runtime();
     Registry* const registry = process_registry();
-    const bool is_launcher = analysis::matches_one(
+    const bool is_launcher = detail::matches_one(
         {"mpirun*", "mpiexec*", "orterun", "orted", "prterun", "prted", "srun", "hydra_*"},
         program_name());
     if (registry == nullptr || registry->origin.is_second_build || is_launcher ||
         parse_switch(environment("PERFSCOPE_ENABLE")) == false)
       return nullptr;
-    report_in_full();
-    auto* const standby = find_extension<Standby>();
+    auto* const standby = report_in_full() != nullptr ? find_extension<Standby>() : nullptr;
     if (standby != nullptr && !std::exchange(standby->has_begun_, true))
       run_guarded([standby] { standby->begin(); });
     return standby;
@@ -86,9 +93,6 @@ class Standby final : public Extension {
  private:
   void begin() {
     environment("PERFSCOPE_RUN_MARK").copy(mark_, sizeof mark_ - 1);
-    // The light headers will find this plugin's runtime, which lacks those components.
-    if (!environment("PERFSCOPE_COUNTERS").empty() || !environment("PERFSCOPE_VALUES").empty())
-      perfscope_load_offered_runtime();
     if (registry_.threads_seen.load() > 0) {  // An earlier initialiser has opened a scope.
       is_awake_.store(true);
       matters_.store(true);

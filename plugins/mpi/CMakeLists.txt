@@ -1,4 +1,4 @@
-add_library(perfscope_mpi SHARED call.cpp fortran.cpp job.cpp reduce.cpp roll_call.cpp wrappers.cpp)
+add_library(perfscope_mpi SHARED call.cpp fortran.cpp job.cpp partners.cpp reduce.cpp roll_call.cpp wrappers.cpp)
 add_library(perfscope::mpi ALIAS perfscope_mpi)
 target_link_libraries(perfscope_mpi PUBLIC perfscope MPI::MPI_CXX PRIVATE perfscope_plugin_common)
 target_link_options(perfscope_mpi

@@ -126,8 +126,6 @@ inline Bytes reversed(const Bytes& bytes) noexcept { return {bytes.received, byt
 
 namespace rule {
 
-inline constexpr auto nothing = [](auto...) { return Bytes{}; };
-
 inline constexpr auto send = [](auto, auto count, auto type, int peer, auto...) {
   return Bytes{size_of(count, type, peer)};
 };

@@ -18,6 +18,8 @@
 #include <string_view>
 #include <vector>
 
+#include "call.hpp"
+
 namespace perfscope::mpi {
 namespace {
 
@@ -50,12 +52,14 @@ Dl_info module_at(const void* address) noexcept {
 }
 
 void redirect_bindings(const perfscope_loaded_module& library) {
-  const Dl_info plugin = module_at(reinterpret_cast<const void*>(&redirect_bindings));
+  if (fortran_binding_count < std::size(fortran_bindings))
+    fortran_bindings[fortran_binding_count++] = {library.base, detail::DynamicSection(library).end};
+  const Dl_info own = module_at(reinterpret_cast<const void*>(&redirect_bindings));
   // Not the global scope: another tool's wrapper there may already have seen the Fortran call.
-  void* const scope = dlopen(plugin.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  void* const scope = dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   const auto redirect = [&](std::string_view name, std::uintptr_t* slot) {
     void* const found = name.substr(0, 5) == "PMPI_" ? dlsym(scope, name.data() + 1) : nullptr;
-    if (found != nullptr && module_at(found).dli_fbase == plugin.dli_fbase)
+    if (found != nullptr && module_at(found).dli_fbase == own.dli_fbase)
       *slot = reinterpret_cast<std::uintptr_t>(found);
   };
   if (scope != nullptr && protect(library, PROT_READ | PROT_WRITE)) {

@@ -20,6 +20,29 @@ auto last_of(Arguments... arguments) noexcept {
   return std::get<sizeof...(Arguments) - 1>(std::tie(arguments...));
 }
 
+/// Of a point-to-point call. Only a status or a request follows it.
+template <class... Arguments>
+MPI_Comm comm_of(Arguments... arguments) noexcept {
+  constexpr bool is_last = std::is_same_v<decltype(last_of(arguments...)), MPI_Comm>;
+  return std::get<sizeof...(Arguments) - (is_last ? 1 : 2)>(std::tie(arguments...));
+}
+
+/// A send's rank of MPI_COMM_WORLD, and its tag.
+template <class... Arguments>
+std::pair<int, int> destination_of(Arguments... arguments) noexcept {
+  const auto all = std::tie(arguments...);
+  return {Ranks::in_world(Ranks::of(comm_of(arguments...), false), std::get<3>(all)),
+          std::get<4>(all)};
+}
+
+template <class... Arguments>
+std::uint64_t count_send(Call& call, Arguments... arguments) noexcept {
+  const std::uint64_t bytes = rule::send(arguments...).sent.value_or(0);
+  const auto [peer, tag] = destination_of(arguments...);
+  call.sends(peer, tag, bytes);
+  return bytes;
+}
+
 inline void remember(const Pending& pending) noexcept {
   const auto lock = pending_requests.lock();
   pending_requests.put(pending);
@@ -37,8 +60,23 @@ inline constexpr auto counted = [](Call& call, auto function, auto... arguments)
   return result;
 };
 
+inline constexpr auto sends = [](Call& call, auto function, auto... arguments) {
+  const int result = call.run(function, arguments...);
+  if (!call.has_bytes_to_count()) return result;
+  const std::uint64_t bytes = count_send(call, arguments...);
+  call.count({bytes});
+  // A wait for a small one is over at once, whatever its size.
+  if constexpr (std::is_same_v<decltype(last_of(arguments...)), MPI_Request*>) {
+    if (bytes >= 4096)
+      remember({*last_of(arguments...), Incoming::nothing, bytes, nullptr, nullptr, false, -1, 0});
+  }
+  return result;
+};
+
+enum class Receive : std::uint8_t { with_no_comm, message, message_and_send };
+
 /// The status, which is the last argument, tells the bytes received.
-template <const auto& SendRule = rule::nothing>
+template <Receive Which = Receive::with_no_comm>
 inline constexpr auto receives = [](Call& call, auto function, auto... arguments) {
   MPI_Status own{};
   MPI_Status* const given = last_of(arguments...);
@@ -48,7 +86,14 @@ inline constexpr auto receives = [](Call& call, auto function, auto... arguments
     return argument;
   };
   const int result = call.run(function, with_status(arguments)...);
-  if (call.has_bytes_to_count()) call.count({SendRule(arguments...).sent, size_of(*status)});
+  if (!call.has_bytes_to_count()) return result;
+  Bytes bytes{std::nullopt, size_of(*status)};
+  if constexpr (Which == Receive::message_and_send) bytes.sent = count_send(call, arguments...);
+  if constexpr (Which != Receive::with_no_comm) {
+    if (call.is_traced())
+      call.has_received(Ranks::of(comm_of(arguments...), false), *status, *bytes.received);
+  }
+  call.count(bytes);
   return result;
 };
 
@@ -67,8 +112,13 @@ template <const auto& From>
 inline constexpr auto begins_receive = [](Call& call, auto function, auto... arguments) {
   const Incoming incoming = From(arguments...);
   const int result = call.run(function, arguments...);
-  if (call.has_bytes_to_count() && incoming != Incoming::nothing)
-    remember({*last_of(arguments...), incoming, 0, call.traffic()});
+  if (!call.has_bytes_to_count() || incoming == Incoming::nothing) return result;
+  Pending pending{*last_of(arguments...), incoming, 0, call.traffic(), nullptr, false, -1, 0};
+  if constexpr (std::is_same_v<decltype(From), decltype(from_source)&>) {
+    pending.is_traced = call.is_traced();
+    if (pending.is_traced) pending.ranks = Ranks::of(comm_of(arguments...), true);
+  }
+  remember(pending);
   return result;
 };
 
@@ -76,16 +126,19 @@ inline constexpr auto begins_receive = [](Call& call, auto function, auto... arg
 
 inline constexpr auto prepares_send = [](Call& call, auto function, auto... arguments) {
   const int result = call.run(function, arguments...);
-  if (call.succeeded())
-    remember({*last_of(arguments...), Incoming::nothing, rule::send(arguments...).sent.value_or(0),
-              nullptr});
+  if (!call.succeeded()) return result;
+  const auto [peer, tag] = destination_of(arguments...);
+  remember({*last_of(arguments...), Incoming::nothing, rule::send(arguments...).sent.value_or(0),
+            nullptr, nullptr, false, peer, tag});
   return result;
 };
 
 inline constexpr auto prepares_receive = [](Call& call, auto function, auto... arguments) {
   const int result = call.run(function, arguments...);
   if (call.succeeded() && from_source(arguments...) != Incoming::nothing)
-    remember({*last_of(arguments...), Incoming::message, 0, nullptr});
+    remember({*last_of(arguments...), Incoming::message, 0, nullptr,
+              call.is_traced() ? Ranks::of(comm_of(arguments...), true) : nullptr, call.is_traced(),
+              -1, 0});
   return result;
 };
 
@@ -93,14 +146,14 @@ inline int count_of(MPI_Request*) noexcept { return 1; }
 inline int count_of(int count, MPI_Request*) noexcept { return count; }
 
 inline constexpr auto starts = [](Call& call, auto function, auto... arguments) {
-  Completion held(count_of(arguments...), last_of(arguments...));
+  Completion held(call, count_of(arguments...), last_of(arguments...));
   const int result = call.run(function, arguments...);
-  if (call.succeeded()) held.all_started(call.traffic());
+  if (call.succeeded()) held.all_started();
   return result;
 };
 
 inline constexpr auto frees = [](Call& call, auto function, MPI_Request* request) {
-  const Completion held(1, request);
+  const Completion held(call, 1, request);
   return call.run(function, request);
 };
 
@@ -108,7 +161,7 @@ inline constexpr auto frees = [](Call& call, auto function, MPI_Request* request
 template <class Completed, class Function, class... Arguments>
 int complete(Call& call, int count, MPI_Request* requests, Statuses statuses, Completed completed,
              Function function, Arguments... before_statuses) {
-  Completion held(count, requests);
+  Completion held(call, count, requests);
   const int result = call.run(function, before_statuses..., held.statuses(statuses));
   if (call.succeeded()) completed(held);
   return result;

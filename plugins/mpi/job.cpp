@@ -100,7 +100,17 @@ class Job : public detail::Extension {
  public:
   static constexpr std::string_view id = "mpi job";
 
-  Job() noexcept : Extension(id) { plugin::report_in_full(); }
+  /// Rank 0 says the others' warnings once the job has merged, so that each is said once.
+  Job() noexcept : Extension(id) {
+    if (const auto rank = detail::launcher_rank(); rank && rank->number > 0)
+      registry_.notes.is_held.store(true);
+  }
+
+  void control(int level) noexcept {
+    if (level > 1 || !is_recording.compare_exchange(level == 0, level != 0)) return;
+    if (level == 0) paused_at_ = registry_.timebase.now();
+    if (level != 0) add_pause();
+  }
 
   /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. Libraries still
   /// communicate from theirs, so the job ends from an attribute older than those.
@@ -110,6 +120,7 @@ class Job : public detail::Extension {
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks_);
     registry_.origin.mpi_rank.store(static_cast<std::uint64_t>(rank_));
     registry_.origin.mpi_ranks.store(static_cast<std::uint64_t>(ranks_));
+    if (Partners::get() != nullptr) Partners::get()->begin(rank_, ranks_);
     const auto on_delete = [](MPI_Comm, int, void* job, void*) -> int {
       static_cast<Job*>(job)->end();
       return MPI_SUCCESS;
@@ -130,6 +141,7 @@ class Job : public detail::Extension {
     aborted_.store(true);
     stop_flushing(registry_);
     detail::run_guarded([&] {
+      say_held_notes();
       Profile own;
       const std::size_t notes_said = take_profile(registry_, own);
       detail::mark_partial(own, cause);
@@ -147,6 +159,10 @@ class Job : public detail::Extension {
   }
 
   void add_to_process(Profile& profile) override {
+    if (!is_recording.load()) add_pause();
+    if (main_thread_ != nullptr && main_thread_->unrecorded.load() > 0)
+      profile.notes.emplace_back(
+          "MPI_Pcontrol turned the timing of MPI's calls off for a part of the run.");
     if (is_waiting_.load() && registry_.ending_thread.load() != 0)
       profile.notes.push_back(detail::concatenate(detail::open_region_note, "MPI_Finalize."));
   }
@@ -161,7 +177,8 @@ class Job : public detail::Extension {
       return true;
     }
     if (leaves_others_behind()) linger_at_exit();
-    if (!calls_reported_) return false;
+    if (!calls_reported_) return detail::run_guarded([&] { say_held_notes(); }), false;
+    registry_.notes.is_held.store(current_settings(registry_).reports_to_run);
     if (calls_in(snapshot()) == *calls_reported_) return true;
     registry_.is_reported.store(false);
     detail::run_guarded([&] {
@@ -216,6 +233,7 @@ class Job : public detail::Extension {
           "Not every rank is known to have loaded libperfscope_mpi.so, so the ranks were not "
           "merged. Each writes its own profile.";
       if (rank_ < 2) registry_.notes.add("roll call", cause, true);
+      say_held_notes();
     });
     return false;
   }
@@ -247,6 +265,7 @@ class Job : public detail::Extension {
     } else {
       deliver(registry_, own, notes_said, &if_per_rank);
     }
+    own_notes_ = own.notes;
     detail::add_count(own.metadata, "rank", static_cast<std::uint64_t>(rank_));
   }
 
@@ -257,8 +276,46 @@ class Job : public detail::Extension {
       merged.notes.push_back(detail::concatenate(
           "The profiles of ", missing, " ranks could not be merged. Each rank writes its own."));
     }
-    if (!is_off(merged)) deliver(registry_, merged, 0, &if_for_job);
+    if (!is_off(merged)) deliver(registry_, merged, say_new_notes(merged), &if_for_job);
     return !job_output().empty() && missing == 0;
+  }
+
+  void add_pause() noexcept {
+    const detail::Tick now = registry_.timebase.now();
+    if (main_thread_ != nullptr) main_thread_->unrecorded.add(now - std::exchange(paused_at_, now));
+  }
+
+  /// For a rank that will not be merged.
+  void say_held_notes() {
+    if (current_settings(registry_).reports_to_run ||
+        !registry_.notes.is_held.compare_exchange(true, false))
+      return;
+    std::vector<std::string> notes;
+    registry_.notes.copy_to(notes);
+    for (const std::string& note : notes) detail::log_line(note);
+  }
+
+  /// Puts the notes that stderr has had first, and returns their number. If no report goes there,
+  /// it gets the others now.
+  std::size_t say_new_notes(Profile& merged) {
+    const detail::Settings& settings = current_settings(registry_);
+    if (settings.reports_to_run) return 0;
+    std::vector<std::string> said = settings.problems;
+    registry_.notes.copy_to(said);
+    const auto fresh = std::stable_partition(
+        merged.notes.begin(), merged.notes.end(), [&said](const std::string& note) {
+          return std::find(said.begin(), said.end(), note) != said.end();
+        });
+    const auto is_new_warning = [this](const std::string& note) {
+      return std::find(own_notes_.begin(), own_notes_.end(), note) == own_notes_.end();
+    };
+    if (std::find(settings.outputs.begin(), settings.outputs.end(), "stderr") ==
+        settings.outputs.end()) {
+      for (auto note = fresh; note != merged.notes.end(); ++note) {
+        if (is_new_warning(*note)) detail::log_line(*note);
+      }
+    }
+    return static_cast<std::size_t>(fresh - merged.notes.begin());
   }
 
   /// One of the outputs that stand for all ranks, a file if there is one. Empty if there are none.
@@ -290,6 +347,9 @@ class Job : public detail::Extension {
   }
 
   Registry& registry_ = *detail::process_registry();
+  plugin::MainThread* const main_thread_ = plugin::report_in_full();
+  detail::Tick paused_at_ = 0;
+  std::vector<std::string> own_notes_;
   int rank_ = 0;
   int ranks_ = 1;
   bool begun_ = false;
@@ -335,6 +395,12 @@ PERFSCOPE_WRAP(Init, 2, initialises)
 PERFSCOPE_WRAP(Init_thread, 4, initialises)
 PERFSCOPE_WRAP(Abort, 2, aborts)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+extern "C" __attribute__((visibility("default"))) int MPI_Pcontrol(const int level,
+                                                                   ...) {  // NOLINT(cert-dcl50-cpp)
+  if (auto* const job = perfscope::mpi::job()) job->control(level);
+  return MPI_SUCCESS;
+}
 
 /// For a job whose start the plugin did not see, such as one that another tool started.
 extern "C" __attribute__((visibility("default"))) int MPI_Finalize() {

@@ -29,8 +29,11 @@ enum class Incoming : std::uint8_t { nothing, message, file };
 struct Pending {
   MPI_Request request;
   Incoming incoming;
-  std::uint64_t bytes_to_send;  ///< At each start of a persistent send.
-  Traffic* traffic;             ///< Of the call that started a receive, if that was recorded.
+  std::uint64_t bytes_to_send;  ///< Of a large send, or at each start of a persistent one.
+  NodeTraffic* traffic;         ///< Of the call that started a receive, if that was recorded.
+  Ranks* ranks;                 ///< Of a receive's communicator, if it `is_traced`.
+  bool is_traced;
+  int peer, tag;  ///< Of a persistent send.
 };
 
 /// A hash table that is never destroyed, as MPI may be called during exit. MPI reuses a handle as
@@ -142,7 +145,8 @@ struct Statuses {
 /// Holds the pending ones of some requests during a call, and puts back those that outlive it.
 class Completion {
  public:
-  Completion(int count, MPI_Request* requests) noexcept : requests_(requests) {
+  Completion(Call& call, int count, MPI_Request* requests) noexcept
+      : call_(call), requests_(requests) {
     const auto lock = pending_requests.lock();
     if (pending_requests.empty() || requests == nullptr) return;
     held_ = held_room_.reserve(count);
@@ -175,14 +179,15 @@ class Completion {
   }
 
   /// The bytes of persistent requests go to the call that starts them.
-  void all_started(Traffic* traffic) noexcept {
+  void all_started() noexcept {
     for (int i = 0; i < size_; ++i) {
       Pending& pending = held_[i].pending;
       pending.request = requests_[held_[i].index];  // Open MPI may replace a handle as it starts.
       if (pending.incoming != Incoming::nothing) {
-        pending.traffic = traffic;
-      } else if (traffic != nullptr) {
-        traffic->sent.add(pending.bytes_to_send);
+        pending.traffic = call_.traffic();
+      } else {
+        call_.count({pending.bytes_to_send});
+        call_.sends(pending.peer, pending.tag, pending.bytes_to_send);
       }
     }
   }
@@ -207,12 +212,18 @@ class Completion {
   };
 
   void count_bytes(const Pending& pending, int status) noexcept {
+    call_.waits_for(pending.bytes_to_send);
     if (pending.traffic == nullptr || statuses_ == nullptr) return;
     int cancelled = 0;  // For a file, Open MPI 4 leaves this part of the status unset.
     if (pending.incoming == Incoming::message) PMPI_Test_cancelled(&statuses_[status], &cancelled);
-    pending.traffic->received.add(cancelled != 0 ? 0 : size_of(statuses_[status]));
+    const std::uint64_t bytes = cancelled != 0 ? 0 : size_of(statuses_[status]);
+    pending.traffic->received.add(bytes);
+    call_.waits_for(bytes);
+    if (pending.is_traced && cancelled == 0)
+      call_.has_received(pending.ranks, statuses_[status], bytes);
   }
 
+  Call& call_;
   MPI_Request* requests_;
   Held* held_ = nullptr;
   int size_ = 0;

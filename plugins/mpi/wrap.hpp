@@ -41,7 +41,7 @@ std::tuple<Parameters...> parameters_of(int (*)(Parameters...));
     using namespace perfscope::mpi;                                                                \
     static constexpr perfscope::detail::ConstantName region{                                       \
         perfscope::detail::make_name("MPI_" #name, perfscope::Kind::mpi)};                         \
-    Call call(region);                                                                             \
+    Call call(region, {__builtin_return_address(0), static_cast<void**>(__builtin_dwarf_cfa())});  \
     return __VA_ARGS__(call, &PMPI_##name, PERFSCOPE_EACH_##parameters(PERFSCOPE_ARGUMENT, name)); \
   }
 

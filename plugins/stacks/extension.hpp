@@ -29,12 +29,16 @@ class StacksExtension final : public Extension {
 
   void thread_catches_up(Thread& thread, const Settings&) noexcept override {
     if (Sampler::own != nullptr) Sampler::own->thread.store(&thread);
-    const plugin::Standby* const standby = sampling.standby.load();
+    plugin::Standby* const standby = sampling.standby.load();
     if (standby == nullptr || !standby->has_scopes() || !is_watching_.compare_exchange(false, true))
       return;
     const Totals so_far = Totals().since(start_);
     table->add(Sampler::root_for(nullptr), {Place::running, 0}, so_far.user + so_far.system);
     table->add(Sampler::root_for(nullptr), {Place::blocked, 0}, so_far.blocked);
+    if (auto* const seen = standby->main_thread.seen_in(nullptr)) {
+      seen->running.add(seen->computing.load() + so_far.system);
+      seen->blocked.add(so_far.blocked);
+    }
     start(watcher, *thread.registry);
   }
 
@@ -77,7 +81,6 @@ class StacksExtension final : public Extension {
   void forget() noexcept override {
     table->forget_samples();
     sampling.sampled_time.store(0);
-    sampling.own_time.store(0);
     start_ = {};
   }
 

@@ -106,6 +106,7 @@ void initialise() noexcept {
         static_cast<Thread*>(pthread_getspecific(module_registry.load()->thread_key)));
     sampler->set_alarm();  // The system's first perf event takes milliseconds, which no region
                            // should get.
+    standby->main_thread.is_sampled.store(true);
     if (find_extension<StacksExtension>() != nullptr) sampling.standby.store(standby);
   } else if (problem != nullptr) {
     run_guarded([] { log_line(concatenate("Stacks are not sampled: ", problem, '.')); });

@@ -24,7 +24,7 @@ using namespace detail;
 /// What the samplers of a process share.
 struct Sampling {
   SingleWriter<plugin::Standby*> standby;  // Null until the plugin has been initialised.
-  SingleWriter<Tick> sampled_time, own_time;
+  SingleWriter<Tick> sampled_time;
   SingleWriter<bool> has_timers, has_cut_stacks;
   const void* allocator = nullptr;
   const void* c_library = nullptr;
@@ -33,26 +33,8 @@ struct Sampling {
 
 inline Sampling sampling;
 
-/// A thread's. It is never freed: when the thread ends, a later one carries on in it.
-class Sampler {
+class Sampler : public plugin::Pooled<Sampler> {
  public:
-  /// Null when out of memory.
-  static Sampler* take() noexcept {
-    for (Sampler& each : all()) {
-      if (!each.in_use.load() && each.in_use.compare_exchange(false, true)) return &each;
-    }
-    Arena arena;
-    auto* const added = create<Sampler>(arena);
-    if (added == nullptr) return nullptr;
-    added->in_use.store(true);
-    do {
-      added->next = first.load();
-    } while (!first.compare_exchange(added->next, added));
-    return added;
-  }
-
-  static Chain<Sampler> all() noexcept { return {first.load()}; }
-
   /// Most threads that end soon never ring, so each starts with the cheaper alarm.
   void begin() noexcept {
     system_id.store(this_thread_id());
@@ -101,13 +83,10 @@ class Sampler {
     swapcontext(&on_programs_stack_, &on_own_stack_);
   }
 
-  /// The node that a scope would now land under, or null outside any.
-  [[nodiscard]] Node* node() const noexcept {
-    const Thread* const recorded = thread.load();
-    if (recorded == nullptr) return nullptr;
-    Node* node = recorded->current.load();
-    if (recorded->adoption.outer == node) node = recorded->adoption.parent;
-    return node != nullptr && !node->is_root() ? node : nullptr;
+  [[nodiscard]] Node* node() const noexcept { return plugin::node_of(thread.load()); }
+
+  [[nodiscard]] bool is_main() const noexcept {
+    return system_id.load() == module_registry.load()->pid;
   }
 
   static Table::Id root_for(const Node* node) noexcept {
@@ -117,10 +96,8 @@ class Sampler {
   static inline PERFSCOPE_THREAD_LOCAL Sampler* own = nullptr;
 
   Alarm alarm;
-  SingleWriter<bool> in_use;
   SingleWriter<long> system_id;
   SingleWriter<const Thread*> thread;
-  Sampler* next = nullptr;
   bool is_sampling = false;
   bool blocks_signal = false;  // As the program sees it.
   Tick cpu_time_at_look = 0;   // The watcher's.
@@ -131,7 +108,6 @@ class Sampler {
 
  private:
   static constexpr Tick shortest_period = 2'000'000;
-  static inline SingleWriter<Sampler*> first;
 
   PERFSCOPE_OUT_OF_LINE void take_sample() noexcept {
     const Tick start = monotonic_nanoseconds();
@@ -139,18 +115,29 @@ class Sampler {
     const Tick time = alarm.take_time();
     plugin::Standby* const standby = sampling.standby.load();
     if (standby != nullptr && module_registry.load()->settings.load()->filter.enable) {
-      const Node* const innermost = node();
-      unwind(innermost);
-      add_stack(root_for(innermost), time);
+      record(standby->main_thread, time);
       if (sampling.sampled_time.add(time) + time > plugin::Standby::least_time) standby->matters();
       if (can_call_c_library_ && standby->awaits_flusher()) standby->start_flusher();
     }
     const Tick spent = monotonic_nanoseconds() - start;
-    sampling.own_time.add(spent);
+    if (standby != nullptr && is_main()) standby->main_thread.sampling.add(spent);
     sampled_time_ += time;
     own_time_ += spent;
     ++taken_;
     if (until_next_alarm_ == 0 || --until_next_alarm_ == 0) set_alarm();
+  }
+
+  void record(plugin::MainThread& main_thread, Tick time) noexcept {
+    constexpr Tick real_work = 5 * shortest_period;
+    if (sampled_time_ < real_work && sampled_time_ + time >= real_work && !is_main())
+      main_thread.most_threads.add(main_thread.most_threads.load() == 0 ? 2 : 1);
+    const Node* const innermost = node();
+    if (is_main()) {
+      if (main_thread.doing.load() == plugin::MainThread::Doing::naming) return;
+      if (auto* const seen = main_thread.seen_in(innermost)) seen->computing.add(time);
+    }
+    unwind(innermost);
+    add_stack(root_for(innermost), time);
   }
 
   static bool is_perfscopes_thread() noexcept {

@@ -11,9 +11,7 @@
 
 namespace perfscope::stacks {
 
-inline Tick cpu_time_of(long thread) noexcept {
-  return nanoseconds_on(static_cast<clockid_t>(~thread * 8 + 6));
-}
+using plugin::cpu_time_of;
 
 inline bool is_asleep(long thread) {
   const FileStart status(concatenate("/proc/self/task/", thread, "/stat").c_str());
@@ -32,8 +30,11 @@ inline void look_at_samplers(Registry& registry, Interval since_last) noexcept {
     // Its state is slow to read, and one that computed all the while was not blocked.
     if (now - std::exchange(each.cpu_time_at_look, now) < time - time / 50)
       run_guarded([&] { is_blocked = is_asleep(id); });
+    if (auto* const seen =
+            each.is_main() ? sampling.standby.load()->main_thread.seen_in(node) : nullptr)
+      (is_blocked ? seen->blocked : seen->running).add(time);
     // Helpers and idle workers hold nothing up.
-    if (!is_blocked || node != nullptr || id == getpid())
+    if (!is_blocked || node != nullptr || each.is_main())
       table->add(Sampler::root_for(node), {is_blocked ? Place::blocked : Place::running, 0}, time);
   }
 }

@@ -11,8 +11,8 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
-#include <perfscope/analysis/stacks/names.hpp>
 #include <perfscope/detail/os/symbols.hpp>
+#include <perfscope/detail/text/code_names.hpp>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -23,14 +23,22 @@ namespace perfscope::symbols {
 /// Qualified, and without parameters, versions or the suffixes of a compiler's clones.
 inline std::string readable(std::string_view symbol) {
   constexpr std::size_t longest = 240;
-  if (analysis::starts_with(symbol, ".omp_")) return "(OpenMP)";
+  if (detail::starts_with(symbol, ".omp_")) return "(OpenMP)";
   std::string name(symbol.substr(0, symbol.find_first_of(".@", 1)));
-  if (analysis::starts_with(name, "_Z"))
-    return analysis::shortened(analysis::without_signature(detail::readable_symbol(name)), longest);
+  if (detail::starts_with(name, "_Z"))
+    return detail::shortened(detail::without_signature(detail::readable_symbol(name)), longest);
   if (const std::size_t mark = name.find("_MOD_");
-      analysis::starts_with(name, "__") && mark > 2 && mark != std::string::npos)
+      detail::starts_with(name, "__") && mark > 2 && mark != std::string::npos)
     return name.replace(mark, 5, "::").substr(2);  // A procedure of a Fortran module.
   return name;
+}
+
+/// gcc makes a function of each OpenMP construct, and numbers those of one function from 0.
+inline std::uint64_t construct_of(const char* symbol) noexcept {
+  constexpr std::string_view mark = "._omp_fn.";
+  const std::size_t at = std::string_view(symbol).find(mark);
+  return at != std::string_view::npos ? std::strtoull(symbol + at + mark.size(), nullptr, 10) + 1
+                                      : 0;
 }
 
 class Functions {
@@ -38,11 +46,12 @@ class Functions {
   struct Found {
     std::string name;
     std::uint64_t start;
+    std::uint64_t construct = 0;
   };
 
-  Functions(Dwfl_Module* module, const std::string& path) : file_(analysis::base_name(path)) {
+  Functions(Dwfl_Module* module, const std::string& path) : file_(detail::base_name(path)) {
     // The C library picks among versions of these as it loads, and has no symbols for the versions.
-    void* const loaded = analysis::matches_one({"libc.so*", "libm.so*"}, file_)
+    void* const loaded = detail::matches_one({"libc.so*", "libm.so*"}, file_)
                              ? dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD)
                              : nullptr;
     link_map* map = nullptr;
@@ -76,8 +85,8 @@ class Functions {
         std::partition_point(symbols_.begin(), symbols_.end(),
                              [offset](const Symbol& each) { return each.start <= offset; });
     if (after != symbols_.begin() && offset - after[-1].start < after[-1].size)
-      return {readable(after[-1].name), after[-1].start};
-    return {analysis::name_by_offset(file_, unwound), unwound};
+      return {readable(after[-1].name), after[-1].start, construct_of(after[-1].name)};
+    return {detail::name_by_offset(file_, unwound), unwound};
   }
 
  private:

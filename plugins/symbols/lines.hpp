@@ -90,6 +90,30 @@ class Lines {
     return chain;
   }
 
+  /// Where the function that starts there begins, although its first instruction may be inlined.
+  [[nodiscard]] std::vector<Place> start_of(Dwarf_Addr address) {
+    address -= bias_;
+    Dwarf_Die* const unit = units_.find(address);
+    Dwarf_Lines* lines = nullptr;
+    std::size_t count = 0;
+    if (unit != nullptr) dwarf_getsrclines(unit, &lines, &count);
+    for (std::size_t i = 0; i < count; ++i) {
+      Dwarf_Line* const line = dwarf_onesrcline(lines, i);
+      Dwarf_Addr start = 0;
+      bool is_statement = false;
+      bool is_end = true;
+      int number = 0;
+      if (dwarf_lineaddr(line, &start) != 0 || start != address) continue;
+      dwarf_linebeginstatement(line, &is_statement);
+      dwarf_lineendsequence(line, &is_end);
+      if (is_statement && !is_end && dwarf_lineno(line, &number) == 0)
+        return {{{},
+                 path_of(dwarf_linesrc(line, nullptr, nullptr), *unit),
+                 static_cast<std::uint64_t>(number)}};
+    }
+    return {Place()};
+  }
+
  private:
   static constexpr int deepest = 200;
 
@@ -144,7 +168,7 @@ class Lines {
     const char* const name = text(entry, DW_AT_name);
     return name == nullptr ? "(inlined)"
            : *name == '.'  ? readable(name)
-                           : analysis::shortened(name, 240);
+                           : detail::shortened(name, 240);
   }
 
   static const char* file_of_call(Dwarf_Die& call) {

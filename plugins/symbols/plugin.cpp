@@ -75,7 +75,7 @@ class Module {
     functions_.emplace(file_.module, path);
     // The system's debug files take long to unpack, and their lines are of no use to a programmer.
     const bool is_system =
-        analysis::matches_one({"libc.so*", "libm.so*", "ld-linux*"}, analysis::base_name(path));
+        detail::matches_one({"libc.so*", "libm.so*", "ld-linux*"}, detail::base_name(path));
     lines_.emplace(is_system ? nullptr : file_.module);
   }
 
@@ -83,9 +83,10 @@ class Module {
                void* context) {
     if (!functions_ || !lines_) return;
     const Functions::Found function = functions_->at(offset);
-    for (const Place& place : lines_->at(offset)) {
+    const bool is_directive = function.construct > 0 && offset == function.start;
+    for (const Place& place : is_directive ? lines_->start_of(offset) : lines_->at(offset)) {
       visit({(place.function.empty() ? function.name : place.function).c_str(), place.file.c_str(),
-             place.line, offset - function.start},
+             place.line, offset - function.start, function.construct},
             context);
     }
   }

@@ -24,7 +24,8 @@ if(MPI_CXX_COMPILER MATCHES "^(.*/)mpi(cxx|c\\+\\+|CC)([^/]*)$")
 endif()
 
 function(add_mpi_test name label)
-  add_folder_pytest(mpi_${name} test_${name}.py ${label} MPIEXEC=${MPIEXEC_EXECUTABLE} MPIFORT=${mpifort})
+  add_folder_pytest(mpi_${name} test_${name}.py ${label} MPIEXEC=${MPIEXEC_EXECUTABLE} MPIFORT=${mpifort}
+    MPICXX=${MPI_CXX_COMPILER})
 endfunction()
 
 add_mpi_test(traffic process)
@@ -32,3 +33,6 @@ add_mpi_test(waiting process)
 add_mpi_test(jobs once)
 add_mpi_test(caliper once)
 add_mpi_test(fortran once)
+if(TARGET perfscope_symbols AND PERFSCOPE_BUILD_COMMAND)
+  add_mpi_test(depth once)
+endif()

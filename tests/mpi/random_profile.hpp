@@ -133,6 +133,30 @@ class RandomProfiles {
     }
     detail::edit_extras(profile).sampled = sampled(table);
     table.store(profile);
+    add_parallel_extras(profile);
+  }
+
+  void add_parallel_extras(Profile& profile) {
+    const auto useful = [this] {
+      return maybe(detail::Useful{time(), 1 + below(2), time(), time(), time(), maybe(time())});
+    };
+    const auto calls_of_size = [this] {
+      return std::vector<detail::CallsOfSize>{
+          {std::uint64_t{8} << below(2), 1, time(), time(), time()}};
+    };
+    for (Region& region : profile.regions) {
+      detail::edit_extras(region).useful = useful();
+      detail::edit_extras(region).messages = maybe(detail::Messages{
+          {{word(), {}, {}, 0, below(3), time(), below(3)}}, {{below(2), 1}}, calls_of_size()});
+    }
+    detail::RunExtras& run = detail::edit_extras(profile);
+    run.main_thread = maybe(detail::TimeSplit{time(), time()});
+    run.useful = useful();
+    run.pinning = {{word(), {below(2)}, 2, 1, 1 + below(2), maybe(1.5)}};
+    run.heap = maybe(detail::HeapUse{below(3), below(3), below(3), below(3), below(3)});
+    run.io = maybe(detail::IoUse{below(3), below(3), below(3), below(3), below(3)});
+    run.traffic = {{below(2), below(2), 1, below(3)}};
+    run.single_messages = calls_of_size();
   }
 
   void fill(Region& region) {

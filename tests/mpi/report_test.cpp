@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <perfscope/analysis/merge.hpp>
-#include <perfscope/exporters/text.hpp>
+#include <perfscope/exporters/full_text.hpp>
 #include <string>
 
 #include "random_profile.hpp"
@@ -25,7 +25,8 @@ std::string report_of_job(std::int64_t last_work) {
     merged = merge(std::move(merged), std::move(own));
   }
   detail::Text text;
-  detail::write_text(merged, {}, text);
+  const detail::TextLayout layout;
+  detail::FullTextReport(merged, layout, text).write();
   return text.take();
 }
 

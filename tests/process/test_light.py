@@ -164,7 +164,7 @@ def test_workers_find_their_parent_when_only_a_light_module_has_openmp():
           _Pragma("omp parallel num_threads(3)") { PERFSCOPE_SCOPE("work"); }
         }"""
     program(source, "-fopenmp")
-    run(*RUN, "./a.out")
+    run(*RUN[:2], "--plugins", "none", *RUN[2:], "./a.out")
     assert calls() == {"fork": 1, "fork/work": 3}
 
 

@@ -13,7 +13,7 @@ def test_each_fault_is_found_and_each_estimate_holds():
     assert result.returncode == 0, result.stderr
 
 
-def test_findings_fit_the_schema_and_end_the_text():
+def test_findings_fit_the_schema_and_come_before_the_tree():
     result = run(PLANTED, "transfers_dominate", "fault", PERFSCOPE_OUTPUT="run.json,stdout")
     profile = load()
     first = profile["findings"][0]
@@ -21,7 +21,7 @@ def test_findings_fit_the_schema_and_end_the_text():
     assert first["figures"]["transfers_alone_ns"] > first["figures"]["kernels_ns"]
     words = " ".join(result.stdout.split())
     assert "1. transfers dominate in input: could gain" in words
-    assert words.endswith(profile["findings"][-1]["advice"])
+    assert profile["findings"][-1]["advice"] + " region " in words
 
 
 def test_diff_says_why_the_bigger_gpu_is_no_faster():

@@ -8,8 +8,8 @@
 
 namespace {
 
-using perfscope::analysis::shortened;
-using perfscope::analysis::without_signature;
+using perfscope::detail::shortened;
+using perfscope::detail::without_signature;
 
 TEST(FunctionNames, LoseTheirSignatures) {
   for (const auto& [whole, name] : std::initializer_list<std::pair<const char*, const char*>>{

@@ -141,11 +141,11 @@ def test_diff_and_scaling(show):
     assert len(page.texts("#speed-up polyline")) == 3
 
 
-def test_findings_end_the_page_with_a_plot_of_the_drift(show):
+def test_findings_come_with_a_plot_of_the_drift(show):
     profile = make({(HOSTILE[2],): 220}, calls=1000)
     profile["regions"][0]["trend"] = {"steps_per_point": 10, "points_ns": [MS] * 40 + [3 * MS] * 60}
     page = show("report", save("run.json", profile))
-    assert page.texts("section:last-child li p")[:2] == [
+    assert page.texts("#findings li p")[:2] == [
         f"drift in {HOSTILE[2]}: could gain 120 ms (54.5%)",
         "It got 3.00x slower from about step 400: 300 us a step, from 100 us.",
     ]

@@ -25,6 +25,7 @@ struct Report {
   std::optional<std::vector<HotSpot>> flat;
   std::optional<std::uint64_t> top;
   bool tells_roofline = false;  ///< In text output. The HTML page always plots it.
+  Profile by_name;              ///< With `flat`, what is placed under the roofs.
   std::vector<Roofline> rooflines;
   Words loops;  ///< A sentence on each.
   std::string source_folder;
@@ -42,7 +43,8 @@ void write_report_text(const Report& report, Sink& out) {
   for (const std::string& loop : report.loops) text.wrapped(0, loop);
   if (!report.tells_roofline) return;
   out << '\n';
-  describe_rooflines(report.profile, report.rooflines, report.max_rows(20), text);
+  describe_rooflines(report.flat ? report.by_name : report.profile, report.rooflines,
+                     report.max_rows(20), text);
 }
 
 void fill_report_page(const Report& report, Sink& out, detail::JsonIn place) {
@@ -252,7 +254,9 @@ class ReportCommand : public Command {
     std::optional<Machine> cpu;
     if (!machine_.empty()) cpu = read_machine(machine_);
     report_.tells_roofline = report_.tells_roofline || cpu;
-    report_.rooflines = place_regions(report_.profile, cpu, assumed_);
+    if (flat_ && report_.tells_roofline)
+      report_.by_name = each_name_together(report_.profile, threads_at_work(report_.profile));
+    report_.rooflines = place_regions(flat_ ? report_.by_name : report_.profile, cpu, assumed_);
   }
 
   Words paths_;

@@ -25,6 +25,7 @@ class ScalingCommand : public Command {
              {"--ideal", "NAME",
               "Twice the key should halve the time (strong), keep it (weak) or double it (linear)",
               &ideal_},
+             {"--flat", "", "Take the regions of one name together, by their own time", &flat_},
              outputs_.path_option(),
              outputs_.format_option()}};
   }
@@ -35,6 +36,7 @@ class ScalingCommand : public Command {
     const Words files = list_files(paths_);
     outputs_.check(files);
     read_runs(files, Incomplete::refuse, [this](Profile&& profile, const std::string& path) {
+      if (flat_) flatten(profile);
       point_of(profile, path).runs.push_back(scaling_.tree.add(profile));
     });
     if (scaling_.points.size() < 2)
@@ -47,6 +49,21 @@ class ScalingCommand : public Command {
   }
 
  private:
+  static void flatten(Profile& profile) {
+    std::vector<Region> regions;
+    for (const HotSpot& spot : find_hot_spots(profile)) {
+      Region& region = regions.emplace_back();
+      region.id = regions.size() - 1;
+      region.name = spot.largest->name;
+      region.kind = spot.largest->kind;
+      region.direction = spot.largest->direction;
+      region.calls = spot.calls;
+      region.host.wall = region.host.self = region.host.total =
+          detail::finding::as_duration(spot.own);
+    }
+    profile.regions = std::move(regions);
+  }
+
   Point& point_of(const Profile& profile, const std::string& path) {
     const std::string label = metadata_text(profile, scaling_.key);
     if (label.empty()) {
@@ -64,6 +81,7 @@ class ScalingCommand : public Command {
 
   Words paths_;
   std::string ideal_;
+  bool flat_ = false;
   Scaling scaling_;
   Outputs<Scaling> outputs_{{{".txt", &write_as<PlainText, &describe_scaling>},
                              {".md", &write_as<Markdown, &describe_scaling>},

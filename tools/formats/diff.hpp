@@ -287,6 +287,25 @@ inline void describe_functions(const Diff& diff, Document& document) {
   document.table(table);
 }
 
+/// Of the regions that have one change, the innermost is named: the others only inherit it.
+inline void describe_figures(const Diff& diff, Document& document) {
+  constexpr std::size_t max_rows = 20;
+  std::set<std::tuple<std::size_t, std::string, double>> inherited;
+  for (const FigureChange& each : diff.figures) {
+    if (const auto parent = diff.tree.regions()[each.id].parent)
+      inherited.insert({*parent, each.name, each.next - each.base});
+  }
+  Table table({"other figure", "base", "new"});
+  for (const FigureChange& each : diff.figures) {
+    if (table.rows() > max_rows || inherited.count({each.id, each.name, each.next - each.base}) > 0)
+      continue;
+    table.add_row(
+        {label_of(diff.tree, each.id, document.quote()) + ": " + document.quote()(each.name),
+         detail::spelt(each.base, each.unit), detail::spelt(each.next, each.unit)});
+  }
+  document.table(table);
+}
+
 inline void describe_diff(const Diff& diff, Document& document) {
   if (const std::string faster = speed_up_sentence(diff, document.quote()); !faster.empty())
     document.paragraph(faster, Tone::good);
@@ -301,6 +320,7 @@ inline void describe_diff(const Diff& diff, Document& document) {
        {Change::slower, Change::faster, Change::appeared, Change::vanished, Change::none})
     describe_changes(diff, change, document);
   describe_functions(diff, document);
+  describe_figures(diff, document);
   for (const std::string& note : notes_of(diff, document.quote()))
     document.paragraph("note: " + note);
 }
@@ -343,6 +363,11 @@ inline void fill_diff(const Diff& diff, Sink& out, detail::JsonIn place) {
     const FunctionChange& function = diff.functions[i];
     json.field("name", function.name).field("place", function.place);
     json.time("base_ns", function.base).time("new_ns", function.next);
+  });
+  json.objects("figures", diff.figures.size(), [&](std::size_t i) {
+    const FigureChange& figure = diff.figures[i];
+    json.field("id", figure.id).field("name", figure.name).field("unit", figure.unit);
+    json.field("base", figure.base).field("new", figure.next);
   });
   json.finish();
 }

@@ -8,6 +8,8 @@
 #include <functional>
 #include <optional>
 #include <perfscope/exporters/csv.hpp>
+#include <perfscope/exporters/overview.hpp>
+#include <perfscope/exporters/plugin_tables.hpp>
 #include <string>
 #include <utility>
 #include <vector>
@@ -107,8 +109,23 @@ struct TopicPanel {
   std::function<void(TopicRow&, const Region&)> add_cells;
 };
 
-inline std::vector<TopicPanel> topic_panels(const detail::MetricList& metrics) {
+inline std::vector<TopicPanel> topic_panels(const Profile& profile,
+                                            const detail::MetricList& metrics) {
   std::vector<TopicPanel> panels{
+      {"efficiency", detail::efficiency_title, "",
+       [&profile](TopicRow& row, const Region& region) {
+         if (detail::host_time(region) >= profile.elapsed / 20)
+           detail::add_efficiency_cells(row, region);
+         if (!row.cells.empty()) row.lost_share = 1 - row.cells[0].quantity.value;
+       }},
+      {"mpi", detail::mpi_title,
+       "Late is the time spent waiting for a partner that had not arrived.",
+       [&profile](TopicRow& row, const Region& region) {
+         detail::SubtreeTotals own;
+         if (region.kind == Kind::mpi && !detail::starts_or_stops_mpi(region))
+           own.mpi = region.host.self;
+         add_mpi_cells(row, profile, region, own);
+       }},
       {"team", detail::team_title, "", &detail::add_team_cells},
       {"cores", detail::cores_title, "",
        [](TopicRow& row, const Region& region) {
@@ -160,6 +177,55 @@ inline void fill_topic(const Profile& profile, const TopicPanel& panel, JsonFiel
   });
 }
 
+inline void fill_overview(const Stacks& stacks, JsonFields& json) {
+  constexpr std::size_t most_spots = 8;
+  const detail::Overview overview(stacks);
+  json.field("verdict", overview.verdict)
+      .field("efficiency", overview.efficiency)
+      .field("resources", overview.resources);
+  const auto parts = overview.parts();
+  auto part = parts.begin();
+  json.objects("parts", parts.size(), [&](std::size_t) {
+    json.field("name", part->second).field("share", part->first);
+    ++part;
+  });
+  std::vector<detail::Spot> spots = detail::hottest_spots(stacks, most_spots, 90);
+  spots.erase(
+      std::remove_if(spots.begin(), spots.end(), [](auto& spot) { return !spot.is_sampled; }),
+      spots.end());
+  json.objects("sampled_spots", spots.size(), [&](std::size_t i) {
+    json.field("label", spots[i].label).time("own_ns", spots[i].time);
+  });
+}
+
+inline void fill_messages(const Profile& profile, JsonFields& json) {
+  const std::vector<detail::Traffic>& traffic = extras(profile).traffic;
+  const std::uint64_t ranks =
+      detail::metadata_count(profile, "ranks").value_or(profile.merged_ranks);
+  json.field("ranks_in_group", detail::Traffic::ranks_in_group(ranks));
+  json.objects("traffic", traffic.size(), [&](std::size_t i) {
+    json.field("from", traffic[i].from).field("to", traffic[i].to);
+    json.field("messages", traffic[i].messages).field("bytes", traffic[i].bytes);
+  });
+  std::vector<const Region*> calls;
+  for (const Region& region : profile.regions) {
+    if (extras(region).messages && !detail::starts_or_stops_mpi(region)) calls.push_back(&region);
+  }
+  json.objects("mpi_calls", calls.size(), [&](std::size_t i) {
+    const std::vector<CallSite> sites = sites_of(*calls[i]);
+    const auto sizes = extras(*calls[i]).messages.value_or(detail::Messages()).sizes;
+    json.field("id", calls[i]->id).objects("sites", sites.size(), [&](std::size_t k) {
+      json.field("place", place_of(sites[k]))
+          .field("calls", sites[k].calls)
+          .field("time_ns", sites[k].time);
+      json.field("bytes_sent", sites[k].bytes_sent);
+    });
+    json.objects("sizes", sizes.size(), [&](std::size_t k) {
+      json.field("bytes", sizes[k].bytes).field("messages", sizes[k].messages);
+    });
+  });
+}
+
 inline void fill_profile_page(const Profile& profile, const std::vector<Roofline>& rooflines,
                               const Words& loops, const std::string& source_folder, Sink& out,
                               detail::JsonIn place) {
@@ -176,10 +242,13 @@ inline void fill_profile_page(const Profile& profile, const std::vector<Roofline
   json.field("overhead",
              detail::has_much_overhead(profile) ? detail::overhead_sentence(profile) : "");
   fill_rooflines(profile, rooflines, json);
-  fill_functions(Stacks(profile), source_folder, json);
+  const Stacks stacks(profile);
+  fill_overview(stacks, json);
+  fill_messages(profile, json);
+  fill_functions(stacks, source_folder, json);
   json.field("loops", loops);
   const detail::MetricList metrics(profile);
-  const std::vector<TopicPanel> panels = topic_panels(metrics);
+  const std::vector<TopicPanel> panels = topic_panels(profile, metrics);
   json.objects("topics", panels.size(),
                [&](std::size_t i) { fill_topic(profile, panels[i], json); });
   json.key("host_times_ns").open('[');

@@ -35,6 +35,40 @@ inline void note_other_conditions(const Scaling& scaling, Quote quote, Words& se
                     sentences);
 }
 
+inline std::optional<double> efficiency_at(const Point& point, std::size_t which) {
+  return mean_figure(point.runs, {Alignment::whole_run, efficiency_names[which]});
+}
+
+/// Names the factor of the parallel efficiency that falls most as the job grows.
+inline void explain_efficiency(const Scaling& scaling, Quote quote, Words& sentences) {
+  enum Which : std::uint8_t { parallel, load_balance, communication, serial_share };
+  const Point& last = scaling.points.back();
+  if (!efficiency_at(last, parallel) ||
+      (scaling.ideal != Ideal::strong && scaling.ideal != Ideal::weak))
+    return;
+  // A run with one rank and one thread may have none, and loses nothing.
+  const auto at_first = [&scaling](Which which) {
+    return efficiency_at(scaling.points.front(), which).value_or(1);
+  };
+  const auto at_last = [&last](Which which) { return efficiency_at(last, which).value_or(0); };
+  const auto loss = [&](Which which) { return at_first(which) - at_last(which); };
+  const Which lost = loss(load_balance) > loss(communication) ? load_balance : communication;
+  if (loss(parallel) < 0.05) {
+    const Standing whole = scaling.standing(Alignment::whole_run, scaling.points.size() - 1);
+    if (whole.efficiency.value_or(1) < Scaling::least_efficiency)
+      sentences.emplace_back(
+          "The parallel efficiency holds, so the computing itself gets slower: look at memory "
+          "bandwidth, shared cores and repeated work.");
+    return;
+  }
+  const bool is_serial = lost == load_balance && at_last(serial_share) > loss(load_balance);
+  sentences.push_back(fmt::format(
+      "What is lost as {} grows is {}: from {} to {}{}.", quote(scaling.key),
+      efficiency_names[lost], as_percent(at_first(lost)), as_percent(at_last(lost)),
+      is_serial ? fmt::format(", as {} of the run is serial", as_percent(at_last(serial_share)))
+                : ""));
+}
+
 inline Words summary_of(const Scaling& scaling, Quote quote) {
   constexpr const char* ideals[] = {"Ideally, twice the {} takes half the time (--ideal strong).",
                                     "Ideally, time does not depend on {} (--ideal weak).",
@@ -42,6 +76,7 @@ inline Words summary_of(const Scaling& scaling, Quote quote) {
                                     "Speed-ups are against the first {}."};
   const std::string key = quote(scaling.key);
   Words sentences{fmt::format(fmt::runtime(ideals[static_cast<std::size_t>(scaling.ideal)]), key)};
+  explain_efficiency(scaling, quote, sentences);
   const std::string last = quote(scaling.points.back().label);
   for (const Stall& stall : scaling.stalls) {
     const Standing standing = scaling.standing(stall.id, scaling.points.size() - 1);
@@ -79,6 +114,17 @@ inline void describe_scaling(const Scaling& scaling, Document& document) {
     document.paragraph(sentence, &sentence == summary.data() ? Tone::plain
                                  : scaling.stalls.empty()    ? Tone::good
                                                              : Tone::doubtful);
+
+  Words points{"whole run"};
+  for (const Point& point : scaling.points) points.push_back(quote(point.label));
+  Table efficiencies(std::move(points));
+  for (std::size_t which = 0; which < std::size(efficiency_names); ++which) {
+    Words row{efficiency_names[which]};
+    for (const Point& point : scaling.points)
+      row.push_back(detail::spelt(efficiency_at(point, which), Unit::fraction));
+    if (!row.back().empty()) efficiencies.add_row(std::move(row));
+  }
+  document.table(efficiencies);
 
   std::vector<double> times(scaling.tree.regions().size());
   for (std::size_t id = 0; id < times.size(); ++id)
@@ -123,6 +169,12 @@ inline void fill_scaling(const Scaling& scaling, Sink& out, detail::JsonIn place
     json.field("ideal_speed_up", scaling.ideal == Ideal::none
                                      ? std::nullopt
                                      : std::optional(scaling.ideal_speed_up(i)));
+    constexpr const char* keys[] = {"parallel", "load_balance", "communication", "serial_share"};
+    if (!efficiency_at(scaling.points[i], 0)) return;
+    json.key("efficiency").open('{');
+    for (std::size_t which = 0; which < std::size(keys); ++which)
+      json.field(keys[which], efficiency_at(scaling.points[i], which));
+    json.close('}');
   });
   json.objects("stalls", scaling.stalls.size(), [&](std::size_t i) {
     const Stall& stall = scaling.stalls[i];

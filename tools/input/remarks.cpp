@@ -6,7 +6,7 @@
 
 #include <filesystem>
 #include <memory>
-#include <perfscope/analysis/stacks/names.hpp>
+#include <perfscope/detail/text/code_names.hpp>
 
 #include "input/file.hpp"
 #include "support/progress.hpp"
@@ -14,7 +14,7 @@
 namespace perfscope::tool {
 namespace {
 
-using analysis::starts_with;
+using detail::starts_with;
 
 /// Without the words that only repeat the verdict, and gcc's dump of the statement.
 std::string plain_reason(std::string_view text) {

@@ -102,9 +102,9 @@ inline void read_each(const Words& files, const ProfileTaker& take) {
     progress.show(fmt::format("reading {} of {}: {}", ++count, files.size(), path));
     Profile profile = read_profile(path);
     // A process that was killed could not name its functions. The files may still be here.
-    if (has_unnamed_functions(profile)) {
+    if (has_unnamed_code(profile)) {
       static const detail::Symboliser symboliser(find_plugin("symbols"));
-      name_frames(profile, symboliser);
+      name_code(profile, symboliser);
     }
     take(std::move(profile), path);
   }

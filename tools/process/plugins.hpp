@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <perfscope/detail/text/code_names.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
@@ -25,12 +26,15 @@ inline std::string find_plugin(const std::string& name) {
   return {};
 }
 
-inline void append_to_variable(const char* name, const std::string& path, const char* separators) {
+inline void add_to_variable(const char* name, const std::string& path, const char* separators,
+                            bool goes_first = false) {
   if (path.find_first_of(separators) != std::string::npos)
     return detail::log_line(fmt::format("{} is not loaded, since {} cannot hold such a path.",
                                         detail::quoted(path), name));
   const std::string_view earlier = detail::environment(name);
-  set_variable(name, earlier.empty() ? path : detail::concatenate(earlier, ':', path));
+  set_variable(name, earlier.empty() ? path
+                     : goes_first    ? detail::concatenate(path, ':', earlier)
+                                     : detail::concatenate(earlier, ':', path));
 }
 
 /// Kokkos loads one tool, and aborts if its old and new variables differ.
@@ -48,30 +52,34 @@ inline void offer_runtime() {
   if (!path.empty()) set_variable("PERFSCOPE_RUNTIME", path);
 }
 
+/// The heap plugin must come before an allocator that the user preloads.
 inline void preload(const std::string& path) {
-  append_to_variable("LD_PRELOAD", path, ": ");
+  add_to_variable("LD_PRELOAD", path, ": ", detail::base_name(path) == "libperfscope_heap.so");
   // AddressSanitizer would refuse to start, although no plugin stands in its way by default.
   set_variable("ASAN_OPTIONS", detail::concatenate("verify_asan_link_order=0:",
                                                    detail::environment("ASAN_OPTIONS")));
 }
 
 /// `wanted` is a list of names, "none", or empty for those that apply.
-inline void load_plugins(const std::string& wanted, bool samples_stacks, const Words& command) {
+inline void load_plugins(const std::string& wanted, bool samples_stacks, bool follows_heap,
+                         const Words& command) {
   const bool was_named = !wanted.empty() && wanted != "auto";
-  constexpr std::string_view all = "stacks, mpi, kokkos, ompt";
-  for (std::string_view rest = was_named ? wanted : all; !rest.empty();) {
+  constexpr std::string_view all = "stacks, io, gomp, mpi, kokkos, ompt, heap";
+  const std::string list = detail::concatenate(was_named ? wanted : all.substr(0, all.rfind(',')),
+                                               follows_heap ? ",heap" : "");
+  for (std::string_view rest = list; !rest.empty();) {
     const std::string name(detail::take_item(rest));
     if (name == "none" || (name == "stacks" && !samples_stacks)) continue;
     if (detail::concatenate(", ", all, ", ").find(", " + name + ", ") == std::string::npos)
       fail("--plugins takes auto, none, or a list from {}; not {}.", all, detail::quoted(name));
     const std::string path = find_plugin(name);
-    if (path.empty() && was_named)
+    if (path.empty() && (was_named || name == "heap"))
       fail("The {} plugin was not built or installed with this perfscope.", name);
     if (path.empty()) continue;
     if (name == "kokkos") {
       load_kokkos_plugin(path, was_named);
     } else if (name == "ompt") {
-      append_to_variable("OMP_TOOL_LIBRARIES", path, ":");
+      add_to_variable("OMP_TOOL_LIBRARIES", path, ":");
     } else if (name != "mpi" || was_named || suits_mpi_plugin(command, path)) {
       preload(path);
     }

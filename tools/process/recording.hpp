@@ -31,6 +31,7 @@ class Recording {
          {"--values", "", "Inspect the content of transfers for waste", &values_},
          {"--flush-every", "PERIOD", "Rewrite the outputs this often, such as 30s", &flush_every_},
          {"--no-stacks", "", "Do not sample call stacks", &no_stacks_},
+         {"--heap", "", "Count each region's allocations", &heap_},
          {"--plugins", "NAMES", "auto (the default), none, or a list such as stacks,mpi",
           &plugins_}});
   }
@@ -42,7 +43,7 @@ class Recording {
       fail("--flush-every takes a period such as 500ms, 30s or 5m, not {}.",
            detail::quoted(flush_every_));
     offer_runtime();
-    load_plugins(plugins_, !no_stacks_, command);
+    load_plugins(plugins_, !no_stacks_, heap_, command);
     if (const std::string cores = no_stacks_ ? "" : efficiency_cores(); !cores.empty())
       set_variable("PERFSCOPE_RUN_EFFICIENCY_CORES", cores);
     if (!exclude_.empty()) set_variable("PERFSCOPE_EXCLUDE", exclude_);
@@ -60,6 +61,7 @@ class Recording {
   bool sampling_ = false;
   bool values_ = false;
   bool no_stacks_ = false;
+  bool heap_ = false;
   std::string flush_every_;
   std::string plugins_;
 };

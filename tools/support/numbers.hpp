@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <perfscope/detail/text/code_names.hpp>
 #include <string>
 #include <string_view>
 
@@ -21,10 +22,7 @@ inline std::optional<double> parse_real(std::string_view text) {
   return number;
 }
 
-/// As in "1 run" and "2 runs".
-inline std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+using detail::counted;
 
 }  // namespace perfscope::tool
 

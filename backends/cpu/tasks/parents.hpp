@@ -6,6 +6,7 @@
 #define PERFSCOPE_BACKENDS_CPU_TASKS_PARENTS_HPP
 
 #include <cstring>
+#include <optional>
 #include <perfscope/detail/os/imports.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/openmp_parent.hpp>
@@ -29,6 +30,24 @@ inline Redirect (&redirects())[4] {
                          {"__kmpc_omp_task_alloc", &allocate_task}};
   return list;
 }
+
+/// Set by the plugin for gcc's runtime. It returns whether the thread was waiting before.
+inline bool (*set_waiting)(bool) noexcept = nullptr;
+
+/// While one exists, the thread counts as waiting, or as busy.
+class Waiting {
+ public:
+  explicit Waiting(bool is_waiting) noexcept
+      : was_waiting_(set_waiting != nullptr && set_waiting(is_waiting)) {}
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() {
+    if (set_waiting != nullptr) set_waiting(was_waiting_);
+  }
+
+ private:
+  bool was_waiting_;
+};
 
 /// While one exists, the scopes that open directly on this thread belong to `parent`.
 class InTask {
@@ -57,6 +76,7 @@ struct Envelope {
     char* const data = static_cast<char*>(own) + envelope.offset;
     std::memcpy(data, envelope.first_words, envelope.written_bytes);
     const InTask in_task(envelope.parent);
+    const Waiting busy(false);
     envelope.body(data);
   }
 
@@ -97,14 +117,16 @@ void make_in_envelope(Body body, void* data, CopyData copy, long size, long alig
 inline void make_task(Body body, void* data, CopyData copy, long size, long alignment,
                       bool is_deferred, unsigned flags, void* dependences, int priority,
                       void* event) {
-  constexpr unsigned detaches = 1U << 13U;
+  constexpr unsigned depends = 1U << 3U, detaches = 1U << 13U;
   const auto make = [&](Body own_body, void* own_data, CopyData own_copy, long own_size,
                         long own_alignment) {
     redirects()[0].real<decltype(make_task)>()(own_body, own_data, own_copy, own_size,
                                                own_alignment, is_deferred, flags, dependences,
                                                priority, event);
   };
-  if (!is_deferred) return make(body, data, copy, size, alignment);
+  if (!is_deferred && (flags & depends) == 0) return make(body, data, copy, size, alignment);
+  std::optional<Waiting> for_dependences;
+  if (!is_deferred) for_dependences.emplace(true);
   make_in_envelope(body, data, copy, size, alignment, (flags & detaches) != 0 ? sizeof(void*) : 0,
                    make);
 }
@@ -112,6 +134,7 @@ inline void make_task(Body body, void* data, CopyData copy, long size, long alig
 template <std::size_t Which>
 void make_loop(Body body, void* data, CopyData copy, long size, long alignment, unsigned flags,
                unsigned long tasks, int priority, long start, long end, long step) {
+  const Waiting for_its_tasks(true);
   make_in_envelope(
       body, data, copy, size, alignment, 2 * sizeof(long),
       [&](Body own_body, void* own_data, CopyData own_copy, long own_size, long own_alignment) {
@@ -153,7 +176,7 @@ class TaskParents final : public Extension {
         !is_done_.compare_exchange(false, true))
       return;
     // In a forked child, another thread may have held the loader's lock.
-    if (registry.extension("OMPT") != nullptr || getpid() != registry.origin.pid) return;
+    if (registry.extension(teams_extension) != nullptr || getpid() != registry.origin.pid) return;
     Redirects(redirects()).find_originals();
     Redirects(redirects()).apply();
   }

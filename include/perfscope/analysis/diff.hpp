@@ -53,6 +53,13 @@ struct FunctionChange {
   double next = 0;
 };
 
+struct FigureChange {
+  std::size_t id;
+  std::string name;
+  Unit unit;
+  double base, next;
+};
+
 struct Diff {
   /// The error rate of all intervals together. Each region gets a part of it in proportion to its
   /// time.
@@ -80,6 +87,7 @@ struct Diff {
   double least_change = 0;
   std::optional<std::size_t> blame;
   std::vector<FunctionChange> functions;  ///< By falling growth. They never decide the verdict.
+  std::vector<FigureChange> figures;      ///< Nor do these.
   Verdict verdict = Verdict::pass;
 };
 
@@ -247,6 +255,31 @@ inline std::vector<FunctionChange> changed_functions(const Diff& diff) {
   return changes;
 }
 
+/// Those that both sides have, that moved by enough to matter, and further than either side's runs
+/// differ among themselves.
+inline std::vector<FigureChange> changed_figures(const Diff& diff) {
+  std::vector<FigureChange> changes;
+  for (const auto& [key, first] : diff.next.front().figures) {
+    const Unit unit = first.second;
+    const std::optional<double> base = mean_figure(diff.base, key);
+    const std::optional<double> next = mean_figure(diff.next, key);
+    if (!base || !next) continue;
+    double least = unit == Unit::fraction ? 0.05
+                   : unit == Unit::nanoseconds
+                       ? std::max(diff.regions[Alignment::whole_run].base / 20, 1e6)
+                       : *base / 20;
+    for (const auto& [side, mean] : {std::pair(&diff.base, *base), {&diff.next, *next}}) {
+      for (const Run& run : *side) {
+        if (const auto found = run.figures.find(key); found != run.figures.end())
+          least = std::max(least, 2 * std::abs(found->second.first - mean));
+      }
+    }
+    if (std::abs(*next - *base) > least)
+      changes.push_back({key.first, key.second, unit, *base, *next});
+  }
+  return changes;
+}
+
 inline void judge(Diff& diff) {
   diff.regions.assign(diff.tree.regions().size(), {});
   std::vector<double> growths;
@@ -279,6 +312,7 @@ inline void judge(Diff& diff) {
   }
   diff.blame = find_blame(diff);
   diff.functions = changed_functions(diff);
+  diff.figures = changed_figures(diff);
 }
 
 }  // namespace analysis

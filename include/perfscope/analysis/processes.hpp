@@ -62,6 +62,7 @@ class ProcessTree {
       if (!region.per_thread && stretch.overlaps()) region.per_thread = Spread(*region.per_rank);
     }
     forget_ranks(all);
+    forget_efficiency(all);
     all.elapsed = as_duration(whole.reached - processes_.front().start);
     all.outside = as_duration(nanoseconds(all.elapsed) -
                               (programs.size() > 1 ? whole.together : whole.wall()));
@@ -100,7 +101,7 @@ class ProcessTree {
   };
 
   /// A shell, or the parent of a pool, may have done nothing worth showing. A program with no
-  /// regions stays if it has a fair part of the samples.
+  /// regions stays if it has a fair part of the CPU time.
   void leave_out_helpers() {
     struct Work {
       double time = 0;
@@ -110,7 +111,10 @@ class ProcessTree {
     double all = 0;
     double most = 0;
     bool any_has_regions = false;
-    const auto time_of = [](const Process& each) { return Stacks(each.profile).cpu_time(); };
+    const auto time_of = [](const Process& each) {
+      const detail::TimeSplit main = extras(each.profile).main_thread.value_or(detail::TimeSplit());
+      return std::max(Stacks(each.profile).cpu_time(), nanoseconds(main.computing + main.system));
+    };
     for (const Process& each : processes_) {
       Work& work = programs[metadata_text(each.profile, "program")];
       most = std::max(most, work.time += time_of(each));
@@ -143,6 +147,16 @@ class ProcessTree {
     for (Region& region : profile.regions) region.per_rank = region.device_per_rank = std::nullopt;
   }
 
+  /// Processes that ran one after another were no team, and did not compete for cores.
+  static void forget_efficiency(Profile& profile) {
+    if (!detail::has_extras(profile)) return;
+    edit_extras(profile).useful.reset();
+    edit_extras(profile).pinning.clear();
+    for (Region& region : profile.regions) {
+      if (extras(region).useful) edit_extras(region).useful.reset();
+    }
+  }
+
   static void put_under_program(Profile& profile) {
     Region top;
     top.name = metadata_text(profile, "program");
@@ -153,6 +167,8 @@ class ProcessTree {
     times.total = ranks * profile.elapsed;
     times.self = ranks * profile.outside.value_or(Duration());
     top.overhead = profile.overhead;
+    if (extras(profile).heap) add_metrics(top, *extras(profile).heap);
+    if (extras(profile).io) add_metrics(top, *extras(profile).io);
     if (detail::has_stacks(profile))
       edit_extras(top).sampled = std::exchange(edit_extras(profile).sampled, Sampled());
     for (Region& region : profile.regions) {

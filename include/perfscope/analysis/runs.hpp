@@ -9,7 +9,9 @@
 #include <cstdint>
 #include <map>
 #include <perfscope/analysis/findings/gpu_kernels.hpp>
+#include <perfscope/analysis/messages.hpp>
 #include <perfscope/analysis/stacks/functions.hpp>
+#include <perfscope/analysis/summary.hpp>
 #include <perfscope/analysis/tree.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <perfscope/profile/profile.hpp>
@@ -141,6 +143,61 @@ inline std::map<std::string, FunctionInRun> functions_of(const Profile& profile)
   return functions;
 }
 
+/// A figure of a region besides its time, by the region's id and the figure's name.
+using Figures = std::map<std::pair<std::size_t, std::string>, std::pair<double, Unit>>;
+
+inline constexpr const char* efficiency_names[] = {"parallel efficiency", "load balance",
+                                                   "communication efficiency", "serial share"};
+
+inline void add_efficiency(const std::optional<detail::Useful>& useful, std::size_t id,
+                           Figures& figures) {
+  if (!useful) return;
+  const detail::Efficiency of(*useful);
+  const std::optional<double> values[] = {of.parallel, of.load_balance, of.communication,
+                                          of.serial_share};
+  for (std::size_t i = 0; i < std::size(values); ++i) {
+    if (values[i]) figures[{id, efficiency_names[i]}] = {*values[i], Unit::fraction};
+  }
+}
+
+inline void add_metric_figures(const Region& region, std::size_t id, double ranks,
+                               Figures& figures) {
+  for (const Metric& metric : region.metrics) {
+    const double divisor =
+        metric.unit == Unit::nanoseconds && metric.merge == Merge::sum ? ranks : 1;
+    figures[{id, metric.topic + '.' + metric.name}] = {static_cast<double>(metric.value) / divisor,
+                                                       metric.unit};
+  }
+}
+
+/// Regions that are too short to matter have only their metrics.
+inline void add_figures(const Profile& profile, const Region& region, std::size_t id,
+                        Figures& figures) {
+  const double ranks = detail::ranks_in(profile);
+  add_metric_figures(region, id, ranks, figures);
+  if (region.bytes_sent) figures[{id, "bytes sent"}] = {*region.bytes_sent, Unit::bytes};
+  if (detail::host_time(region) < profile.elapsed / 20) return;
+  add_efficiency(extras(region).useful, id, figures);
+  if (const std::optional<double> late = late_time(profile, region))
+    figures[{id, "waiting for a late partner"}] = {*late / ranks, Unit::nanoseconds};
+}
+
+inline Figures figures_of_run(const Profile& profile) {
+  Figures figures;
+  add_efficiency(extras(profile).useful, 0, figures);
+  if (const std::optional<TimeSplit> summary = summary_of(profile)) {
+    for (const detail::PartOfTime& part : detail::parts_of_time) {
+      if (part.member != &TimeSplit::mpi_startup)
+        figures[{0, part.words}] = {nanoseconds(*summary.*part.member), Unit::nanoseconds};
+    }
+  }
+  Region whole;
+  if (extras(profile).heap) add_metrics(whole, *extras(profile).heap);
+  if (extras(profile).io) add_metrics(whole, *extras(profile).io);
+  add_metric_figures(whole, 0, detail::ranks_in(profile), figures);
+  return figures;
+}
+
 struct Run {
   [[nodiscard]] RegionInRun operator[](std::size_t id) const {
     return id < regions.size() ? regions[id] : RegionInRun{};
@@ -150,7 +207,8 @@ struct Run {
   std::map<std::string, std::string> conditions;  ///< See `conditions_of`.
   GpuUse gpu_use;
   std::map<std::string, FunctionInRun> functions;  ///< Empty unless stacks were sampled.
-  double mpi_start_up = 0;                         ///< It is in none of the times.
+  Figures figures;
+  double mpi_start_up = 0;  ///< It is in none of the times.
 };
 
 using Runs = std::vector<Run>;
@@ -169,6 +227,19 @@ inline double mean_time(const Runs& runs, std::size_t id) {
   double sum = 0;
   for (const Run& run : runs) sum += run[id].time;
   return sum / static_cast<double>(runs.size());
+}
+
+/// Over the runs that have it.
+inline std::optional<double> mean_figure(const Runs& runs, const Figures::key_type& key) {
+  double sum = 0;
+  double count = 0;
+  for (const Run& run : runs) {
+    const auto found = run.figures.find(key);
+    if (found == run.figures.end()) continue;
+    sum += found->second.first;
+    ++count;
+  }
+  return count > 0 ? std::optional(sum / count) : std::nullopt;
 }
 
 inline bool any_has(const Runs& runs, std::size_t id) {
@@ -230,7 +301,8 @@ class Alignment {
     Run run{{{true, nanoseconds(profile.elapsed), 1}},
             conditions_of(profile),
             gpu_use_of(profile),
-            functions_of(profile)};
+            functions_of(profile),
+            figures_of_run(profile)};
     run.regions[whole_run].preempted = nanoseconds(profile.preempted.value_or(Duration()));
     std::vector<double> waits;  // For each region, the most that it can have waited for a core.
     Ids ids;
@@ -241,6 +313,7 @@ class Alignment {
       own = {true, own.time + detail::time_of(region), own.calls + region.calls,
              variation_of(region.device ? *region.device : region.host),
              detail::time_source(region)};
+      add_figures(profile, region, ids.back(), run.figures);
       waits.push_back(region.parent ? waits[*region.parent] : run.regions[whole_run].preempted);
       if (region.system && region.system->preempted && region.system->calls == region.calls) {
         own.preempted = waits.back() = std::min(nanoseconds(*region.system->preempted), own.time);

@@ -6,7 +6,11 @@
 
 #include <optional>
 #include <perfscope/profile/profile.hpp>
+#include <perfscope/profile/topics/efficiency.hpp>
+#include <perfscope/profile/topics/messages.hpp>
+#include <perfscope/profile/topics/resources.hpp>
 #include <perfscope/profile/topics/stacks.hpp>
+#include <perfscope/profile/topics/summary.hpp>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -16,18 +20,33 @@ namespace detail {
 
 struct RegionExtras {
   std::optional<Sampled> sampled;
+  std::optional<Useful> useful;
+  std::optional<Messages> messages;
+  std::vector<Duration> busy_by_thread;  ///< Of a team, until the snapshot has worked out `useful`.
 };
 
 struct RunExtras {
   std::vector<Function> functions;  ///< Of all frames, sorted.
   std::optional<Sampled> sampled;   ///< Outside any region.
   std::string sampled_by;           ///< "perf events" or "timers".
+
+  std::optional<TimeSplit> main_thread;  ///< Summed over ranks.
+  std::optional<Useful> useful;
+  std::vector<Pinning> pinning;  ///< On the first few hosts.
+  std::optional<HeapUse> heap;
+  std::optional<IoUse> io;
+
+  std::vector<Traffic> traffic;
+  std::vector<CallsOfSize> single_messages;    ///< Of all blocking sends and receives.
+  std::vector<TracedMessage> traced_messages;  ///< By track and time. Only a trace holds them.
 };
 
 template <>
 struct Fields<RegionExtras> {
   template <class Visit, class... T>
   static void each(Visit& visit, T&... extras) {
+    visit("useful", extras.useful..., Presence::if_set);
+    visit("messages", extras.messages..., Presence::if_set);
     visit("sampled", extras.sampled..., Presence::if_set);
   }
 };
@@ -36,6 +55,13 @@ template <>
 struct Fields<RunExtras> {
   template <class Visit, class... T>
   static void each(Visit& visit, T&... extras) {
+    visit("main_thread", extras.main_thread..., Presence::if_set);
+    visit("useful", extras.useful..., Presence::if_set);
+    visit("pinning", extras.pinning..., Presence::if_set);
+    visit("heap", extras.heap..., Presence::if_set);
+    visit("io", extras.io..., Presence::if_set);
+    visit("traffic", extras.traffic..., Presence::if_set);
+    visit("single_messages", extras.single_messages..., Presence::if_set);
     visit("sampled_by", extras.sampled_by..., Presence::if_set);
     visit("functions", extras.functions..., Presence::if_set);
     visit("sampled", extras.sampled..., Presence::if_set);

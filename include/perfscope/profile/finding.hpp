@@ -40,6 +40,7 @@ struct Presenter {
   void (*write_text)(const Profile&, const TextLayout&, Text&);
   void (*write_json)(const Profile&, Stream&);
   void (*write_caliper)(const Profile&, Stream&);
+  void (*write_trace)(const Profile&, Stream&);
 };
 
 }  // namespace detail

@@ -24,6 +24,10 @@
       html("p", { class: `lead ${{ fail: "bad", pass: "good" }[data.verdict] ?? ""}` }, lead),
       rest.map((sentence) => html("p", {}, sentence)),
       rows.length > 0 && table(["largest changes of their own", "", "base", "new", "change"], rows),
+      data.functions.length > 0 && table(["sampled function", "base", "new"],
+        data.functions.slice(0, 10).map(({ name, base_ns, new_ns }) => [name, `~${asTime(base_ns)}`, `~${asTime(new_ns)}`])),
+      data.figures.length > 0 && table(["other figure", "base", "new"], data.figures.slice(0, 20).map((figure) =>
+        [`${pathOf(data.regions[figure.id], 2)}: ${figure.name}`, ...[figure.base, figure.new].map(spellUnit[figure.unit] ?? asCount)])),
       data.notes.map((note) => hint(`Note: ${note}`)),
     ];
   });

@@ -9,6 +9,12 @@
     return [findings.map((text, index) => html("p", { class: index ? null : "lead" }, text)), hint(ideal)];
   });
 
+  panel({ format, id: "efficiency", title: "Efficiency" }, () => {
+    const names = { parallel: "parallel efficiency", load_balance: "load balance", communication: "communication", serial_share: "serial share" };
+    const rows = Object.entries(names).map(([key, name]) => [name, ...data.points.map((point) => asPercent(point.efficiency?.[key]))]);
+    return rows[0].at(-1) && table([data.key, ...data.points.map((point) => point.value)], rows.filter((row) => row.at(-1)));
+  });
+
   /** Speed-up on a logarithmic axis, over evenly spaced points. */
   function chart(region) {
     const [width, height, left, margin] = [600, 220, 70, 25];

@@ -5,6 +5,7 @@
 
 #include <iterator>
 #include <perfscope/analysis/findings/functions.hpp>
+#include <perfscope/analysis/findings/resources.hpp>
 #include <perfscope/analysis/findings/rules.hpp>
 #include <vector>
 
@@ -13,6 +14,9 @@ namespace detail::finding {
 
 inline constexpr Rule rules_on_extras[] = {
     {"slow_cores", &slow_cores, 0.05},
+    {"serial_code", &serial_code, 0.1},
+    {"small_io", &small_io, 0.1},
+    {"hot_allocations", &hot_allocations, 0.02, Claim::at_stake},
     {"allocator_time", &allocator_time, 0.1, Claim::at_stake},
     {"memory_copies", &memory_copies, 0.1, Claim::at_stake},
     {"spinning", &spinning, 0.1, Claim::at_stake},
@@ -26,7 +30,23 @@ inline std::vector<Finding> find_with_all_rules(const Profile& profile) {
     all.push_back(rule);
   }
   const Stacks stacks(profile);
-  return rank_findings(profile, all.data(), all.data() + all.size(), &stacks);
+  std::vector<Finding> found = rank_findings(profile, all.data(), all.data() + all.size(), &stacks);
+  for (Finding& each : found) {
+    if (each.rule == "mpi_time" && each.region)
+      add_depth(profile, profile.regions[*each.region], each);
+  }
+  // The first of each pair says the same, and more exactly.
+  for (const auto& [better, worse] :
+       {std::pair("small_io", "system_calls"), {"slow_cores", "thread_imbalance"}}) {
+    const auto named = [&found](const char* rule) {
+      return std::find_if(found.begin(), found.end(),
+                          [rule](const Finding& each) { return each.rule == rule; });
+    };
+    if (named(better) != found.end() && named(worse) != found.end() &&
+        named(better)->region == named(worse)->region)
+      found.erase(named(worse));
+  }
+  return found;
 }
 
 }  // namespace detail::finding

@@ -17,8 +17,6 @@
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail::finding {
 
-using analysis::base_name;
-using analysis::matches_one;
 using analysis::name_of;
 using analysis::Stacks;
 
@@ -51,7 +49,7 @@ inline bool is_scalar_maths(const Function& function) {
 /// As in "solve (main.cpp:12)".
 inline std::string describe_frame(const Stacks& stacks, const Frame& frame) {
   const std::string line = stacks.line_of(frame).text();
-  return concatenate(printable(analysis::shortened(name_of(stacks.function_of(frame)), 48)),
+  return concatenate(printable(detail::shortened(name_of(stacks.function_of(frame)), 48)),
                      line.empty() ? "" : " (", printable(line), line.empty() ? "" : ")");
 }
 
@@ -60,12 +58,11 @@ inline std::optional<std::size_t> own_caller(const Stacks& stacks, const std::ve
                                              std::size_t id) {
   for (std::optional<std::size_t> at = frames[id].parent; at; at = frames[*at].parent) {
     const Function& function = stacks.function_of(frames[*at]);
-    const bool is_library =
-        (!function.file.empty() && analysis::is_library_source(function.file)) ||
-        matches_one({"std::*", "__gnu_cxx::*", "(*"}, function.name) ||
-        matches_one({"libc.so*", "libm.so*", "libstdc++*", "libgfortran*", "libgomp*", "libomp*",
-                     "libperfscope*"},
-                    base_name(function.module));
+    const bool is_library = (!function.file.empty() && detail::is_library_source(function.file)) ||
+                            matches_one({"std::*", "__gnu_cxx::*", "(*"}, function.name) ||
+                            matches_one({"libc.so*", "libm.so*", "libstdc++*", "libgfortran*",
+                                         "libgomp*", "libomp*", "libperfscope*"},
+                                        base_name(function.module));
     if (!is_library) return at;
   }
   return std::nullopt;
@@ -163,7 +160,7 @@ inline std::vector<std::string> places_for_scopes(const Stacks& stacks, const Sa
     if (is_call && covered[id] < samples[id] / 2 &&
         samples[id] >= std::max(all / 10, fewest_samples) &&
         as_double(frame.visits) < samples[id] * by_chance / 2 &&
-        !analysis::is_library_source(stacks.function_of(frame).file)) {
+        !detail::is_library_source(stacks.function_of(frame).file)) {
       places.emplace(samples[id], describe_frame(stacks, frame));
       covered[id] = samples[id];
     }
@@ -190,7 +187,7 @@ inline void unannotated_functions(RuleContext& context, RegionFacts& facts) {
       {as_double(sampled->system), "the operating system"},
       {as_double(sampled->blocked), "being blocked"}};
   for (const analysis::HotFunction& hot : stacks.hot_in({sampled}))
-    parts.emplace(hot.self, printable(analysis::shortened(hot.name, 48)));
+    parts.emplace(hot.self, printable(detail::shortened(hot.name, 48)));
   double whole = 0;
   for (const auto& [time, name] : parts) whole += time;
   if (whole <= 0) return unannotated_time(context, facts);

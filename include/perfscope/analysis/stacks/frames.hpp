@@ -12,6 +12,7 @@
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/index.hpp>
+#include <perfscope/detail/text/code_names.hpp>
 #include <perfscope/profile/extras.hpp>
 #include <tuple>
 #include <utility>
@@ -20,12 +21,19 @@
 PERFSCOPE_BEGIN_PRIVATE
 namespace analysis {
 
+using detail::base_name;
 using detail::edit_extras;
 using detail::extras;
 using detail::Frame;
 using detail::Function;
+using detail::is_library_source;
+using detail::is_named_by_offset;
+using detail::matches_one;
+using detail::name_by_offset;
 using detail::Sampled;
 using detail::sampled_in;
+using detail::shortened;
+using detail::starts_with;
 
 class FrameTree {
  public:

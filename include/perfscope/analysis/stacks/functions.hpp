@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <perfscope/analysis/stacks/frames.hpp>
-#include <perfscope/analysis/stacks/names.hpp>
+#include <perfscope/detail/text/code_names.hpp>
 #include <perfscope/profile/region_time.hpp>
 #include <string>
 #include <utility>

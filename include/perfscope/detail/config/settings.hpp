@@ -42,7 +42,8 @@ struct Settings {
 
   Filter filter;
   std::vector<std::string> outputs;
-  bool has_file = false;  // Among the outputs.
+  bool has_file = false;        // Among the outputs.
+  bool reports_to_run = false;  // `perfscope run` prints the report, and with it the warnings.
   std::vector<std::string> problems;
   std::string identity;  // Equal only for equal settings.
   const Settings* older = nullptr;

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -29,8 +30,7 @@ class FileStart {
   explicit FileStart(const char* path) noexcept {
     const int file = ::open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return;
-    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the kernel's files do not block.
-    const ssize_t size = ::read(file, bytes_, sizeof bytes_);
+    const ssize_t size = syscall(SYS_read, file, bytes_, sizeof bytes_);  // Not the program's I/O.
     size_ = size > 0 ? static_cast<std::size_t>(size) : 0;
     ::close(file);
   }
@@ -68,7 +68,7 @@ inline int write_all(int descriptor, std::string_view bytes) noexcept {
 
   int error = 0;
   while (!bytes.empty() && error == 0) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    const ssize_t written = syscall(SYS_write, descriptor, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {

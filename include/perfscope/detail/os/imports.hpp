@@ -5,6 +5,7 @@
 #define PERFSCOPE_DETAIL_OS_IMPORTS_HPP
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -133,8 +134,7 @@ class Redirects {
         if (*slot != reinterpret_cast<std::uintptr_t>(each->original) &&
             (*slot < dynamic.base || *slot >= dynamic.end))
           continue;
-        if (pwrite(redirects.memory_, &each->replacement, sizeof *slot,
-                   reinterpret_cast<off_t>(slot)) < 0)
+        if (syscall(SYS_pwrite64, redirects.memory_, &each->replacement, sizeof *slot, slot) < 0)
           return;
       }
     });

@@ -76,6 +76,8 @@ inline void prepare(Registry& registry) noexcept {
   if (settings != before && registry.prepared_for.compare_exchange(before, settings)) {
     run_guarded([&] {
       if (before == nullptr) registry.rank = registry.origin.rank();
+      if (settings->reports_to_run && !registry.is_dormant.load())
+        registry.notes.is_held.store(true);
       see_to_rescue(settings->config.rescue && settings->filter.enable);
       if (!settings->filter.enable || registry.is_dormant.load()) return;
       // `perfscope run` learns from this that something records.

@@ -101,6 +101,7 @@ inline void read_settings(Settings& settings, const Formats& formats) {
   const std::string_view part = environment("PERFSCOPE_RUN_OUTPUT");
   for (std::string& output : settings.outputs) {
     if (output == "stderr" && !part.empty()) output = part;
+    if (output == part) settings.reports_to_run = true;
     if (is_file(output)) settings.has_file = true;
   }
   for (char** each = environ; each != nullptr && *each != nullptr; ++each) {
@@ -151,6 +152,7 @@ inline const Settings* remember_settings(Registry& registry, const Config& confi
 /// A job says each once, not once for each rank.
 inline void announce_problems(const Settings& settings, const Settings* previous) {
   if (const std::optional<Rank> rank = launcher_rank(); rank && rank->number > 0) return;
+  if (settings.reports_to_run) return;
   for (const std::string& problem : settings.problems) {
     bool known = false;
     for (std::size_t i = 0; previous != nullptr && i < previous->problems.size(); ++i) {

@@ -115,8 +115,9 @@ inline std::size_t take_profile(Registry& registry, Profile& profile, const Node
   note_missing_inspection(registry);
   for (const std::string& problem : current_settings(registry).problems)
     profile.notes.push_back(concatenate(problem));
+  const std::size_t problems = profile.notes.size();
   registry.notes.copy_to(profile.notes);
-  const std::size_t notes_said = profile.notes.size();
+  const std::size_t notes_said = registry.notes.is_held.load() ? problems : profile.notes.size();
   describe_run(registry, profile.metadata);
 
   if (SystemCounts now{}; now.read())

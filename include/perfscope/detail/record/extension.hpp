@@ -25,6 +25,9 @@ inline constexpr std::string_view counting_extension = "PAPI";
 /// The one that PERFSCOPE_VALUES needs.
 inline constexpr std::string_view inspecting_extension = "values";
 
+/// The one that follows OpenMP's teams and tasks.
+inline constexpr std::string_view teams_extension = "OpenMP teams";
+
 /// What an extension keeps for one node or region. Like a node, it is never freed.
 struct Attachment {
   Extension* owner = nullptr;

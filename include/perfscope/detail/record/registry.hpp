@@ -49,7 +49,7 @@ class Notes {
     entries_[messages_.size()] = {key, lasting};
     const bool last = messages_.size() + 1 == limit;
     messages_.push_back(concatenate(message, last ? " Further misuse is not reported." : ""));
-    log_line(messages_.back());
+    if (!is_held.load()) log_line(messages_.back());
   }
 
   void copy_to(std::vector<std::string>& notes) {
@@ -69,6 +69,7 @@ class Notes {
   }
 
   pthread_mutex_t mutex = unlocked_mutex;
+  SingleWriter<bool> is_held;  // A report on the whole job will say them.
 
  private:
   static constexpr std::size_t limit = 50;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <perfscope/analysis/together.hpp>
 #include <perfscope/detail/testing/check.hpp>
 #include <perfscope/detail/testing/messages.hpp>
 #include <perfscope/detail/testing/metrics.hpp>
@@ -134,6 +135,14 @@ class [[nodiscard]] RegionAssertion {
                        detail::time_on_devices(subtree_, kind));
   }
 
+  // These need perfscope::heap.
+  MetricAssertion<std::uint64_t> allocations() const {
+    return of_heap("allocations", &detail::HeapUse::allocations);
+  }
+  MetricAssertion<std::uint64_t> bytes_allocated() const {
+    return of_heap("bytes allocated", &detail::HeapUse::bytes);
+  }
+
   /// The least of any launch.
   MetricAssertion<Percent> occupancy() const {
     return of_gpu_work("least occupancy", detail::least_occupancy(subtree_));
@@ -184,6 +193,19 @@ class [[nodiscard]] RegionAssertion {
     return of_region<Time>(name, [statistic, fraction](const Region& region) {
       return detail::percentile_of(region, statistic, fraction);
     });
+  }
+
+  MetricAssertion<std::uint64_t> of_heap(const char* name,
+                                         std::uint64_t detail::HeapUse::*member) const {
+    const auto read =
+        [member](const std::optional<detail::HeapUse>& use) -> detail::Measured<std::uint64_t> {
+      if (use) return *use.*member;
+      return detail::Unknown(
+          "the heap was not followed (link perfscope::heap, or use `perfscope run --heap`)");
+    };
+    if (subtree_.roots.empty()) return figure(name, read(detail::extras(subtree_.profile).heap));
+    return of_region<std::uint64_t>(
+        name, [&](const Region& region) { return read(detail::use_of<detail::HeapUse>(region)); });
   }
 
   template <class Member>

@@ -36,17 +36,6 @@ struct Fields<Team> {
   }
 };
 
-inline constexpr const char* team_title = "OpenMP teams";
-
-inline void add_cells(Row& row, const Team& team) {
-  row.add("threads", team.threads, Unit::number);
-  row.add_total("busy", team.busy, mark::summed);
-  row.add_total("waiting", team.waiting, mark::summed);
-  row.add_total("imbalance", team.imbalance);
-  row.add_time("least", team.least_busy);
-  row.add_time("most", team.most_busy);
-}
-
 }  // namespace detail
 PERFSCOPE_END_COLD
 

@@ -1,7 +1,8 @@
-// The names of functions and files, as people want to read them.
+// Counts, and the names of functions and files, as people want to read them. Not part of
+// <perfscope.hpp>.
 
-#ifndef PERFSCOPE_ANALYSIS_STACKS_NAMES_HPP
-#define PERFSCOPE_ANALYSIS_STACKS_NAMES_HPP
+#ifndef PERFSCOPE_DETAIL_TEXT_CODE_NAMES_HPP
+#define PERFSCOPE_DETAIL_TEXT_CODE_NAMES_HPP
 
 #include <algorithm>
 #include <charconv>
@@ -14,7 +15,7 @@
 #include <string_view>
 
 PERFSCOPE_BEGIN_PRIVATE
-namespace analysis {
+namespace detail {
 
 inline bool starts_with(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
@@ -22,11 +23,16 @@ inline bool starts_with(std::string_view text, std::string_view start) {
 
 inline bool matches_one(std::initializer_list<std::string_view> patterns, std::string_view name) {
   return std::any_of(patterns.begin(), patterns.end(),
-                     [name](std::string_view pattern) { return detail::matches(pattern, name); });
+                     [name](std::string_view pattern) { return matches(pattern, name); });
 }
 
 inline std::string_view base_name(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
+}
+
+/// As in "1 run" and "2 runs".
+inline std::string counted(std::uint64_t count, std::string_view noun) {
+  return concatenate(count, ' ', noun, count == 1 ? "" : "s");
 }
 
 inline std::string as_hex(std::uint64_t number) {
@@ -37,7 +43,7 @@ inline std::string as_hex(std::uint64_t number) {
 /// For code that has no symbol, as in "libblas+0x1a20".
 inline std::string name_by_offset(std::string_view module, std::uint64_t offset) {
   const std::string_view file = base_name(module);
-  return detail::concatenate(file.substr(0, file.find('.', 1)), '+', as_hex(offset));
+  return concatenate(file.substr(0, file.find('.', 1)), '+', as_hex(offset));
 }
 
 inline bool is_named_by_offset(std::string_view name) {
@@ -115,7 +121,7 @@ inline bool is_library_source(std::string_view file) {
                                      file);
 }
 
-}  // namespace analysis
+}  // namespace detail
 PERFSCOPE_END_PRIVATE
 
 #endif

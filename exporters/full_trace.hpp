@@ -1,0 +1,55 @@
+// A timeline with MPI's messages. Not part of <perfscope.hpp>.
+
+#ifndef PERFSCOPE_EXPORTERS_FULL_TRACE_HPP
+#define PERFSCOPE_EXPORTERS_FULL_TRACE_HPP
+
+#include <algorithm>
+#include <perfscope/profile/extras.hpp>
+#include <tuple>
+
+#include "trace.hpp"
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail {
+
+/// A call gets its peers and bytes as arguments. An arrow shows once the ranks' files are joined.
+class FullTraceWriter : public TraceWriter {
+ public:
+  FullTraceWriter(const Profile& profile, Stream& out) : TraceWriter(profile, out) {
+    end_event = [](TraceWriter& own, const TracedCall& call) {
+      static_cast<FullTraceWriter&>(own).add_messages(call);
+    };
+  }
+
+ private:
+  void add_messages(const TracedCall& call) {
+    const std::vector<TracedMessage>& all = extras(profile_).traced_messages;
+    const auto after = [&](Duration time) {
+      return std::partition_point(all.begin(), all.end(), [&](const TracedMessage& each) {
+        return std::tie(each.track, each.time) < std::tie(call.track, time);
+      });
+    };
+    const auto first = after(call.begin);
+    const auto end = profile_.regions[call.region].kind == Kind::mpi ? after(call.end) : first;
+    if (first != end) {
+      std::uint64_t bytes = 0;
+      out_ << (end - first == 1 ? R"(,"args":{"peer":)" : R"(,"args":{"peers":[)");
+      for (auto each = first; each != end; bytes += each++->bytes)
+        out_ << (each != first ? "," : "") << each->peer;
+      out_ << (end - first == 1 ? "" : "]") << ",\"bytes\":" << bytes << '}';
+    }
+    out_ << '}';
+    for (auto each = first; each != end; ++each) {
+      start(each->is_sent ? 's' : 'f', call.track)
+          << R"(,"name":"message","cat":"message","bp":"e","id":)" << each->id
+          << R"(,"args":{"peer":)" << each->peer << ",\"tag\":" << each->tag
+          << ",\"bytes\":" << each->bytes << '}';
+      time("ts", each->time) << '}';
+    }
+  }
+};
+
+}  // namespace detail
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,104 @@
+// Rules on serial code, the heap, I/O and late partners. Not part of <perfscope.hpp>.
+
+#ifndef PERFSCOPE_ANALYSIS_FINDINGS_RESOURCES_HPP
+#define PERFSCOPE_ANALYSIS_FINDINGS_RESOURCES_HPP
+
+#include <perfscope/analysis/findings/engine.hpp>
+#include <perfscope/analysis/messages.hpp>
+#include <perfscope/profile/extras.hpp>
+#include <perfscope/profile/labels.hpp>
+#include <perfscope/profile/units.hpp>
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail::finding {
+
+/// The threads of an OpenMP program idle outside its parallel constructs.
+inline void serial_code(RuleContext& context, RegionFacts& facts) {
+  const std::optional<Useful>& useful =
+      facts.region != nullptr ? extras(*facts.region).useful : extras(context.profile).useful;
+  if (!useful || !useful->serial || facts.waits || context.uses_device) return;
+  const double ranks = facts.per_rank != nullptr ? as_double(facts.per_rank->ranks) : context.ranks;
+  const double threads = ratio(as_double(useful->threads), ranks);
+  if (threads <= 1) return;
+  // Time in MPI is outside the constructs too, but no thread could shorten it.
+  const double in_mpi =
+      facts.region != nullptr
+          ? as_double(useful->wall - useful->most)
+          : as_double(extras(context.profile).main_thread.value_or(TimeSplit()).mpi) / ranks;
+  const double serial = as_double(useful->serial) / ranks - in_mpi;
+  if (serial < as_double(useful->wall) / 5) return;
+  context.report_inclusive(
+      facts, serial * (1 - 1 / threads) * facts.program_share,
+      {"For {serial_ns}, or {run_share} of the run, one of {threads} threads works outside any "
+       "parallel construct.",
+       "Make the hot code there parallel. Until then, more threads gain little.",
+       {serial, serial / context.run, threads}});
+}
+
+/// A region allocates again and again.
+inline void hot_allocations(RuleContext& context, RegionFacts& facts) {
+  constexpr double least_cost = 10;  // No allocator takes less to give and take back a block.
+  const std::optional<HeapUse> heap =
+      facts.region != nullptr ? use_of<HeapUse>(*facts.region) : extras(context.profile).heap;
+  if (!heap || facts.waits || heap->self_allocations < 10'000) return;
+  // Memory that stays is data being built, and not a loop's scratch space.
+  if (as_double(heap->bytes) < 10 * as_double(heap->peak_bytes) * context.ranks) return;
+  const double allocations = as_double(heap->self_allocations);
+  context.report(
+      facts,
+      allocations * least_cost *
+          (facts.region != nullptr ? facts.elapsed_per_sum : 1 / context.ranks),
+      {facts.region != nullptr
+           ? "It allocates {allocations} times in {calls} calls, but holds at most {peak_bytes}."
+           : "The program allocates {allocations} times outside any region, but holds at most "
+             "{peak_bytes}.",
+       "Allocate once, outside the loop, and reuse the memory. Reserve containers' sizes.",
+       facts.region != nullptr
+           ? std::initializer_list<double>{allocations, facts.calls, as_double(heap->peak_bytes)}
+           : std::initializer_list<double>{allocations, as_double(heap->peak_bytes)}});
+}
+
+/// Reads and writes so small that their time is that of the calls.
+inline void small_io(RuleContext& context, RegionFacts& facts) {
+  constexpr double small_bytes = 1024;
+  const std::optional<IoUse> io =
+      facts.region != nullptr ? use_of<IoUse>(*facts.region) : extras(context.profile).io;
+  if (!io || facts.waits) return;
+  const double operations = as_double(io->reads) + as_double(io->writes);
+  const double bytes = as_double(io->read_bytes) + as_double(io->written_bytes);
+  if (operations < 1000 || bytes > small_bytes * operations) return;
+  // Outside any region, helper threads block in reads that hold nothing up.
+  const double time =
+      facts.region != nullptr
+          ? as_double(io->time) * facts.elapsed_per_sum
+          : as_double(extras(context.profile).main_thread.value_or(TimeSplit()).io) / context.ranks;
+  context.report_inclusive(
+      facts, time,
+      {"{reads} reads and {writes} writes move {mean_bytes} each on average, and take {io_ns}.",
+       "Read and write in larger pieces: keep buffering on, and end lines without std::endl or "
+       "fflush.",
+       {as_double(io->reads), as_double(io->writes), __builtin_round(bytes / operations), time}});
+}
+
+/// Where the call is made, and whether it waits or moves data.
+inline void add_depth(const Profile& profile, const Region& call, Finding& finding) {
+  const std::vector<CallSite> sites = analysis::sites_of(call);
+  if (!sites.empty())
+    finding.evidence +=
+        concatenate(" Most is called from ", printable(analysis::place_of(sites[0])), '.');
+  const std::optional<double> late = analysis::late_time(profile, call);
+  if (!late) return;
+  const double share = ratio(*late, as_double(call.host.total));
+  finding.evidence +=
+      concatenate(" About ", spelt(share, Unit::fraction), " is waiting for a late partner.");
+  metadatum(finding.figures, "late_share").set(share);
+  if (share < 0.6) return;
+  finding.advice =
+      "It waits for other ranks, and not for the network. Look at what they do meanwhile.";
+  finding.gain.reset();
+}
+
+}  // namespace detail::finding
+PERFSCOPE_END_PRIVATE
+
+#endif

@@ -1,0 +1,1 @@
+#include "../../../exporters/full_trace.hpp"

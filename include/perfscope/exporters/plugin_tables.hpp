@@ -1,0 +1,1 @@
+#include "../../../exporters/plugin_tables.hpp"

@@ -1,0 +1,1 @@
+perfscope_add_preloaded_plugin(gomp plugin.cpp)

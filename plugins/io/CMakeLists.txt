@@ -1,0 +1,1 @@
+perfscope_add_preloaded_plugin(io plugin.cpp)

@@ -1,0 +1,131 @@
+#include "partners.hpp"
+
+#include <algorithm>
+#include <perfscope/detail/process/process.hpp>
+
+namespace perfscope::mpi {
+namespace {
+
+MPI_Group world_group = MPI_GROUP_NULL;
+
+}  // namespace
+
+Ranks::Ranks(MPI_Comm comm) {
+  int is_inter = 0;
+  int size = 0;
+  PMPI_Comm_test_inter(comm, &is_inter);
+  (is_inter != 0 ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group_);
+  PMPI_Group_size(group_, &size);
+  known_ = std::vector<std::atomic<int>>(static_cast<std::size_t>(size));
+}
+
+Ranks* Ranks::of(MPI_Comm comm, bool kept) noexcept {
+  if (comm == MPI_COMM_WORLD || world_group == MPI_GROUP_NULL) return nullptr;
+  static const int key = [] {
+    const auto on_delete = [](MPI_Comm, int, void* own, void*) -> int {
+      auto* const ranks = static_cast<Ranks*>(own);
+      if (ranks->is_kept_) return MPI_SUCCESS;
+      PMPI_Group_free(&ranks->group_);
+      delete ranks;
+      return MPI_SUCCESS;
+    };
+    int made = MPI_KEYVAL_INVALID;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &made, nullptr);
+    return made;
+  }();
+  Ranks* ranks = nullptr;
+  const auto find = [&] {
+    int found = 0;
+    PMPI_Comm_get_attr(comm, key, static_cast<void*>(&ranks), &found);
+    return found != 0;
+  };
+  if (!find()) {
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    if (!find())
+      detail::without_throwing([&] { PMPI_Comm_set_attr(comm, key, ranks = new Ranks(comm)); });
+  }
+  if (kept && ranks != nullptr) ranks->is_kept_ = true;
+  return ranks;
+}
+
+int Ranks::in_world(Ranks* ranks, int rank) noexcept {
+  if (ranks == nullptr || rank < 0) return rank;
+  std::atomic<int>& known = ranks->known_[static_cast<std::size_t>(rank)];
+  if (known == 0) {
+    int found = MPI_UNDEFINED;
+    PMPI_Group_translate_ranks(ranks->group_, 1, &rank, world_group, &found);
+    known = found >= 0 ? found + 1 : -1;
+  }
+  return known - 1;
+}
+
+Partners* Partners::get() noexcept {
+  static auto* const found = detail::find_extension<Partners>();
+  return found;
+}
+
+void Partners::begin(int rank, int ranks) noexcept {
+  PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
+  rank_ = static_cast<std::uint64_t>(rank);
+  ranks_in_group_ = detail::Traffic::ranks_in_group(static_cast<std::uint64_t>(ranks));
+}
+
+void Partners::count(int peer, std::uint64_t bytes) noexcept {
+  const std::uint64_t group =
+      static_cast<std::uint32_t>(peer) / static_cast<std::uint32_t>(ranks_in_group_);
+  if (group >= std::size(groups_)) return;
+  groups_[group].messages.fetch_add(1, std::memory_order_relaxed);
+  groups_[group].bytes.fetch_add(bytes, std::memory_order_relaxed);
+}
+
+/// Messages with one tag do not overtake each other, so both ends give the nth the same id.
+void Partners::trace(detail::TracedMessage message, const detail::Thread& thread,
+                     detail::Interval call) noexcept {
+  using detail::mix;
+  detail::without_throwing([&] {
+    const std::lock_guard lock(mutex_);
+    if (traced_.size() == most_traced) return;
+    const auto peer = static_cast<std::uint64_t>(message.peer);
+    const std::uint64_t number = numbers_[{message.is_sent, message.peer, message.tag}]++;
+    const std::uint64_t route = message.is_sent ? mix(rank_, peer) : mix(peer, rank_);
+    message.id = mix(route, mix(static_cast<std::uint64_t>(message.tag), number)) >>
+                 12U;  // It must fit a double.
+    message.track = thread.number;
+    const detail::Tick margin = std::min<detail::Tick>(call.length() / 2, 20);
+    traced_.emplace_back(message.is_sent ? call.begin + margin : call.end - margin, message);
+  });
+}
+
+void Partners::add_to_process(Profile& profile) {
+  detail::RunExtras& run = detail::edit_extras(profile);
+  for (std::uint64_t group = 0; group < std::size(groups_); ++group) {
+    if (groups_[group].messages > 0)
+      run.traffic.push_back({rank_ - rank_ % ranks_in_group_, group * ranks_in_group_,
+                             groups_[group].messages, groups_[group].bytes});
+  }
+  const detail::Registry& registry = *detail::process_registry();
+  // A dying process may have been stopped with the lock.
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (!profile.timeline ||
+      (registry.ending_thread.load() != 0 ? !lock.try_lock() : (lock.lock(), false)))
+    return;
+  for (auto [time, message] : traced_) {
+    message.time =
+        registry.snapshot_rate(detail::Interval{registry.epoch_start.load(), time}.length());
+    run.traced_messages.push_back(message);
+  }
+  std::stable_sort(run.traced_messages.begin(), run.traced_messages.end(), [](auto& a, auto& b) {
+    return std::tie(a.track, a.time) < std::tie(b.track, b.time);
+  });
+  if (traced_.size() == most_traced)
+    profile.notes.push_back(
+        detail::concatenate("The timeline has only the first ", most_traced, " messages."));
+}
+
+void Partners::forget() noexcept {
+  for (auto& group : groups_) group.messages = group.bytes = 0;
+  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) traced_.clear();
+}
+
+}  // namespace perfscope::mpi
