@@ -189,6 +189,9 @@ struct Overview {
   /// first.
   [[nodiscard]] std::string judge(const Stacks& stacks, const std::string& fault) const {
     constexpr double least = 0.2;
+    // The operating system divides CPU time by its ticks, which are milliseconds apart.
+    if (profile.elapsed < std::chrono::milliseconds(50))
+      return "This run is too short to say what limits it.";
     const TimeSplit& time = *summary;
     if (share(time.preempted) >= least)
       return concatenate("Waiting for a core limits this run, at ",

@@ -51,6 +51,15 @@ class MainThread final : public Extension {
   /// Every other extension must have added to the profile.
   void add_summary(Profile& profile);
 
+  /// Runs perfscope's own `work` on a name, whose I/O and allocations are then not the program's.
+  template <class Work>
+  bool while_naming(const Thread& thread, Work work) noexcept {
+    if (is(thread)) doing.store(Doing::naming);
+    const bool succeeded = run_guarded(work);
+    if (is(thread)) doing.store(Doing::as_its_region_says);
+    return succeeded;
+  }
+
   SingleWriter<Doing> doing;
   // In ticks.
   SingleWriter<Tick> openmp_wait, io, io_running, unrecorded;

@@ -272,9 +272,7 @@ class Teams final : public Extension {
     Node* const node = find_child(thread, by_key);
     if (node == nullptr || !is_undescribed(*node)) return node;
     const Tick start = now(thread);
-    if (MainThread::is(thread)) main_thread_.doing.store(MainThread::Doing::naming);
-    run_guarded([&] { set_alias(thread, *node, give_name()); });
-    if (MainThread::is(thread)) main_thread_.doing.store(MainThread::Doing::as_its_region_says);
+    main_thread_.while_naming(thread, [&] { set_alias(thread, *node, give_name()); });
     main_thread_.naming.add(thread, {start, now(thread)}, "(naming constructs)");
     return node;
   }

@@ -38,6 +38,8 @@ using Account = Ledger<Sums>::Account;
 
 inline Ledger<Sums>* ledger = nullptr;
 inline Count peaks_so_far;
+inline PERFSCOPE_THREAD_LOCAL bool is_in_snapshot =
+    false;  // What it allocates is not the program's.
 
 /// An account that has not changed since the process's latest peak still holds what it held then.
 inline std::int64_t held_at_peak(const Sums& sums) noexcept {
@@ -126,6 +128,8 @@ class HeapExtension final : public Extension {
 
   HeapExtension() noexcept : Extension(id) {}
 
+  void before_snapshot() override { is_in_snapshot = true; }
+
   /// Other threads' changes are read as they are.
   void add_regions(RegionSink& sink) override {
     if (HeapThread::own != nullptr) HeapThread::own->settle();
@@ -149,6 +153,7 @@ class HeapExtension final : public Extension {
       return true;
     });
     edit_extras(profile).heap = uses_.whole;
+    is_in_snapshot = false;
   }
 
  private:

@@ -9,6 +9,7 @@
 #include <perfscope/detail/record/annex.hpp>
 #include <string_view>
 
+#include "common/main_thread.hpp"
 #include "common/reporting.hpp"
 
 namespace perfscope::mpi {
@@ -165,7 +166,10 @@ Site* find_site(NodeTraffic& traffic, Caller caller, detail::Thread& thread) noe
   Site* site = traffic.sites.owner_read();
   while (site != nullptr && site->address != address) site = site->next;
   if (site != nullptr || (site = detail::create<Site>(thread.arena)) == nullptr) return site;
-  if (!detail::run_guarded([&] { site->code = code_at(address); })) return nullptr;
+  static plugin::MainThread* const main_thread = plugin::report_in_full();
+  if (main_thread == nullptr ||
+      !main_thread->while_naming(thread, [&] { site->code = code_at(address); }))
+    return nullptr;
   site->address = address;
   site->next = traffic.sites.owner_read();
   traffic.sites.store(site);

@@ -32,11 +32,22 @@ constexpr std::size_t size_class(std::uint64_t bytes) noexcept {
                                             size_classes - 1);
 }
 
+/// Below MPI_THREAD_MULTIPLE, the program does the locking. Set before other threads use MPI.
+inline bool are_calls_concurrent = true;
+
+inline void add_to(std::atomic<std::uint64_t>& sum, std::uint64_t more) noexcept {
+  if (are_calls_concurrent) {
+    sum.fetch_add(more, std::memory_order_relaxed);
+  } else {
+    sum.store(sum.load(std::memory_order_relaxed) + more, std::memory_order_relaxed);
+  }
+}
+
 /// Any thread may complete a receive, and so add to it.
 struct ByteCount {
   void add(std::uint64_t size) noexcept {
-    messages[size_class(size)].fetch_add(1, std::memory_order_relaxed);
-    bytes.fetch_add(size, std::memory_order_relaxed);
+    add_to(messages[size_class(size)], 1);
+    add_to(bytes, size);
   }
 
   std::atomic<std::uint64_t> bytes{0};

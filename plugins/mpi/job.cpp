@@ -373,7 +373,7 @@ constexpr auto initialises = [](Call& call, auto function, auto... arguments) {
   if (!call.succeeded()) return result;
   int level = MPI_THREAD_MULTIPLE;
   PMPI_Query_thread(&level);
-  pending_requests.set_thread_level(level);
+  are_calls_concurrent = level == MPI_THREAD_MULTIPLE;
   if (job() == nullptr) return result;
   job()->see_to_new_modules();
   job()->begin();

@@ -3,10 +3,16 @@
 #include <algorithm>
 #include <perfscope/detail/process/process.hpp>
 
+#include "call.hpp"
+
 namespace perfscope::mpi {
 namespace {
 
 MPI_Group world_group = MPI_GROUP_NULL;
+
+// The last one that was asked for, unless calls are concurrent. MPI's own look-up is slow.
+MPI_Comm last_comm = MPI_COMM_NULL;
+Ranks* last_ranks = nullptr;
 
 }  // namespace
 
@@ -21,9 +27,11 @@ Ranks::Ranks(MPI_Comm comm) {
 
 Ranks* Ranks::of(MPI_Comm comm, bool kept) noexcept {
   if (comm == MPI_COMM_WORLD || world_group == MPI_GROUP_NULL) return nullptr;
+  if (comm == last_comm && !kept) return last_ranks;
   static const int key = [] {
     const auto on_delete = [](MPI_Comm, int, void* own, void*) -> int {
       auto* const ranks = static_cast<Ranks*>(own);
+      if (ranks == last_ranks) last_comm = MPI_COMM_NULL;
       if (ranks->is_kept_) return MPI_SUCCESS;
       PMPI_Group_free(&ranks->group_);
       delete ranks;
@@ -46,6 +54,7 @@ Ranks* Ranks::of(MPI_Comm comm, bool kept) noexcept {
       detail::without_throwing([&] { PMPI_Comm_set_attr(comm, key, ranks = new Ranks(comm)); });
   }
   if (kept && ranks != nullptr) ranks->is_kept_ = true;
+  if (!are_calls_concurrent) std::tie(last_comm, last_ranks) = std::pair(comm, ranks);
   return ranks;
 }
 
@@ -75,8 +84,8 @@ void Partners::count(int peer, std::uint64_t bytes) noexcept {
   const std::uint64_t group =
       static_cast<std::uint32_t>(peer) / static_cast<std::uint32_t>(ranks_in_group_);
   if (group >= std::size(groups_)) return;
-  groups_[group].messages.fetch_add(1, std::memory_order_relaxed);
-  groups_[group].bytes.fetch_add(bytes, std::memory_order_relaxed);
+  add_to(groups_[group].messages, 1);
+  add_to(groups_[group].bytes, bytes);
 }
 
 /// Messages with one tag do not overtake each other, so both ends give the nth the same id.

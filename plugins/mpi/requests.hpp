@@ -41,11 +41,8 @@ struct Pending {
 /// may complete them.
 class Requests {
  public:
-  /// Call before other threads use MPI. Below MPI_THREAD_MULTIPLE, the program does the locking.
-  void set_thread_level(int level) noexcept { needs_lock_ = level == MPI_THREAD_MULTIPLE; }
-
   [[nodiscard]] std::unique_lock<std::mutex> lock() noexcept {
-    return needs_lock_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+    return are_calls_concurrent ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
   }
 
   // The rest need the lock.
@@ -108,7 +105,6 @@ class Requests {
   }
 
   std::mutex mutex_;
-  bool needs_lock_ = true;
   Slot* slots_ = nullptr;
   std::size_t capacity_ = 0;
   std::size_t size_ = 0;

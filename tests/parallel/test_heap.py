@@ -93,11 +93,12 @@ def test_a_unit_test_asserts_allocations():
       const auto profile = perfscope::measure(steps);
       for (const auto& check : {that(profile, {"step"}).allocations().equals(0),
                                 that(profile, {"grows"}).allocations().equals(3),
+                                that(profile).allocations().equals(3),
                                 that(profile, {"grows"}).bytes_allocated().equals(30),
                                 that(profile, {"grows"}).allocations().equals(0)})
         std::printf("%d", bool(check));
     }"""
     plugin = BUILD / "plugins/heap/libperfscope_heap.so"
     build(source, "-O0", "-DPERFSCOPE_COMPILED", BUILD / "libperfscope_compiled.a")
-    assert run("./app", LD_PRELOAD=plugin).stdout == "1110"
-    assert run("./app").stdout == "0000"
+    assert run("./app", LD_PRELOAD=plugin).stdout == "11110"
+    assert run("./app").stdout == "00000"

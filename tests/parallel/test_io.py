@@ -42,8 +42,8 @@ def test_system_calls_stdio_and_streams():
     moved = {name: (r["io"]["read_bytes"], r["io"]["written_bytes"]) for name, r in regions.items()}
     assert moved == {"calls": (130, 130), "stdio": (50_000, 50_000), "streams": (100_000, 500_000)}
     assert regions["streams"]["io"]["writes"] == 100_000
-    assert "small_io" in rules(profile)
-    assert "small I/O in streams" in report()
+    assert "small_reads_and_writes" in rules(profile)
+    assert "small reads and writes in streams" in report()
 
 
 def test_counts_agree_with_strace():

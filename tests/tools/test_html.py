@@ -4,6 +4,7 @@
 
 import pytest
 from browser import Browser
+from conftest import SCHEMA
 from profiles import GPU, HOSTILE, MACHINE, MS, make, perfscope, save, working, write
 
 ROWS = "#regions tbody td:first-child"
@@ -197,3 +198,17 @@ def test_roofline_and_waste(show):
     page.focus("#roofline select")
     page.press("ArrowDown")
     assert page.texts("#roofline .roof")[2] == "memory: 50.0 GB/s"
+
+
+def test_the_first_panel_says_what_limits_the_run_and_a_matrix_who_talks(show):
+    profile = make({("step",): 1000}) | {"merged_ranks": 2}
+    parts = SCHEMA["$defs"]["time_split"]["required"]
+    profile["main_thread"] = dict.fromkeys(parts, 0) | {
+        "io_ns": 1200 * MS,
+        "computing_ns": 800 * MS,
+    }
+    profile["traffic"] = [{"from": 0, "to": 1, "messages": 3, "bytes": 5000}]
+    page = show("report", save("run.json", profile))
+    first = page.texts("section")[0]
+    assert "I/O limits this run, at 60% of its time." in first and "computing 40.0%" in first
+    assert any("Who sends to whom" in text for text in page.texts("section"))

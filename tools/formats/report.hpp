@@ -109,6 +109,11 @@ struct TopicPanel {
   std::function<void(TopicRow&, const Region&)> add_cells;
 };
 
+template <class Use>
+void add_use_cells(TopicRow& row, const Region& region) {
+  detail::add_cells(row, detail::use_of<Use>(region));
+}
+
 inline std::vector<TopicPanel> topic_panels(const Profile& profile,
                                             const detail::MetricList& metrics) {
   std::vector<TopicPanel> panels{
@@ -141,6 +146,14 @@ inline std::vector<TopicPanel> topic_panels(const Profile& profile,
   for (std::size_t first = 0, end = 0; first < metrics.size(); first = end) {
     end = metrics.topic_end(first);
     const std::string title = PlainText::safe(metrics[first].topic);
+    if (title == detail::HeapUse::topic && extras(profile).heap) {
+      panels.push_back({"heap", "heap", "", &add_use_cells<detail::HeapUse>});
+      continue;
+    }
+    if (title == detail::IoUse::topic && extras(profile).io) {
+      panels.push_back({"io", "I/O", "", &add_use_cells<detail::IoUse>});
+      continue;
+    }
     panels.push_back(
         {"topic-" + title, title, "", [&metrics, first, end](TopicRow& row, const Region& region) {
            metrics.add_cells(row, region, first, end);

@@ -15,7 +15,7 @@ namespace detail::finding {
 inline constexpr Rule rules_on_extras[] = {
     {"slow_cores", &slow_cores, 0.05},
     {"serial_code", &serial_code, 0.1},
-    {"small_io", &small_io, 0.1},
+    {"small_reads_and_writes", &small_reads_and_writes, 0.1},
     {"hot_allocations", &hot_allocations, 0.02, Claim::at_stake},
     {"allocator_time", &allocator_time, 0.1, Claim::at_stake},
     {"memory_copies", &memory_copies, 0.1, Claim::at_stake},
@@ -37,7 +37,7 @@ inline std::vector<Finding> find_with_all_rules(const Profile& profile) {
   }
   // The first of each pair says the same, and more exactly.
   for (const auto& [better, worse] :
-       {std::pair("small_io", "system_calls"), {"slow_cores", "thread_imbalance"}}) {
+       {std::pair("small_reads_and_writes", "system_calls"), {"slow_cores", "thread_imbalance"}}) {
     const auto named = [&found](const char* rule) {
       return std::find_if(found.begin(), found.end(),
                           [rule](const Finding& each) { return each.rule == rule; });

@@ -59,7 +59,7 @@ inline void hot_allocations(RuleContext& context, RegionFacts& facts) {
 }
 
 /// Reads and writes so small that their time is that of the calls.
-inline void small_io(RuleContext& context, RegionFacts& facts) {
+inline void small_reads_and_writes(RuleContext& context, RegionFacts& facts) {
   constexpr double small_bytes = 1024;
   const std::optional<IoUse> io =
       facts.region != nullptr ? use_of<IoUse>(*facts.region) : extras(context.profile).io;
