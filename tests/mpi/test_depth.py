@@ -8,7 +8,6 @@ import pytest
 from conftest import SOURCE, by_path, load, run
 from launch import launch, ranks
 from profiles import MS, perfscope
-from pytest import approx
 
 PROGRAM = """#include <mpi.h>
 #include <perfscope/scope.hpp>
@@ -24,7 +23,8 @@ int main(int pauses, char**) {
     PERFSCOPE_SCOPE("step");
     if (rank == 0) MPI_Send(data, 100, MPI_CHAR, 1, 7, MPI_COMM_WORLD);
     if (rank == 0) MPI_Send(data, 3000, MPI_CHAR, 0, 7, reversed);
-    if (rank > 0) MPI_Recv(data, 5000, MPI_CHAR, MPI_ANY_SOURCE, 7, rank == 1 ? MPI_COMM_WORLD : reversed, MPI_STATUS_IGNORE);
+    MPI_Comm comm = rank == 1 ? MPI_COMM_WORLD : reversed;
+    if (rank > 0) MPI_Recv(data, 5000, MPI_CHAR, MPI_ANY_SOURCE, 7, comm, MPI_STATUS_IGNORE);
     usleep(rank == 2 ? 40000 : 10000);
     MPI_Barrier(MPI_COMM_WORLD);
   }
@@ -66,9 +66,9 @@ def test_a_known_job(app):
 
     barrier = regions["step", "MPI_Barrier"]
     assert barrier["late_ns"] > 0.7 * barrier["host"]["total_ns"] > 350 * MS
-    assert regions["step",]["efficiency"]["load_balance"] == approx(0.5, abs=0.08)
+    assert regions["step",]["efficiency"]["load_balance"] == pytest.approx(0.5, abs=0.08)
     assert sum(profile["summary"].values()) == profile["elapsed_ns"]
-    assert "MPI_Barrier in main (app.cpp:17)" in perfscope("report", "run.json").stdout
+    assert "MPI_Barrier in main (app.cpp:18)" in perfscope("report", "run.json").stdout
 
 
 def test_pcontrol_pauses_and_then_no_efficiency_is_claimed(app):
@@ -83,7 +83,8 @@ def test_the_timeline_has_an_arrow_for_each_message(app):
     traces = [json.loads(path.read_text()) for path in sorted(Path().glob("run*trace*"))]
     events = [event for trace in traces for event in trace["traceEvents"]]
     starts, ends = ({event["id"] for event in events if event["ph"] == kind} for kind in "sf")
-    assert len(starts) == 20 and starts == ends
+    assert len(starts) == 20
+    assert starts == ends
     arguments = [event.get("args", {}) for event in traces[0]["traceEvents"]]
     assert {(each["peer"], each["bytes"]) for each in arguments if "peer" in each} == {
         (1, 100),

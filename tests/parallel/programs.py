@@ -13,8 +13,13 @@ PREAMBLE = """#include <perfscope/scope.h>
 #include <cstdlib>
 #include <ctime>
 inline void spin(double ms, clockid_t clock = CLOCK_MONOTONIC) {
-  const auto now = [=] { timespec t; clock_gettime(clock, &t); return t.tv_sec * 1e3 + t.tv_nsec / 1e6; };
-  for (const double end = now() + ms; now() < end;) for (volatile int i = 0; i < 9999; i = i + 1) {}
+  const auto now = [=] {
+    timespec t;
+    clock_gettime(clock, &t);
+    return t.tv_sec * 1e3 + t.tv_nsec / 1e6;
+  };
+  for (const double end = now() + ms; now() < end;)
+    for (volatile int i = 0; i < 9999; i = i + 1) {}
 }
 #line 1
 """

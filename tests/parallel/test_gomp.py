@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
+import pytest
 from profiles import MS, perfscope
 from programs import build, record, report, rules, words
-from pytest import approx
 
 ASLEEP = {"OMP_WAIT_POLICY": "passive"}
 KNOWN_SPLIT = """#include <omp.h>
@@ -22,14 +22,14 @@ def test_efficiencies_of_a_known_split():
     profile, regions = record(OMP_NUM_THREADS="2", **ASLEEP)
     construct = regions["all/main (app.cpp:5)"]
     assert construct["kind"] == "parallel"
-    assert construct["team"]["busy_ns"] == approx(400 * MS, rel=0.1)
-    assert construct["team"]["waiting_ns"] == approx(200 * MS, rel=0.15)
+    assert construct["team"]["busy_ns"] == pytest.approx(400 * MS, rel=0.1)
+    assert construct["team"]["waiting_ns"] == pytest.approx(200 * MS, rel=0.15)
     expected = {"parallel": 2 / 3, "load_balance": 2 / 3, "communication": 1, "serial_share": 0}
-    assert construct["efficiency"] == approx(expected, abs=0.05)
+    assert construct["efficiency"] == pytest.approx(expected, abs=0.05)
     # Each thread works for 300 of 500 ms.
     expected = {"parallel": 0.6, "load_balance": 1, "communication": 0.6, "serial_share": 0.4}
-    assert regions["all"]["efficiency"] == approx(expected, abs=0.05)
-    assert profile["summary"]["openmp_wait_ns"] == approx(200 * MS, rel=0.2)
+    assert regions["all"]["efficiency"] == pytest.approx(expected, abs=0.05)
+    assert profile["summary"]["openmp_wait_ns"] == pytest.approx(200 * MS, rel=0.2)
     assert "serial_code" in rules(profile)
     assert "is serial, so more threads can make it at most 2." in words(report())
 
@@ -81,7 +81,8 @@ def test_every_kind_of_construct_gives_its_result_and_has_a_name_of_its_own():
     build(source, "-fopenmp")
     _, regions = record(OMP_NUM_THREADS="3", **ASLEEP)
     teams = [name for name, region in regions.items() if region["kind"] == "parallel"]
-    assert len(teams) == 5 and all(name.startswith("main #") for name in teams)
+    assert len(teams) == 5
+    assert all(name.startswith("main #") for name in teams)
     assert all(regions[name]["team"]["threads"] == 3 for name in teams)
     assert regions[f"{teams[3]}/maker/task"]["calls"] == 9
 

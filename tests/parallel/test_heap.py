@@ -61,7 +61,11 @@ def test_a_hot_loop_is_found_and_diff_shows_it():
     int main(int argc, char**) {
       const auto work = [=] {
         PERFSCOPE_SCOPE("step");
-        for (int i = 0; i < (argc > 1 ? 2000000 : 10); ++i) { void* block = malloc(40); kept = block; free(block); }
+        for (int i = 0; i < (argc > 1 ? 2000000 : 10); ++i) {
+          void* block = malloc(40);
+          kept = block;
+          free(block);
+        }
       };
       std::thread other(work);
       work();

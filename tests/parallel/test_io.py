@@ -16,7 +16,8 @@ int main() {
     PERFSCOPE_SCOPE("calls");
     const int file = open("data", O_RDWR | O_CREAT | O_TRUNC, 0600);
     iovec parts[] = {{data, 10}, {data, 20}};
-    if (write(file, data, 100) + writev(file, parts, 2) + pread(file, data, 999, 0) != 260) return 1;
+    if (write(file, data, 100) + writev(file, parts, 2) + pread(file, data, 999, 0) != 260)
+      return 1;
   }
   {
     PERFSCOPE_SCOPE("stdio");

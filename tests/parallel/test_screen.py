@@ -6,7 +6,6 @@ import re
 import pytest
 from profiles import MS
 from programs import build, record, report, words
-from pytest import approx
 
 
 def test_the_summary_adds_up_and_tells_its_parts_apart():
@@ -26,8 +25,8 @@ def test_the_summary_adds_up_and_tells_its_parts_apart():
     profile, _ = record()
     summary = profile["summary"]
     assert sum(summary.values()) == profile["elapsed_ns"]
-    assert summary["computing_ns"] == approx(150 * MS, rel=0.3)
-    assert summary["blocked_ns"] == approx(400 * MS, rel=0.2)
+    assert summary["computing_ns"] == pytest.approx(150 * MS, rel=0.3)
+    assert summary["blocked_ns"] == pytest.approx(400 * MS, rel=0.2)
     assert summary["io_ns"] > 190 * MS
 
 
@@ -58,4 +57,5 @@ def test_wrong_pinning_is_named():
     record(command=("taskset", "-c", str(cores[0]), "./app"))
     assert f"wrong pinning: 2 threads are bound to core {cores[0]}," in words(report())
     record()
-    assert "pinning:" not in report() and "It ran as 2 threads on" in words(report())
+    assert "pinning:" not in report()
+    assert "It ran as 2 threads on" in words(report())

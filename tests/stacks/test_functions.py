@@ -72,8 +72,11 @@ def test_slow_cores_are_blamed_only_if_they_are_the_busy_ones():
 def test_every_format_has_the_functions_and_regions_keep_their_times():
     save("run.json", with_samples({"dot": 600, "axpy": 300}, system_ns=50 * MS))
     assert stacks() == {
-        ("main",): 50, ("main", "solve", "dot"): 600, ("main", "solve", "axpy"): 300, ("main", "(operating system)"): 50,
-    }  # fmt: skip
+        ("main",): 50,
+        ("main", "solve", "dot"): 600,
+        ("main", "solve", "axpy"): 300,
+        ("main", "(operating system)"): 50,
+    }
     perfscope("report", "run.json", "-o", "run.csv", "-o", "run.cali")
     rows = {row["path"]: row for row in csv.DictReader(Path("run.csv").read_text().splitlines())}
     assert rows["main > solve"]["sampled.total_ns"] == str(900 * MS)

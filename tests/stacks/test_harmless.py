@@ -26,7 +26,8 @@ def test_threads_that_throw_allocate_and_load():
     record(DISTURBED, "throws_and_loads", FOLDER)
     found = stacks()
     assert time_in(found, "throws") > 0
-    assert time_in(found, "in_one") > 0 and time_in(found, "in_other") > 0
+    assert time_in(found, "in_one") > 0
+    assert time_in(found, "in_other") > 0
 
 
 def test_main_may_still_set_the_environment():
@@ -38,7 +39,11 @@ def test_main_may_still_set_the_environment():
 def test_a_program_with_a_sanitizer_runs(sanitizer):
     Path("app.c").write_text("""#include <pthread.h>
         void* run(void* own) { for (volatile int i = 0; i < 20000000;) ++i; return own; }
-        int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); return pthread_join(t, 0) + 5; }""")
+        int main(void) {
+          pthread_t t;
+          pthread_create(&t, 0, run, 0);
+          return pthread_join(t, 0) + 5;
+        }""")
     run("gcc", f"-fsanitize={sanitizer}", "app.c")
     if run("./a.out", status=None).returncode != 5:
         pytest.skip("this sanitizer does not work here")

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from conftest import by_path, files, load, run
 from profiles import MS, perfscope
-from pytest import approx
 from stacks import FOLDER, NO_PERF_EVENTS, PLUGIN, SAMPLED, place_of, record, stacks, time_in
 
 ALARMS = pytest.mark.parametrize("start", [(), NO_PERF_EVENTS], ids=["usual", "timers"])
@@ -19,8 +18,10 @@ def test_a_program_with_no_scopes(start):
     assert profile["regions"] == []
     assert not start or profile["sampled_by"] == "timers"
     found = stacks()
-    assert time_in(found, "main", "physics::step", "physics::heavy") == approx(240, rel=0.3)
-    assert time_in(found, "main", "physics::step", "physics::light<double>") == approx(80, rel=0.4)
+    assert time_in(found, "main", "physics::step", "physics::heavy") == pytest.approx(240, rel=0.3)
+    assert time_in(found, "main", "physics::step", "physics::light<double>") == pytest.approx(
+        80, rel=0.4
+    )
     assert time_in(found, "physics::heavy", "compute") > 150  # It is inlined.
     assert time_in(found, "(unknown callers)") < 8
     assert (
@@ -50,9 +51,11 @@ def test_threads_children_and_libraries_that_come_and_go(start):
     assert "partial" not in record(*start, SAMPLED, "everywhere", FOLDER)["metadata"]
     found = stacks()
     for name in ("in_masked_thread", "in_c_thread", "in_child"):
-        assert time_in(found, f"physics::{name}") == approx(80, rel=0.4), name
+        assert time_in(found, f"physics::{name}") == pytest.approx(80, rel=0.4), name
     for name in ("in_one", "in_other"):
-        assert time_in(found, "main", "physics::load", "enter", name) == approx(80, rel=0.5), name
+        assert time_in(found, "main", "physics::load", "enter", name) == pytest.approx(
+            80, rel=0.5
+        ), name
 
 
 def test_stripped_code_unwinds_and_a_debug_file_names_it():
@@ -64,7 +67,8 @@ def test_stripped_code_unwinds_and_a_debug_file_names_it():
     os.remove("app.debug")
     record("./app", "plain", "0.3")
     (hottest, _), (second, _) = stacks().most_common(2)
-    assert all(name.startswith("app+0x") for name in hottest) and len(hottest) >= 3
+    assert all(name.startswith("app+0x") for name in hottest)
+    assert len(hottest) >= 3
     assert hottest[:-1] == second[:-1]
 
 
@@ -82,7 +86,7 @@ def test_a_profile_needs_no_binary_and_another_build_names_nothing():
 def test_preloaded_or_linked_by_hand():
     assert "physics::heavy (work.hpp" in run(SAMPLED, "plain", "0.3", LD_PRELOAD=PLUGIN).stderr
     Path("app.c").write_text("""#include <time.h>
-        int main(void) { while (clock() < CLOCKS_PER_SEC / 10) for (volatile int i = 0; i < 99999;) ++i; }""")
+        int main(void) { while (clock() < 100000) for (volatile int i = 0; i < 99999;) ++i; }""")
     run("clang", "-O2", "-g", "app.c", "-Wl,--no-as-needed", PLUGIN, f"-Wl,-rpath,{PLUGIN.parent}")
     assert "main (app.c:2)" in run("./a.out").stderr
 
@@ -146,7 +150,8 @@ def topology(fast, slow):
     return f"""<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE topology SYSTEM "hwloc2.dtd">
 <topology version="2.0">
-<object type="Machine" os_index="0" {cpuset(both)} allowed_cpuset="{mask(both)}" allowed_nodeset="0x1">
+<object type="Machine" os_index="0" {cpuset(both)}
+  allowed_cpuset="{mask(both)}" allowed_nodeset="0x1">
 <object type="NUMANode" os_index="0" {cpuset(both)}/>{units}</object>
 <cpukind cpuset="{mask(1 << slow)}" forced_efficiency="0"/>
 <cpukind cpuset="{mask(1 << fast)}" forced_efficiency="1"/>
@@ -159,6 +164,12 @@ def test_time_on_each_kind_of_core():
     fast, slow = sorted(os.sched_getaffinity(0))[:2]
     Path("hybrid.xml").write_text(topology(fast, slow))
     team = by_path(record(SAMPLED, "uneven_cores", slow, HWLOC_XMLFILE="hybrid.xml"))["all", "team"]
-    assert team["sampled"]["efficiency_cores"] == {"time_ns": approx(200 * MS, rel=0.3), "cores": 1}
-    assert team["sampled"]["performance_cores"] == {"time_ns": approx(60 * MS, rel=0.4), "cores": 1}
+    assert team["sampled"]["efficiency_cores"] == {
+        "time_ns": pytest.approx(200 * MS, rel=0.3),
+        "cores": 1,
+    }
+    assert team["sampled"]["performance_cores"] == {
+        "time_ns": pytest.approx(60 * MS, rel=0.4),
+        "cores": 1,
+    }
     assert "time by kind of core" in perfscope("report", "run.json").stdout

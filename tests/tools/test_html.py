@@ -210,5 +210,6 @@ def test_the_first_panel_says_what_limits_the_run_and_a_matrix_who_talks(show):
     profile["traffic"] = [{"from": 0, "to": 1, "messages": 3, "bytes": 5000}]
     page = show("report", save("run.json", profile))
     first = page.texts("section")[0]
-    assert "I/O limits this run, at 60% of its time." in first and "computing 40.0%" in first
+    assert "I/O limits this run, at 60% of its time." in first
+    assert "computing 40.0%" in first
     assert any("Who sends to whom" in text for text in page.texts("section"))
