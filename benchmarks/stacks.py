@@ -94,9 +94,8 @@ def main(perfscope: str, rounds: str, *program: str) -> None:
         print(f"a run of {plain:.1f} s   added CPU  added until the report        file")
         for name, figures in added.items():
             cpu, wait = map(median, zip(*figures, strict=True))
-            print(
-                f"{name:18}{cpu:10.1%}{wait:22.2f} s{Path(tools[name][2]).stat().st_size / 1e3:9.0f} kB"
-            )
+            size = Path(tools[name][2]).stat().st_size / 1e3
+            print(f"{name:18}{cpu:10.1%}{wait:22.2f} s{size:9.0f} kB")
         compare_shares(perfscope, ours, perfs)
 
 
