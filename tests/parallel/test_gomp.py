@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from conftest import BUILD, run
 from profiles import MS, perfscope
 from programs import build, record, report, rules, words
 
@@ -100,3 +101,9 @@ def test_nested_teams():
     _, regions = record(OMP_MAX_ACTIVE_LEVELS="2", **ASLEEP)
     assert [region["calls"] for region in regions.values()] == [1, 2, 2, 6]
     assert list(regions)[-1] == "main (app.cpp:2)/outer/main (app.cpp:5)/inner"
+
+
+def test_preloaded_by_hand():
+    build('int main() { _Pragma("omp parallel num_threads(2)") usleep(1000); }', "-g", "-fopenmp")
+    said = run("./app", LD_PRELOAD=BUILD / "plugins/gomp/libperfscope_gomp.so").stderr
+    assert "main (app.cpp:1) [parallel]" in said

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import run
+from conftest import BUILD, load, run
 from programs import build, record, report, rules
 
 EVERY_WAY = """#include <sys/uio.h>
@@ -56,3 +56,9 @@ def test_counts_agree_with_strace():
     for key, names in {"reads": "read|pread64", "writes": "write|writev"}.items():
         traced = re.findall(rf"^(?:{names})\(", Path("calls").read_text(), re.MULTILINE)
         assert sum(region["io"][key] for region in regions.values()) == len(traced)
+
+
+def test_preloaded_by_hand():
+    build(EVERY_WAY)
+    run("./app", LD_PRELOAD=BUILD / "plugins/io/libperfscope_io.so", PERFSCOPE_OUTPUT="run.json")
+    assert load()["io"]["written_bytes"] == 550_130

@@ -13,6 +13,7 @@ USERS = {
         "gpu/whole_api.cu",
         "kokkos/in_process.cpp",
         "languages/*",
+        "parallel/summary_test.cpp",
         "process/test_languages.py",
         "process/test_light.py",
         "testing/benchmark_test.cpp",
@@ -21,7 +22,13 @@ USERS = {
     # The components define them for the tests that link to one.
     "Macros for the compiler": ["process/test_*.py", "../cmake/perfscope-components.cmake"],
     "Variables": ["mpi/test_*.py", "testing/gtest_test.cpp", "process/test_light.py"],
-    "Plugins and commands": ["mpi/*.py", "stacks/*.py", "process/test_*.py", "tools/test_*.py"],
+    "Plugins and commands": [
+        "mpi/*.py",
+        "parallel/*.py",
+        "stacks/*.py",
+        "process/test_*.py",
+        "tools/test_*.py",
+    ],
 }
 # Words of the page that stand for an argument, or are not perfscope's.
 NOT_NAMES = {"T", "_ns", "destination", "event", "key", "kind", "name", "topic", "value", "work"}
