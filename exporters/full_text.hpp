@@ -22,9 +22,11 @@ class FullTextReport : TextReport {
   void write() {
     has_own_table = [](const Profile& profile, std::string_view topic) {
       return (topic == HeapUse::topic && extras(profile).heap) ||
-             (topic == IoUse::topic && extras(profile).io);
+             (topic == IoUse::topic && extras(profile).io) ||
+             (topic == GpuIdle::topic && has_all_gpu_work(profile));
     };
     write_first_screen();
+    if (has_all_gpu_work(profile_)) write_work_by_name();
     write_tree();
     write_functions();
     write_rows(efficiency_title, 0.05, &add_efficiency_cells);
@@ -32,6 +34,7 @@ class FullTextReport : TextReport {
     if (profile_.merged_ranks > 1) write_ranks(profile_.elapsed / 50);
     write_mpi();
     write_resources();
+    write_idle_gpu();
     write_topics();
     write_footnotes();
   }
@@ -148,6 +151,39 @@ class FullTextReport : TextReport {
   }
 
   /// Regions with a hundredth of the run's, or of its peak.
+  /// A library launches one kernel from many places.
+  void write_work_by_name() {
+    constexpr std::size_t most = 10;
+    std::map<std::string_view, Activity> by_name;
+    double all = 0;
+    for (const Region& region : profile_.regions) {
+      if (!region.device) continue;
+      add_duration(by_name[region.name].time, region.device->total);
+      by_name[region.name].calls += region.device->calls;
+      all += nanoseconds(region.device->total);
+    }
+    std::multimap<Duration, std::string_view, std::greater<>> longest;
+    for (const auto& [work, sums] : by_name) longest.emplace(sums.time, work);
+    Table table("GPU work by name", ranks_);
+    for (auto each = longest.begin(); each != longest.end() && table.rows() <= most; ++each) {
+      Row& row = table.start_row(name(each->second));
+      row.add_total("device", each->first);
+      row.add("share", quotient(each->first, all), Unit::fraction);
+      row.add("calls", by_name[each->second].calls, Unit::count);
+    }
+    TextReport::write(table);
+  }
+
+  void write_idle_gpu() {
+    Table table(idle_title, ranks_);
+    for (std::size_t i = 0; i < shown_.size(); ++i) {
+      const std::optional<GpuIdle> idle = use_of<GpuIdle>(shown(i));
+      if (idle && quotient(idle->time + idle->queued, profile_.elapsed).value >= 0.02)
+        add_cells(table.start_row(labels_[i]), idle);
+    }
+    TextReport::write(table);
+  }
+
   void write_resources() {
     if (const std::optional<HeapUse>& all = extras(profile_).heap) {
       Table table("heap");

@@ -23,6 +23,10 @@ inline std::string in_percent(double fraction) {
   return concatenate(Fixed{100 * fraction, 0}, '%');
 }
 
+inline bool has_all_gpu_work(const Profile& profile) noexcept {
+  return !profile.devices.empty() && profile.devices[0].has_all_work;
+}
+
 /// Threads and ranks against their cores, on the first host that is known.
 class Placement {
  public:
@@ -110,7 +114,7 @@ inline std::vector<Spot> hottest_spots(const Stacks& stacks, std::size_t most, s
     const std::string suffix =
         spot.largest->kind == Kind::mpi || spot.largest->kind == Kind::parallel
             ? ""
-            : kind_suffix(*spot.largest);
+        : spot.is_enqueueing() ? " [launch]" : kind_suffix(*spot.largest);
     spots.push_back({shortened(PlainText::safe(spot.largest->name), width - suffix.size()) + suffix,
                      spot.own, false});
   }
@@ -143,7 +147,7 @@ struct Overview {
       : profile(stacks.profile), summary(analysis::summary_of(profile)) {
     const Placement placement(profile);
     describe_efficiency();
-    if (summary) verdict = judge(stacks, placement.fault());
+    verdict = summary ? judge(stacks, placement.fault()) : judge_by_gpu();
     if (profile.peak_memory_bytes && summary)
       resources = concatenate("Peak memory is ", spelt(profile.peak_memory_bytes, Unit::bytes),
                               profile.merged_ranks > 1 ? " on a rank." : ".");
@@ -183,6 +187,17 @@ struct Overview {
       efficiency += concatenate(efficiency.empty() ? "" : " ", in_percent(*of.serial_share),
                                 " is serial, so more threads can make it at most ",
                                 Fixed{1 / *of.serial_share, 1}, "x as fast.");
+  }
+
+  [[nodiscard]] std::string judge_by_gpu() const {
+    if (!has_all_gpu_work(profile)) return {};
+    double busy = 0;
+    for (const Device& device : profile.devices)
+      busy = std::max(busy, share(device.busy) / ranks_in(profile));
+    return concatenate(busy >= 0.8 ? "The GPU limits this run: it is busy for "
+                       : busy < 0.5 ? "The host limits this run: the GPU is busy for only "
+                                    : "The GPU and the host take turns: the GPU is busy for ",
+                       spelt(busy, Unit::fraction), " of the time.");
   }
 
   /// The largest loss, if it is a fifth of the run. Shared cores look like any other, and so come

@@ -76,6 +76,15 @@ inline void add_cells(Row& row, const std::optional<HeapUse>& use) {
   row.add("own at the peak", unless_zero(use->at_peak_bytes), Unit::bytes);
 }
 
+inline constexpr const char* idle_title = "GPU idle";
+
+inline void add_cells(Row& row, const std::optional<GpuIdle>& idle) {
+  if (!idle) return;
+  row.add_total("time", idle->time);
+  row.add_total("self", unless_zero(idle->self));
+  row.add_total("queued", unless_zero(idle->queued));
+}
+
 inline void add_cells(Row& row, const std::optional<IoUse>& use) {
   if (!use) return;
   row.add_total("time", use->time);

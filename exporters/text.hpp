@@ -328,7 +328,7 @@ class TextReport {
     add("  hidden by overlap", in_turn > device.busy ? in_turn - device.busy : Duration{});
     if (device.busy_with_kernels.count() > 0 && device.busy_with_transfers.count() > 0)
       add("  kernel and transfer at once", device.overlap());
-    add("  unobserved", device.span - device.busy);
+    add(device.has_all_work ? "  idle" : "  unobserved", device.span - device.busy);
     write(table);
   }
 

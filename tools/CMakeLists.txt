@@ -14,7 +14,7 @@ if(NOT CLI11_FOUND OR NOT fmt_FOUND OR NOT simdjson_FOUND OR NOT ZLIB_FOUND OR N
   return()
 endif()
 
-set(readers input/json.cpp input/remarks.cpp)
+set(readers input/json.cpp input/pytorch.cpp input/remarks.cpp)
 
 # In the order of --help.
 set(commands

@@ -26,6 +26,7 @@ BUILDS_ON = {
     "backends/gpu/transfer_content": ["detail/process"],
     "backends/gpu": ["detail/annotate"],
     "backends/gpu/activity": ["backends/gpu", "detail/snapshot", "analysis"],
+    "backends/gpu/capture": ["backends/gpu/activity"],
     "backends/gpu/events": ["backends/gpu/activity", "backends/gpu/transfer_content"],
     "backends/cuda": ["backends/gpu", "detail/process"],
     "backends/hip": ["backends/gpu"],
@@ -42,7 +43,7 @@ BUILDS_ON = {
     "plugins": [""],
     "compat": [""],
     "src": [""],
-    "tools": ["exporters", "backends/cpu", "detail/config"],
+    "tools": ["exporters", "backends/gpu/capture"],
 }
 TOP_FOLDERS = ["include", "backends", "exporters", "plugins", "compat", "src", "tools"]
 

@@ -16,7 +16,7 @@ function(add_command_test name label)
   set_tests_properties(command.${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
-foreach(name input report diff scaling answers occupancy roofline run golden extensions)
+foreach(name input pytorch report diff scaling answers occupancy roofline run golden extensions)
   add_command_test(${name} process)
 endforeach()
 if(TARGET roofline_kernels)

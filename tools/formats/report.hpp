@@ -150,6 +150,10 @@ inline std::vector<TopicPanel> topic_panels(const Profile& profile,
       panels.push_back({"heap", "heap", "", &add_use_cells<detail::HeapUse>});
       continue;
     }
+    if (title == detail::GpuIdle::topic && detail::has_all_gpu_work(profile)) {
+      panels.push_back({"idle", detail::idle_title, "What the host was doing while the GPU had nothing to run.", &add_use_cells<detail::GpuIdle>});
+      continue;
+    }
     if (title == detail::IoUse::topic && extras(profile).io) {
       panels.push_back({"io", "I/O", "", &add_use_cells<detail::IoUse>});
       continue;

@@ -11,6 +11,7 @@
 
 #include "input/file.hpp"
 #include "input/json_fields.hpp"
+#include "input/pytorch.hpp"
 #include "input/soundness.hpp"
 #include "support/progress.hpp"
 
@@ -145,15 +146,18 @@ void check_format(simdjson::dom::object document, const std::string& path, std::
 
 Profile read_profile(const std::string& path) {
   const simdjson::dom::object document = parse_json(path);
-  if (document["traceEvents"].is_array())
-    reject_file(path,
-                "it is a timeline, not a profile; `report -o all.trace.json` joins timelines");
-  check_format(document, path, "perfscope", "a perfscope profile");
-
   Profile profile;
-  FieldReader::read_fields(document, profile, {path});
-  FieldReader::read_metrics(document, profile.regions, {path});
-  make_sound(profile, path);
+  if (document["traceEvents"].is_array()) {
+    if (document["perfscope_origin_ns"].is_string())
+      reject_file(path,
+                  "it is a timeline, not a profile; `report -o all.trace.json` joins timelines");
+    profile = read_pytorch_trace(document, path);
+  } else {
+    check_format(document, path, "perfscope", "a perfscope profile");
+    FieldReader::read_fields(document, profile, {path});
+    FieldReader::read_metrics(document, profile.regions, {path});
+    make_sound(profile, path);
+  }
   profile.presenter = &detail::full_presenter;
   return profile;
 }

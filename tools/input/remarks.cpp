@@ -2,7 +2,6 @@
 
 #include <simdjson.h>
 #include <yaml.h>
-#include <zlib.h>
 
 #include <filesystem>
 #include <memory>
@@ -26,26 +25,6 @@ std::string plain_reason(std::string_view text) {
   return std::string(text.substr(0, text.find_last_not_of(" .:") + 1));
 }
 
-std::string unzip(const std::string& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), &gzclose);
-  if (file == nullptr) reject_file(path, system_message(errno));
-  constexpr unsigned block = 1U << 18U;
-  std::string text;
-  for (int got = 1; got > 0;) {
-    const std::size_t size = text.size();
-    if (size > largest_file_gib << 30U)
-      reject_file(path,
-                  fmt::format("it unpacks to more than the limit of {} GiB", largest_file_gib));
-    text.resize(size + block);
-    got = gzread(file.get(), &text[size], block);
-    text.resize(size + static_cast<std::size_t>(std::max(got, 0)));
-  }
-  int error = Z_OK;
-  gzerror(file.get(), &error);
-  if (error != Z_OK) reject_file(path, "it is truncated or damaged");
-  return text;
-}
-
 /// A loop has a scope with a brief failure for each vector size, then the last one's in full, and
 /// then the outcome. The last size is the least likely, so if it failed otherwise the first counts.
 class GccRecords {
@@ -54,7 +33,9 @@ class GccRecords {
 
   void read(const std::string& path) {
     simdjson::dom::array records;
-    if (parser_.parse(unzip(path)).at(2).get(records) != simdjson::SUCCESS)
+    std::string buffer;
+    const std::string_view text = read_file(path, buffer);
+    if (parser_.parse(text.data(), text.size()).at(2).get(records) != simdjson::SUCCESS)
       reject_file(path, "it is not a record from gcc's -fsave-optimization-record");
     std::vector<std::string> failures;
     std::string last_message;

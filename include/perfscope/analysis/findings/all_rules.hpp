@@ -14,6 +14,7 @@ namespace detail::finding {
 
 inline constexpr Rule rules_on_extras[] = {
     {"slow_cores", &slow_cores, 0.05},
+    {"gpu_idle", &gpu_idle, 0.2},
     {"serial_code", &serial_code, 0.1},
     {"small_reads_and_writes", &small_reads_and_writes, 0.1},
     {"hot_allocations", &hot_allocations, 0.02, Claim::at_stake},
@@ -23,10 +24,37 @@ inline constexpr Rule rules_on_extras[] = {
     {"scalar_maths", &scalar_maths, 0.1, Claim::at_stake},
 };
 
+/// Launches are slow when the GPU's queue is full. Fewer would then gain nothing.
+template <RuleContext::Examine Examine>
+void unless_gpu_is_busy(RuleContext& context, RegionFacts& facts) {
+  const Device* const device = context.device;
+  if (device == nullptr || !device->has_all_work || context.device_busy < 0.8 * context.run)
+    Examine(context, facts);
+}
+
+/// NCCL's kernels wait for other GPUs, and leave most of the device free on purpose.
+template <RuleContext::Examine Examine>
+void unless_collective(RuleContext& context, RegionFacts& facts) {
+  if (facts.region == nullptr || !matches_one({"nccl*Kernel*", "rccl*Kernel*"}, facts.region->name))
+    Examine(context, facts);
+}
+
+/// Rules of the default header, and the versions of them that know more.
+inline constexpr std::pair<RuleContext::Examine, RuleContext::Examine> refinements[] = {
+    {&unannotated_time, &unannotated_functions},
+    {&launches_dominate, &unless_gpu_is_busy<&launches_dominate>},
+    {&small_copies, &unless_gpu_is_busy<&small_copies>},
+    {&small_grid, &unless_collective<&small_grid>},
+    {&low_occupancy, &unless_collective<&low_occupancy>},
+    {&empty_last_wave, &unless_collective<&empty_last_wave>},
+    {&rare_slow_calls, &unless_collective<&rare_slow_calls>}};
+
 inline std::vector<Finding> find_with_all_rules(const Profile& profile) {
   std::vector<Rule> all(std::begin(rules_on_extras), std::end(rules_on_extras));
   for (Rule rule : rules) {
-    if (rule.examine == &unannotated_time) rule.examine = &unannotated_functions;
+    for (const auto& [plain, refined] : refinements) {
+      if (rule.examine == plain) rule.examine = refined;
+    }
     all.push_back(rule);
   }
   const Stacks stacks(profile);

@@ -1,8 +1,9 @@
-// Rules on serial code, the heap, I/O and late partners. Not part of <perfscope.hpp>.
+// Rules on serial code, the heap, I/O, an idle GPU and late partners. Not part of <perfscope.hpp>.
 
 #ifndef PERFSCOPE_ANALYSIS_FINDINGS_RESOURCES_HPP
 #define PERFSCOPE_ANALYSIS_FINDINGS_RESOURCES_HPP
 
+#include <map>
 #include <perfscope/analysis/findings/engine.hpp>
 #include <perfscope/analysis/messages.hpp>
 #include <perfscope/profile/extras.hpp>
@@ -78,6 +79,38 @@ inline void small_reads_and_writes(RuleContext& context, RegionFacts& facts) {
        "Read and write in larger pieces: keep buffering on, and end lines without std::endl or "
        "fflush.",
        {as_double(io->reads), as_double(io->writes), __builtin_round(bytes / operations), time}});
+}
+
+/// The GPU runs out of work, and waits for the host.
+inline void gpu_idle(RuleContext& context, RegionFacts& facts) {
+  if (facts.region != nullptr || context.device == nullptr || !context.device->has_all_work) return;
+  std::map<std::string, double> by_name;
+  for (const Region& region : context.profile.regions) {
+    const double own = as_double(region.metric(GpuIdle::topic, "self_ns").value_or(0));
+    if (own > 0) by_name[region.gpu ? "launching work" : region.name] += own / context.ranks;
+  }
+  std::multimap<double, std::string, std::greater<>> causes;
+  for (const auto& [name, time] : by_name) causes.emplace(time, name);
+  Text phrase;
+  std::size_t count = 0;
+  for (auto each = causes.begin(); each != causes.end() && count < 3; ++each)
+    phrase << (count++ == 0 ? " Meanwhile the host is above all in " : ", ")
+           << shortened(printable(each->second), 48) << " (" << spelt(each->first, Unit::nanoseconds) << ')';
+  const std::string text = (phrase << (count > 0 ? "." : "")).take();
+
+  double pieces = 0;
+  for (const Activity& each : context.device->activity) pieces += as_double(each.calls);
+  const double span = as_double(context.device->span) / context.ranks;
+  const double idle = span - context.device_busy;
+  const bool is_launch_bound = pieces >= 100 && as_double(context.device->span) < 200e3 * pieces;
+  context.report(
+      facts, idle,
+      {"The GPU is idle for {idle_ns}, or {idle_share} of the time from its first work to its last.{}",
+       is_launch_bound ? "The host does not keep up with such short kernels. Make batches larger, fuse "
+                         "kernels, or use graphs. Tracing slows the host too, so measure without it."
+                       : "Shorten that work of the host's, or queue the GPU's next work before it.",
+       {idle, ratio(idle, span)},
+       text.c_str()});
 }
 
 /// Where the call is made, and whether it waits or moves data.

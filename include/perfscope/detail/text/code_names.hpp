@@ -102,6 +102,17 @@ inline std::string without_arguments(std::string_view rest, int deepest) {
   return name;
 }
 
+inline std::string without_namespaces(std::string_view rest) {
+  std::string name;
+  for (std::size_t at = 0; (at = rest.find("::")) != std::string_view::npos; rest.remove_prefix(at + 2)) {
+    name += rest.substr(0, at);
+    const std::size_t kept = name.find_last_of("<>, (){}*&") + 1;
+    if (kept == name.size()) name += "::";
+    else name.resize(kept);
+  }
+  return name.append(rest);
+}
+
 /// At most `most` bytes. It drops template arguments from the inside out, and then the start.
 inline std::string shortened(std::string_view whole, std::size_t most) {
   std::string name(whole);

@@ -111,6 +111,7 @@ struct Device {
   Duration busy_with_kernels{};
   Duration busy_with_transfers{};
   bool busy_is_estimate = false;
+  bool has_all_work = false;  ///< Not only that in scopes, so the rest of `span` is idle.
 
   /// The time during which a kernel and a transfer ran at once.
   [[nodiscard]] Duration overlap() const noexcept {
@@ -210,6 +211,7 @@ struct Fields<Device> {
     visit("busy_with_kernels_ns", device.busy_with_kernels..., By{Merge::sum});
     visit("busy_with_transfers_ns", device.busy_with_transfers..., By{Merge::sum});
     visit("busy_is_estimate", device.busy_is_estimate..., By{Merge::max, Presence::if_set});
+    visit("has_all_work", device.has_all_work..., By{Merge::min, Presence::if_set});
   }
 };
 

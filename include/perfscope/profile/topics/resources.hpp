@@ -1,4 +1,4 @@
-// The heap, and I/O. A region has these as metrics, and the whole run as extras.
+// The heap, I/O and an idle GPU. A region has these as metrics, and the whole run as extras.
 // Not part of <perfscope.hpp>.
 
 #ifndef PERFSCOPE_PROFILE_TOPICS_RESOURCES_HPP
@@ -30,6 +30,25 @@ struct IoUse {
   std::uint64_t time = 0;  ///< In nanoseconds, summed over threads.
 };
 
+/// Nanoseconds for which the busiest GPU had nothing to run.
+struct GpuIdle {
+  static constexpr const char* topic = "gpu_idle";
+
+  std::uint64_t time = 0;    ///< While the host was in the region, or beneath it.
+  std::uint64_t self = 0;    ///< While it was the innermost.
+  std::uint64_t queued = 0;  ///< While its work had been launched, but had not started.
+};
+
+template <>
+struct Fields<GpuIdle> {
+  template <class Visit, class... T>
+  static void each(Visit& visit, T&... idle) {
+    visit("time_ns", idle.time..., By{Merge::sum});
+    visit("self_ns", idle.self..., By{Merge::sum});
+    visit("queued_ns", idle.queued..., By{Merge::sum});
+  }
+};
+
 template <>
 struct Fields<HeapUse> {
   template <class Visit, class... T>
@@ -56,7 +75,7 @@ struct Fields<IoUse> {
 
 inline Unit unit_of_key(std::string_view key) noexcept {
   if (key.find("bytes") != std::string_view::npos) return Unit::bytes;
-  return key == "time_ns" ? Unit::nanoseconds : Unit::count;
+  return iends_with(key, "_ns") ? Unit::nanoseconds : Unit::count;
 }
 
 template <class Use>

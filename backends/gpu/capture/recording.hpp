@@ -1,0 +1,55 @@
+// All that a process did on the host and on its GPUs, from a source that sees everything.
+// Not part of <perfscope.hpp>.
+
+#ifndef PERFSCOPE_BACKENDS_GPU_CAPTURE_RECORDING_HPP
+#define PERFSCOPE_BACKENDS_GPU_CAPTURE_RECORDING_HPP
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+#include <map>
+
+#include "../activity/busy_time.hpp"
+#include "../interface.hpp"
+
+PERFSCOPE_BEGIN_PRIVATE
+namespace detail::gpu {
+
+/// A call of a function or of the GPU's runtime, or an annotated region.
+struct HostCall {
+  std::string name;
+  Span span;
+  std::uint64_t thread = 0;
+  std::uint64_t correlation = 0;  ///< Of the device's work that it launched; 0 for none.
+  Kind kind = Kind::host;
+  bool is_annotation = false;
+  bool is_iteration = false;
+};
+
+/// A kernel, a fill or a copy.
+struct DeviceWork {
+  std::string name;
+  Span span;
+  RegionType type;
+  int device = 0;
+  std::uint64_t correlation = 0;
+  std::optional<std::uint64_t> bytes;
+  std::optional<bool> is_pinned;  ///< Of the host's memory in a copy.
+  Geometry geometry;              ///< It has no blocks if it is not known.
+  int registers_per_thread = 0;
+};
+
+/// All spans are on one clock.
+struct Recording {
+  std::vector<HostCall> calls;
+  std::vector<DeviceWork> work;
+  std::uint64_t main_thread = 0;
+  std::string runtime;
+  std::map<int, DeviceFacts> devices;
+};
+
+}  // namespace detail::gpu
+PERFSCOPE_END_PRIVATE
+
+#endif
