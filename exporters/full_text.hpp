@@ -87,7 +87,9 @@ class FullTextReport : TextReport {
 
   /// A small tree with nothing sampled says the same itself.
   [[nodiscard]] Table hot_spots() const {
-    constexpr std::size_t most = 5, for_figures = 18, small_tree = 8;
+    constexpr std::size_t most = 5;
+    constexpr std::size_t for_figures = 18;
+    constexpr std::size_t small_tree = 8;
     Table table("hot spots");
     const std::vector<Spot> spots = hottest_spots(stacks_, most, layout_.width - for_figures);
     if (profile_.regions.size() <= small_tree &&

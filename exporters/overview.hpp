@@ -112,9 +112,9 @@ inline std::vector<Spot> hottest_spots(const Stacks& stacks, std::size_t most, s
   for (const analysis::HotSpot& spot : analysis::find_hot_spots(profile)) {
     if (starts_or_stops_mpi(*spot.largest)) continue;
     const std::string suffix =
-        spot.largest->kind == Kind::mpi || spot.largest->kind == Kind::parallel
-            ? ""
-        : spot.is_enqueueing() ? " [launch]" : kind_suffix(*spot.largest);
+        spot.largest->kind == Kind::mpi || spot.largest->kind == Kind::parallel ? ""
+        : spot.is_enqueueing()                                                  ? " [launch]"
+                               : kind_suffix(*spot.largest);
     spots.push_back({shortened(PlainText::safe(spot.largest->name), width - suffix.size()) + suffix,
                      spot.own, false});
   }
@@ -194,7 +194,7 @@ struct Overview {
     double busy = 0;
     for (const Device& device : profile.devices)
       busy = std::max(busy, share(device.busy) / ranks_in(profile));
-    return concatenate(busy >= 0.8 ? "The GPU limits this run: it is busy for "
+    return concatenate(busy >= 0.8  ? "The GPU limits this run: it is busy for "
                        : busy < 0.5 ? "The host limits this run: the GPU is busy for only "
                                     : "The GPU and the host take turns: the GPU is busy for ",
                        spelt(busy, Unit::fraction), " of the time.");

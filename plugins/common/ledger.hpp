@@ -36,7 +36,7 @@ class Ledger {
   }
 
   Account& operator[](std::uint32_t number) noexcept { return accounts_[number]; }
-  std::uint32_t number_of(const Account& account) const noexcept {
+  [[nodiscard]] std::uint32_t number_of(const Account& account) const noexcept {
     return static_cast<std::uint32_t>(&account - accounts_);
   }
   [[nodiscard]] std::uint32_t size() const noexcept {

@@ -138,10 +138,10 @@ int redirect_stdio(dl_phdr_info* module, std::size_t, void* file) noexcept {
   for (const ElfW(Phdr)* segment = module->dlpi_phdr;
        segment != module->dlpi_phdr + module->dlpi_phnum; ++segment) {
     if (segment->p_type != PT_LOAD || !holds(*segment, static_cast<Stdio*>(file)->tables)) continue;
+    const std::uintptr_t first = (module->dlpi_addr + segment->p_vaddr + 7) / 8 * 8;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    for (auto* slot =
-             reinterpret_cast<Transfer* const*>((module->dlpi_addr + segment->p_vaddr + 7) / 8 * 8);
-         holds(*segment, slot + 1); ++slot) {
+    for (const auto* slot = reinterpret_cast<Transfer* const*>(first); holds(*segment, slot + 1);
+         ++slot) {
       Transfer* const by = *slot == real_transfers[reads]    ? &transfer<reads>
                            : *slot == real_transfers[writes] ? &transfer<writes>
                                                              : nullptr;

@@ -38,8 +38,8 @@ std::pair<int, int> destination_of(Arguments... arguments) noexcept {
 template <class... Arguments>
 std::uint64_t count_send(Call& call, Arguments... arguments) noexcept {
   const std::uint64_t bytes = rule::send(arguments...).sent.value_or(0);
-  const auto [peer, tag] = destination_of(arguments...);
-  call.sends(peer, tag, bytes);
+  const auto [peer, its_tag] = destination_of(arguments...);
+  call.sends(peer, its_tag, bytes);
   return bytes;
 }
 
@@ -88,11 +88,13 @@ inline constexpr auto receives = [](Call& call, auto function, auto... arguments
   const int result = call.run(function, with_status(arguments)...);
   if (!call.has_bytes_to_count()) return result;
   Bytes bytes{std::nullopt, size_of(*status)};
+  // NOLINTBEGIN(modernize-avoid-c-style-cast): there is none.
   if constexpr (Which == Receive::message_and_send) bytes.sent = count_send(call, arguments...);
   if constexpr (Which != Receive::with_no_comm) {
     if (call.is_traced())
       call.has_received(Ranks::of(comm_of(arguments...), false), *status, *bytes.received);
   }
+  // NOLINTEND(modernize-avoid-c-style-cast)
   call.count(bytes);
   return result;
 };
@@ -127,9 +129,9 @@ inline constexpr auto begins_receive = [](Call& call, auto function, auto... arg
 inline constexpr auto prepares_send = [](Call& call, auto function, auto... arguments) {
   const int result = call.run(function, arguments...);
   if (!call.succeeded()) return result;
-  const auto [peer, tag] = destination_of(arguments...);
+  const auto [peer, its_tag] = destination_of(arguments...);
   remember({*last_of(arguments...), Incoming::nothing, rule::send(arguments...).sent.value_or(0),
-            nullptr, nullptr, false, peer, tag});
+            nullptr, nullptr, false, peer, its_tag});
   return result;
 };
 

@@ -51,6 +51,7 @@ Ranks* Ranks::of(MPI_Comm comm, bool kept) noexcept {
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     if (!find())
+      // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
       detail::without_throwing([&] { PMPI_Comm_set_attr(comm, key, ranks = new Ranks(comm)); });
   }
   if (kept && ranks != nullptr) ranks->is_kept_ = true;

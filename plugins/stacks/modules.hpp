@@ -98,7 +98,7 @@ class Modules {
     std::string_view path;
   };
 
-  const Mapping* find_known(Address address) const noexcept {
+  [[nodiscard]] const Mapping* find_known(Address address) const noexcept {
     for (std::uint32_t i = mapping_count_.load(); i-- > 0;) {
       const Mapping& each = mappings_[i];
       if (address >= each.begin && address < each.end && is_current(each)) return &each;
@@ -195,8 +195,8 @@ class Modules {
         at = content + padded(note.n_descsz);
         if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 && note.n_descsz <= 64 &&
             memory.read(at - 1, last))
-          build_id = {reinterpret_cast<const char*>(content),
-                      note.n_descsz};  // NOLINT(performance-no-int-to-ptr)
+          // NOLINTNEXTLINE(performance-no-int-to-ptr)
+          build_id = {reinterpret_cast<const char*>(content), note.n_descsz};
       }
     });
     return true;

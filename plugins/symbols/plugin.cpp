@@ -111,6 +111,7 @@ void perfscope_symbolise(const char* path, const char* build_id, std::uint64_t o
                          void (*visit)(const perfscope::detail::SourcePlace&, void*),
                          void* context) noexcept {
   perfscope::detail::run_guarded([&] {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
     static auto& modules = *new perfscope::symbols::Modules;  // It is used during exit.
     const std::lock_guard lock(modules.mutex);
     modules.known.try_emplace({path, build_id}, path, build_id)

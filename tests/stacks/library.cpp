@@ -1,5 +1,7 @@
 #include "work.hpp"
 
-[[gnu::noinline]] static void FUNCTION(double milliseconds) { compute(milliseconds); }
+namespace {
+[[gnu::noinline]] void FUNCTION(double milliseconds) { compute(milliseconds); }
+}  // namespace
 
 extern "C" void enter(double milliseconds) { FUNCTION(milliseconds); }

@@ -43,7 +43,7 @@ bool try_commands(std::string_view bytes) {
 
   if (bytes.find('{') > 3)
     return succeeds({"occupancy", in, "--arch=gfx90a", "-o", text, "-o", copy});
-  if (bytes.find("traceEvents") != std::string_view::npos)
+  if (bytes.find("perfscope_origin_ns") != std::string_view::npos)
     return succeeds({"report", in, in, "-o", file("out.trace.json")});
   if (bytes.find("roofs") != std::string_view::npos)
     return succeeds({"report", before, "--machine", in, "-o", text, "-o", page});

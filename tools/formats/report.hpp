@@ -151,7 +151,9 @@ inline std::vector<TopicPanel> topic_panels(const Profile& profile,
       continue;
     }
     if (title == detail::GpuIdle::topic && detail::has_all_gpu_work(profile)) {
-      panels.push_back({"idle", detail::idle_title, "What the host was doing while the GPU had nothing to run.", &add_use_cells<detail::GpuIdle>});
+      panels.push_back({"idle", detail::idle_title,
+                        "What the host was doing while the GPU had nothing to run.",
+                        &add_use_cells<detail::GpuIdle>});
       continue;
     }
     if (title == detail::IoUse::topic && extras(profile).io) {

@@ -22,7 +22,8 @@ inline std::string unzip(std::string_view packed, const std::string& path) {
   z_stream stream{};
   if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, int (*)(z_streamp)> ender(&stream, &inflateEnd);
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));  // NOLINT(*-const-cast)
+  stream.next_in =
+      reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));  // NOLINT(*-const-cast)
   stream.avail_in = static_cast<uInt>(packed.size());
   constexpr unsigned block = 1U << 18U;
   std::string text;
@@ -41,8 +42,8 @@ inline std::string unzip(std::string_view packed, const std::string& path) {
   return text;
 }
 
-/// Reads a file, or stdin for "-", into `buffer`, and unpacks gzip. Returns its text without a byte order mark.
-/// At least `padding` more bytes of the buffer follow that.
+/// Reads a file, or stdin for "-", into `buffer`, and unpacks gzip. Returns its text without a byte
+/// order mark. At least `padding` more bytes of the buffer follow that.
 inline std::string_view read_file(const std::string& path, std::string& buffer,
                                   std::size_t padding = 0) {
   const std::unique_ptr<FILE, int (*)(FILE*)> opened(

@@ -78,8 +78,8 @@ class TraceReader {
     if (const auto rank = count_of(trace["distributedInfo"]["rank"])) set("rank", *rank);
     if (const auto ranks = count_of(trace["distributedInfo"]["world_size"])) set("ranks", *ranks);
     if (untimed_ > 0)
-      profile.notes.push_back(
-          fmt::format("The trace has no valid time for {}, which are left out.", detail::counted(untimed_, "event")));
+      profile.notes.push_back(fmt::format("The trace has no valid time for {}, which are left out.",
+                                          detail::counted(untimed_, "event")));
     return profile;
   }
 
@@ -88,9 +88,12 @@ class TraceReader {
   void read_event(simdjson::dom::element event) {
     const std::string_view category = text_of(event["cat"]);
     const bool is_runtime = matches_one({"cuda_runtime", "cuda_driver", "Runtime"}, category);
-    const bool is_host = is_runtime || matches_one({"cpu_op", "user_annotation", "Operator"}, category);
+    const bool is_host =
+        is_runtime || matches_one({"cpu_op", "user_annotation", "Operator"}, category);
     const bool is_copy = matches_one({"gpu_memcpy", "Memcpy"}, category);
-    if (!is_host && !is_copy && !matches_one({"kernel", "Kernel", "gpu_memset", "Memset"}, category)) return;
+    if (!is_host && !is_copy &&
+        !matches_one({"kernel", "Kernel", "gpu_memset", "Memset"}, category))
+      return;
     const std::optional<detail::gpu::Span> span = span_of(event);
     if (!span) return void(++untimed_);
     if (!is_host) return read_work(event, *span, is_copy);
@@ -122,7 +125,9 @@ class TraceReader {
     if (is_copy) return describe_copy(work);
     const auto [name, is_new] = kernel_names_.try_emplace(text_of(event["name"]));
     if (is_new)
-      name->second = detail::starts_with(work.name, "Memset") ? "Memset" : detail::without_signature(work.name);
+      name->second = detail::starts_with(work.name, "Memset")
+                         ? "Memset"
+                         : detail::without_signature(work.name);
     work.name = name->second;
     work.registers_per_thread = small_count_of(arguments["registers per thread"]);
     const std::uint64_t threads = volume_of(arguments["block"]);
@@ -136,21 +141,25 @@ class TraceReader {
     constexpr double longest_us = 30 * 86400e6;
     double start = 0;
     double duration = 0;
-    if (event["ts"].get(start) != simdjson::SUCCESS || event["dur"].get(duration) != simdjson::SUCCESS)
-      reject_file(path_, fmt::format(R"(traceEvents[{}] needs numbers for "ts" and "dur")", index_));
+    if (event["ts"].get(start) != simdjson::SUCCESS ||
+        event["dur"].get(duration) != simdjson::SUCCESS)
+      reject_file(path_,
+                  fmt::format(R"(traceEvents[{}] needs numbers for "ts" and "dur")", index_));
     if (start <= 0 || duration < 0 || duration > longest_us) return std::nullopt;
     if (!origin_) origin_ = start;
     if (std::abs(start - *origin_) > longest_us)
       reject_file(path_, fmt::format("traceEvents[{}] is over 30 days from the first", index_));
     // Events come in any order, and the times must stay positive.
-    const std::int64_t begin = std::llround(1e3 * (start - *origin_)) + std::llround(1e3 * longest_us);
+    const std::int64_t begin =
+        std::llround(1e3 * (start - *origin_)) + std::llround(1e3 * longest_us);
     return detail::gpu::Span{begin, begin + std::llround(1e3 * duration)};
   }
 
   /// A thread's id can be any number or text.
   std::uint64_t thread_of(Value id) {
     std::int64_t number = 0;
-    const std::string key = id.get(number) == simdjson::SUCCESS ? std::to_string(number) : std::string(text_of(id));
+    const std::string key =
+        id.get(number) == simdjson::SUCCESS ? std::to_string(number) : std::string(text_of(id));
     return threads_.try_emplace(key, threads_.size()).first->second;
   }
 
@@ -160,7 +169,8 @@ class TraceReader {
     text_of(device["name"]).copy(facts.name, sizeof facts.name - 1);
     facts.units = small_count_of(device["numSms"]);
     if (recording_.runtime != "HIP")
-      fmt::format("sm_{}{}", small_count_of(device["computeMajor"]), small_count_of(device["computeMinor"]))
+      fmt::format("sm_{}{}", small_count_of(device["computeMajor"]),
+                  small_count_of(device["computeMinor"]))
           .copy(facts.architecture, sizeof facts.architecture - 1);
   }
 

@@ -32,7 +32,8 @@ inline constexpr std::string_view timeline_extension = ".trace.json";
 
 /// One of perfscope's own, and not PyTorch's.
 inline bool is_timeline(const std::string& path) {
-  return detail::iends_with(path, timeline_extension) && !detail::iends_with(path, ".pt.trace.json");
+  return detail::iends_with(path, timeline_extension) &&
+         !detail::iends_with(path, ".pt.trace.json");
 }
 
 /// Is it the output of a subcommand such as `diff`? Those files start with a "format" key.
@@ -48,7 +49,8 @@ inline Words files_in(const std::string& folder, bool timelines = false) {
   Words files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name.front() != '.' && (detail::iends_with(name, ".json") || detail::iends_with(name, ".json.gz")) &&
+    if (name.front() != '.' &&
+        (detail::iends_with(name, ".json") || detail::iends_with(name, ".json.gz")) &&
         is_timeline(name) == timelines && !is_result(entry.path())) {
       files.push_back(entry.path());
     }

@@ -117,7 +117,8 @@ void make_in_envelope(Body body, void* data, CopyData copy, long size, long alig
 inline void make_task(Body body, void* data, CopyData copy, long size, long alignment,
                       bool is_deferred, unsigned flags, void* dependences, int priority,
                       void* event) {
-  constexpr unsigned depends = 1U << 3U, detaches = 1U << 13U;
+  constexpr unsigned depends = 1U << 3U;
+  constexpr unsigned detaches = 1U << 13U;
   const auto make = [&](Body own_body, void* own_data, CopyData own_copy, long own_size,
                         long own_alignment) {
     redirects()[0].real<decltype(make_task)>()(own_body, own_data, own_copy, own_size,

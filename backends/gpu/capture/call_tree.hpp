@@ -9,9 +9,9 @@
 #include <map>
 #include <optional>
 #include <perfscope/analysis/tree.hpp>
+#include <set>
 #include <tuple>
 #include <vector>
-#include <set>
 
 #include "../activity/describe.hpp"
 #include "recording.hpp"

@@ -5,10 +5,10 @@
 #define PERFSCOPE_BACKENDS_GPU_CAPTURE_PROFILE_HPP
 
 #include <algorithm>
-#include <tuple>
 #include <map>
 #include <perfscope/analysis/tree.hpp>
 #include <perfscope/profile/topics/resources.hpp>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -21,7 +21,9 @@ namespace detail::gpu {
 class ProfileOfRecording {
  public:
   explicit ProfileOfRecording(Recording recording) : recording_(std::move(recording)) {
-    const auto by_start = [](const auto& a, const auto& b) { return starts_before(a.span, b.span); };
+    const auto by_start = [](const auto& a, const auto& b) {
+      return starts_before(a.span, b.span);
+    };
     std::stable_sort(recording_.calls.begin(), recording_.calls.end(), by_start);
     std::stable_sort(recording_.work.begin(), recording_.work.end(), by_start);
   }
@@ -100,7 +102,8 @@ class ProfileOfRecording {
 
   /// An arena never frees the memory that it maps for itself.
   void supply(Arena& arena) {
-    constexpr std::size_t most_for_a_call = 1 << 15, block = 1 << 18;
+    constexpr std::size_t most_for_a_call = 1 << 15;
+    constexpr std::size_t block = 1 << 18;
     if (arena.left < most_for_a_call) arena = {memory_.emplace_back(block).data(), block};
   }
 
@@ -112,7 +115,8 @@ class ProfileOfRecording {
         {&stats, &kernel, geometry.blocks, geometry.threads, geometry.shared_bytes});
     Configuration& configuration = known->second;
     if (is_new)
-      configuration = {geometry, &kernel, 0, 0, 0, std::exchange(stats.configurations, &configuration)};
+      configuration = {geometry, &kernel, 0,
+                       0,        0,       std::exchange(stats.configurations, &configuration)};
     return configuration;
   }
 
@@ -200,8 +204,9 @@ class ProfileOfRecording {
   std::map<int, DeviceActivity> devices_;
   std::map<std::pair<std::size_t, int>, DeviceStats> stats_;  // By region and device.
   std::map<int, KernelFacts> kernels_;                        // By their registers.
-  std::map<std::tuple<const DeviceStats*, const KernelFacts*, std::uint64_t, std::uint64_t, std::size_t>,
-           Configuration>
+  std::map<
+      std::tuple<const DeviceStats*, const KernelFacts*, std::uint64_t, std::uint64_t, std::size_t>,
+      Configuration>
       configurations_;
 };
 

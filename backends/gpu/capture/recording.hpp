@@ -5,10 +5,10 @@
 #define PERFSCOPE_BACKENDS_GPU_CAPTURE_RECORDING_HPP
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
-#include <map>
 
 #include "../activity/busy_time.hpp"
 #include "../interface.hpp"

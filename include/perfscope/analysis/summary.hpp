@@ -46,8 +46,8 @@ inline TimeSplit split_time(const MainThreadTimes& known) {
   using detail::finding::as_duration;
   using detail::finding::ratio;
   const auto positive = [](double time) { return std::max(time, 0.0); };
-  const double apart = known.mpi + known.openmp_wait + known.gpu_wait;
-  const double work = positive(known.elapsed - known.startup - known.io - known.naming - apart);
+  const double waits = known.mpi + known.openmp_wait + known.gpu_wait;
+  const double work = positive(known.elapsed - known.startup - known.io - known.naming - waits);
   const double system = positive(known.whole.system - known.in_startup.system - known.io_running);
   const double blocked =
       positive(known.whole.blocked - known.in_startup.blocked - (known.io - known.io_running));
@@ -56,18 +56,18 @@ inline TimeSplit split_time(const MainThreadTimes& known) {
   // Each state's part at work lies between two bounds. Only samples say where.
   double doubt = 0;
   const auto at_work = [&](double all, double seen_at_work, double seen_in_waits) {
-    const double least = std::min(positive(all - apart), work);
+    const double least = std::min(positive(all - waits), work);
     const double most = std::min(all, work);
     if (!known.is_sampled) doubt += most - least;
     const double seen = seen_at_work + seen_in_waits;
-    const double share = seen > 0 ? seen_at_work / seen : ratio(work, work + apart);
+    const double share = seen > 0 ? seen_at_work / seen : ratio(work, work + waits);
     return known.is_sampled ? std::clamp(all * share, least, most) : least;
   };
   const double unsampled = positive(known.at_work.running - known.at_work.computing);
   const double unsampled_waits = positive(known.in_waits.running - known.in_waits.computing);
   const double preempted_at_work = at_work(preempted, unsampled, unsampled_waits);
-  const double preempted_in_waits = std::min(
-      known.is_sampled ? preempted - preempted_at_work : positive(preempted - work), apart);
+  const double preempted_waiting = std::min(
+      known.is_sampled ? preempted - preempted_at_work : positive(preempted - work), waits);
 
   TimeSplit split;
   double left = known.elapsed;
@@ -76,8 +76,8 @@ inline TimeSplit split_time(const MainThreadTimes& known) {
     left -= detail::nanoseconds(taken);
     return taken;
   };
-  const double unpreempted = 1 - ratio(preempted_in_waits, apart);
-  split.preempted = take(preempted_at_work + preempted_in_waits + known.in_startup.preempted);
+  const double unpreempted = 1 - ratio(preempted_waiting, waits);
+  split.preempted = take(preempted_at_work + preempted_waiting + known.in_startup.preempted);
   split.mpi_startup = take(known.startup - known.in_startup.preempted);
   split.mpi = take(known.mpi * unpreempted);
   split.openmp_wait = take(known.openmp_wait * unpreempted);

@@ -45,7 +45,7 @@ inline void add_later_calls(Region& into, Region from) {
 /// Builds a profile in which regions of one identity are one.
 class Gatherer {
  public:
-  explicit Gatherer(const Profile& source) : profile_(source) { profile_.regions.clear(); }
+  explicit Gatherer(Profile source) : profile_(std::move(source)) { profile_.regions.clear(); }
 
   std::size_t add(const Region& region, std::optional<std::size_t> parent) {
     const std::size_t id = identities_.id_of(region, parent);

@@ -73,6 +73,7 @@ using ExtrasOf = std::conditional_t<std::is_same_v<Owner, Region>, RegionExtras,
 
 template <class Owner>
 struct HeldExtras final : Extras::Content {
+  // NOLINTNEXTLINE(portability-template-virtual-member-function)
   [[nodiscard]] Content* copy() const override { return new HeldExtras(*this); }
 
   ExtrasOf<Owner> value;

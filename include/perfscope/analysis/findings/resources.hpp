@@ -95,7 +95,8 @@ inline void gpu_idle(RuleContext& context, RegionFacts& facts) {
   std::size_t count = 0;
   for (auto each = causes.begin(); each != causes.end() && count < 3; ++each)
     phrase << (count++ == 0 ? " Meanwhile the host is above all in " : ", ")
-           << shortened(printable(each->second), 48) << " (" << spelt(each->first, Unit::nanoseconds) << ')';
+           << shortened(printable(each->second), 48) << " ("
+           << spelt(each->first, Unit::nanoseconds) << ')';
   const std::string text = (phrase << (count > 0 ? "." : "")).take();
 
   double pieces = 0;
@@ -105,10 +106,12 @@ inline void gpu_idle(RuleContext& context, RegionFacts& facts) {
   const bool is_launch_bound = pieces >= 100 && as_double(context.device->span) < 200e3 * pieces;
   context.report(
       facts, idle,
-      {"The GPU is idle for {idle_ns}, or {idle_share} of the time from its first work to its last.{}",
-       is_launch_bound ? "The host does not keep up with such short kernels. Make batches larger, fuse "
-                         "kernels, or use graphs. Tracing slows the host too, so measure without it."
-                       : "Shorten that work of the host's, or queue the GPU's next work before it.",
+      {"The GPU is idle for {idle_ns}, or {idle_share} of the time from its first work to its "
+       "last.{}",
+       is_launch_bound
+           ? "The host does not keep up with such short kernels. Make batches larger, fuse "
+             "kernels, or use graphs. Tracing slows the host too, so measure without it."
+           : "Shorten that work of the host's, or queue the GPU's next work before it.",
        {idle, ratio(idle, span)},
        text.c_str()});
 }

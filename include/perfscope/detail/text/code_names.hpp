@@ -104,11 +104,14 @@ inline std::string without_arguments(std::string_view rest, int deepest) {
 
 inline std::string without_namespaces(std::string_view rest) {
   std::string name;
-  for (std::size_t at = 0; (at = rest.find("::")) != std::string_view::npos; rest.remove_prefix(at + 2)) {
+  for (std::size_t at = 0; (at = rest.find("::")) != std::string_view::npos;
+       rest.remove_prefix(at + 2)) {
     name += rest.substr(0, at);
     const std::size_t kept = name.find_last_of("<>, (){}*&") + 1;
-    if (kept == name.size()) name += "::";
-    else name.resize(kept);
+    if (kept == name.size())
+      name += "::";
+    else
+      name.resize(kept);
   }
   return name.append(rest);
 }
