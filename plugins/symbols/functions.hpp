@@ -86,6 +86,8 @@ class Functions {
                              [offset](const Symbol& each) { return each.start <= offset; });
     if (after != symbols_.begin() && offset - after[-1].start < after[-1].size)
       return {readable(after[-1].name), after[-1].start, construct_of(after[-1].name)};
+    // These are mostly spin loops, and their offsets would tell a programmer nothing.
+    if (detail::matches_one({"libgomp*", "libomp*"}, file_)) return {"(OpenMP runtime)", unwound};
     return {detail::name_by_offset(file_, unwound), unwound};
   }
 

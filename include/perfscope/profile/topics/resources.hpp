@@ -5,6 +5,7 @@
 #define PERFSCOPE_PROFILE_TOPICS_RESOURCES_HPP
 
 #include <cstdint>
+#include <perfscope/detail/text/parse.hpp>
 #include <perfscope/profile/profile.hpp>
 #include <string_view>
 
