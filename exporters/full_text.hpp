@@ -127,12 +127,12 @@ class FullTextReport : TextReport {
   void write_mpi() {
     constexpr std::size_t most_sites = 8;
     double all = 0;
-    std::multimap<Duration, std::pair<const Region*, CallSite>, std::greater<>> sites;
+    std::map<std::pair<std::string, std::string>, CallSite> sites;  // By function and place.
     for (const Region& region : profile_.regions) {
       if (region.kind != Kind::mpi || starts_or_stops_mpi(region)) continue;
       all += nanoseconds(region.host.self);
-      for (const CallSite& site : analysis::sites_of(region))
-        sites.emplace(site.time, std::pair(&region, site));
+      for (CallSite& site : analysis::sites_of(region))
+        merging::combine_fields(sites[{region.name, analysis::place_of(site)}], site);
     }
     write_rows(mpi_title, 0, [&](Row& row, const Region& region) {
       const SubtreeTotals& subtree = subtrees_[region.id];
@@ -142,17 +142,16 @@ class FullTextReport : TextReport {
         add_mpi_cells(row, profile_, region, subtree);
     });
     Table table("MPI call sites", ranks_);
-    for (const auto& [time, call] : sites) {
+    std::multimap<Duration, std::pair<std::string, std::string>, std::greater<>> longest;
+    for (const auto& [key, site] : sites) longest.emplace(site.time, key);
+    for (const auto& [time, key] : longest) {
       if (table.rows() > most_sites || nanoseconds(time) < all / 50) break;
-      add_cells(table.start_row(concatenate(
-                    name(call.first->name), " in ",
-                    shortened(printable(analysis::place_of(call.second)), layout_.width - 24))),
-                call.second);
+      const std::string place = shortened(printable(key.second), layout_.width - 24);
+      add_cells(table.start_row(concatenate(name(key.first), " in ", place)), sites[key]);
     }
     TextReport::write(table);
   }
 
-  /// Regions with a hundredth of the run's, or of its peak.
   /// A library launches one kernel from many places.
   void write_work_by_name() {
     constexpr std::size_t most = 10;
@@ -186,6 +185,7 @@ class FullTextReport : TextReport {
     TextReport::write(table);
   }
 
+  /// Regions with a hundredth of the run's, or of its peak.
   void write_resources() {
     if (const std::optional<HeapUse>& all = extras(profile_).heap) {
       Table table("heap");
