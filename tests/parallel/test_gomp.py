@@ -1,5 +1,6 @@
 """gcc's OpenMP runtime, as it is. Threads sleep in place of work, so they need no free core."""
 
+import ctypes.util
 import json
 from pathlib import Path
 
@@ -107,3 +108,42 @@ def test_preloaded_by_hand():
     build('int main() { _Pragma("omp parallel num_threads(2)") usleep(1000); }', "-g", "-fopenmp")
     said = run("./app", LD_PRELOAD=BUILD / "plugins/gomp/libperfscope_gomp.so").stderr
     assert "main (app.cpp:1) [parallel]" in said
+
+
+@pytest.mark.parametrize("host_flags", [(), ("-fopenmp", "-Wl,--no-as-needed", "-lgomp")])
+@pytest.mark.parametrize("binding", ["RTLD_LAZY", "RTLD_NOW"])
+def test_a_library_that_is_loaded_later(host_flags, binding):
+    library = """#include <omp.h>
+    extern "C" void work() {
+      #pragma omp parallel num_threads(2)
+      {
+        usleep(omp_get_thread_num() * 30000);
+        #pragma omp barrier
+        usleep(1);
+      }
+    }"""
+    build(library, "-g", "-fopenmp", "-shared", "-fPIC")
+    Path("app").rename("library.so")
+    host = f"""#include <dlfcn.h>
+    int main() {{
+      for (int i = 0; i < 2; ++i) {{
+        void* library = dlopen("./library.so", {binding});
+        for (int k = 0; k < 2; ++k) reinterpret_cast<void (*)()>(dlsym(library, "work"))();
+      }}
+    }}"""
+    build(host, *host_flags)
+    construct = record(**ASLEEP)[1]["work (app.cpp:3)"]
+    assert construct["calls"] == 4
+    assert construct["team"]["waiting_ns"] > 80 * MS
+
+
+def test_on_llvms_runtime_a_construct_is_recorded_once():
+    libomp = ctypes.util.find_library("omp")
+    if libomp is None:
+        pytest.skip("libomp is not installed")
+    source = """int main() {
+      for (int i = 0; i < 3; ++i) { _Pragma("omp parallel num_threads(2)") usleep(1000); }
+    }"""
+    build(source, "-fopenmp")
+    ((name, construct),) = record(LD_PRELOAD=libomp, **ASLEEP)[1].items()
+    assert (name.split("+")[0], construct["calls"]) == ("main", 3)

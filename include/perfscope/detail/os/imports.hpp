@@ -111,9 +111,11 @@ class Redirects {
     }
   }
 
-  /// Writes through /proc, which reaches read-only tables and cannot crash.
-  void apply() noexcept {
+  /// Writes through /proc, which reaches read-only tables and cannot crash. With `only_at`, it
+  /// takes only the module at that address, whatever that calls now.
+  void apply(std::uintptr_t only_at = 0) noexcept {
     const KeepErrno keep_errno;
+    only_at_ = only_at;
     memory_ = ::open("/proc/self/mem", O_WRONLY | O_CLOEXEC);
     if (memory_ < 0) return;
     perfscope_for_each_module(&visit, this);
@@ -124,6 +126,8 @@ class Redirects {
   static int visit(perfscope_loaded_module* loaded, std::size_t, void* own) noexcept {
     const auto& redirects = *static_cast<const Redirects*>(own);
     const DynamicSection dynamic(*loaded);
+    const std::uintptr_t only_at = redirects.only_at_;
+    if (only_at != 0 && (only_at < dynamic.base || only_at >= dynamic.end)) return 0;
     dynamic.for_each_import([&](const char* name, std::uintptr_t* slot) {
       for (const Redirect* each = redirects.list_; each != redirects.list_ + redirects.count_;
            ++each) {
@@ -131,7 +135,7 @@ class Redirects {
           continue;
         // Anything but the function, or the module's own stub that looks it up, is another tool's
         // or not yet relocated.
-        if (*slot != reinterpret_cast<std::uintptr_t>(each->original) &&
+        if (only_at == 0 && *slot != reinterpret_cast<std::uintptr_t>(each->original) &&
             (*slot < dynamic.base || *slot >= dynamic.end))
           continue;
         if (syscall(SYS_pwrite64, redirects.memory_, &each->replacement, sizeof *slot, slot) < 0)
@@ -144,6 +148,7 @@ class Redirects {
   Redirect* list_;
   std::size_t count_;
   int memory_ = -1;
+  std::uintptr_t only_at_ = 0;
 };
 
 }  // namespace detail
