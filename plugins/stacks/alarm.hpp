@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -36,7 +37,7 @@ class Alarm {
     event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
     has_timer_ = syscall(SYS_timer_create, user_time, &event, &timer_) == 0;
     const itimerspec times{as_timespec(period), as_timespec(period_ == 0 ? 1 : period)};
-    user_time_before_ = detail::nanoseconds_on(user_time);
+    user_time_before_ = user_time_now();
     period_ = period;
     if (has_timer_) syscall(SYS_timer_settime, timer_, 0, &times, nullptr);
   }
@@ -84,13 +85,21 @@ class Alarm {
   /// The computing time that this ring stands for.
   Tick take_time() noexcept {
     if (is_perf_event()) return period_;
-    const Tick now = detail::nanoseconds_on(user_time);
+    const Tick now = user_time_now();
     return now - std::exchange(user_time_before_, now);
   }
 
  private:
   /// The calling thread's time outside the operating system.
   static constexpr clockid_t user_time = -3;
+
+  /// That clock counts ticks, and a thread that shares its core can run between them. This one is
+  /// scaled to the time that the thread really ran.
+  static Tick user_time_now() noexcept {
+    rusage use{};
+    getrusage(RUSAGE_THREAD, &use);
+    return static_cast<Tick>(use.ru_utime.tv_sec * 1'000'000'000 + use.ru_utime.tv_usec * 1000);
+  }
 
   static timespec as_timespec(Tick time) noexcept {
     return {static_cast<time_t>(time / 1'000'000'000), static_cast<long>(time % 1'000'000'000)};

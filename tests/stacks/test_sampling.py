@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,17 @@ def test_a_program_with_no_scopes(start):
         f"physics::heavy ({place_of('The hot line', 'work.hpp')})"
         in perfscope("report", "run.json").stdout
     )
+
+
+def test_timers_lose_no_time_on_a_shared_core():
+    """A thread that gives way in system calls can then run mostly between the scheduler's ticks."""
+    pinned = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    with subprocess.Popen((*pinned, "sh", "-c", "while :; do :; done")) as rival:
+        try:
+            record(*pinned, *NO_PERF_EVENTS, SAMPLED, "plain", "3")
+        finally:
+            rival.kill()
+    assert time_in(stacks(), "physics::step") == pytest.approx(800, rel=0.3)
 
 
 def test_computing_blocking_and_the_system_are_told_apart_in_short_calls():
