@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <perfscope/analysis/gpu/busy.hpp>
 #include <perfscope/analysis/hot_spots.hpp>
 #include <perfscope/analysis/stacks/functions.hpp>
 #include <perfscope/analysis/summary.hpp>
@@ -23,9 +24,7 @@ inline std::string in_percent(double fraction) {
   return concatenate(Fixed{100 * fraction, 0}, '%');
 }
 
-inline bool has_all_gpu_work(const Profile& profile) noexcept {
-  return !profile.devices.empty() && profile.devices[0].has_all_work;
-}
+using analysis::has_all_gpu_work;
 
 /// Threads and ranks against their cores, on the first host that is known.
 class Placement {
@@ -190,10 +189,14 @@ struct Overview {
   }
 
   [[nodiscard]] std::string judge_by_gpu() const {
-    if (!has_all_gpu_work(profile)) return {};
-    double busy = 0;
-    for (const Device& device : profile.devices)
-      busy = std::max(busy, share(device.busy) / ranks_in(profile));
+    const std::optional<analysis::BusyAndIdle> use = analysis::busy_and_idle(profile);
+    if (!use) return {};
+    const double run = nanoseconds(profile.elapsed);
+    const double busy = finding::ratio(use->busy, run);
+    if (busy < 0.8 && use->queued > (run - use->busy) / 2)
+      return concatenate("What limits this run is not in the trace: for ",
+                         spelt(finding::ratio(use->queued, run), Unit::fraction),
+                         " of the time, the GPU has work that does not start.");
     return concatenate(busy >= 0.8  ? "The GPU limits this run: it is busy for "
                        : busy < 0.5 ? "The host limits this run: the GPU is busy for only "
                                     : "The GPU and the host take turns: the GPU is busy for ",

@@ -155,10 +155,20 @@ def test_a_folder_of_ranks_is_one_job():
     Path("job").mkdir()
     for rank in range(2):
         ranks = {"rank": rank, "world_size": 2}
-        write(steps(), f"job/{rank}.pt.trace.json.gz", distributedInfo=ranks)
+        events = [each | {"args": each["args"] | {"device": rank}} for each in steps()]
+        write(events, f"job/{rank}.pt.trace.json.gz", distributedInfo=ranks)
     perfscope("report", "job", "-o", "run.json")
     assert load()["merged_ranks"] == 2
     assert load()["findings"][0]["gain_ns"] == 60_020_000
+    assert "busy for only 40.0%" in perfscope("report", "job").stdout
+    perfscope("diff", "job/0.pt.trace.json.gz", "job/1.pt.trace.json.gz")
+
+
+def test_work_that_is_queued_and_does_not_start_is_not_the_hosts_fault():
+    profile, regions = read(launch(1, 0, 10, 1000, "a") + launch(2, 10, 100_000, 1000, "b"))
+    assert regions["b"]["gpu_idle"]["queued_ns"] == 98_990_000
+    assert "gpu_idle" not in rules(profile)
+    assert "is not in the trace" in perfscope("report", "run.json").stdout
 
 
 def test_bad_traces_are_refused_with_the_cause():

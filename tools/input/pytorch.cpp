@@ -76,7 +76,9 @@ class TraceReader {
     set("program", "PyTorch");
     if (!profile.devices.empty()) set("gpu", profile.devices[0].name);
     if (const auto rank = count_of(trace["distributedInfo"]["rank"])) set("rank", *rank);
-    if (const auto ranks = count_of(trace["distributedInfo"]["world_size"])) set("ranks", *ranks);
+    // Not as "ranks", since it is usual to trace only some of them.
+    if (const auto size = count_of(trace["distributedInfo"]["world_size"]))
+      set("world_size", *size);
     if (untimed_ > 0)
       profile.notes.push_back(fmt::format("The trace has no valid time for {}, which are left out.",
                                           detail::counted(untimed_, "event")));

@@ -27,9 +27,9 @@ inline constexpr Rule rules_on_extras[] = {
 /// Launches are slow when the GPU's queue is full. Fewer would then gain nothing.
 template <RuleContext::Examine Examine>
 void unless_gpu_is_busy(RuleContext& context, RegionFacts& facts) {
-  const Device* const device = context.device;
-  if (device == nullptr || !device->has_all_work || context.device_busy < 0.8 * context.run)
-    Examine(context, facts);
+  const bool could_be_named = facts.gpu != nullptr && facts.calls >= 100;
+  const auto use = could_be_named ? analysis::busy_and_idle(context.profile) : std::nullopt;
+  if (!use || use->busy + use->queued < 0.8 * context.run) Examine(context, facts);
 }
 
 /// NCCL's kernels wait for other GPUs, and leave most of the device free on purpose.

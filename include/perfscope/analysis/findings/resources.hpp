@@ -5,6 +5,7 @@
 
 #include <map>
 #include <perfscope/analysis/findings/engine.hpp>
+#include <perfscope/analysis/gpu/busy.hpp>
 #include <perfscope/analysis/messages.hpp>
 #include <perfscope/profile/extras.hpp>
 #include <perfscope/profile/labels.hpp>
@@ -83,7 +84,9 @@ inline void small_reads_and_writes(RuleContext& context, RegionFacts& facts) {
 
 /// The GPU runs out of work, and waits for the host.
 inline void gpu_idle(RuleContext& context, RegionFacts& facts) {
-  if (facts.region != nullptr || context.device == nullptr || !context.device->has_all_work) return;
+  const auto use =
+      facts.region == nullptr ? analysis::busy_and_idle(context.profile) : std::nullopt;
+  if (!use) return;
   std::map<std::string, double> by_name;
   for (const Region& region : context.profile.regions) {
     const double own = as_double(region.metric(GpuIdle::topic, "self_ns").value_or(0));
@@ -99,20 +102,18 @@ inline void gpu_idle(RuleContext& context, RegionFacts& facts) {
            << spelt(each->first, Unit::nanoseconds) << ')';
   const std::string text = (phrase << (count > 0 ? "." : "")).take();
 
-  double pieces = 0;
-  for (const Activity& each : context.device->activity) pieces += as_double(each.calls);
-  const double span = as_double(context.device->span) / context.ranks;
-  const double idle = span - context.device_busy;
-  const bool is_launch_bound = pieces >= 100 && as_double(context.device->span) < 200e3 * pieces;
+  const double idle = use->waiting_for_host();
+  const bool is_launch_bound = use->pieces >= 100 && use->span < 200e3 * use->pieces;
   context.report(
       facts, idle,
-      {"The GPU is idle for {idle_ns}, or {idle_share} of the time from its first work to its "
+      {"The GPU waits for the host for {idle_ns}, or {idle_share} of the time from its first work "
+       "to its "
        "last.{}",
        is_launch_bound
            ? "The host does not keep up with such short kernels. Make batches larger, fuse "
              "kernels, or use graphs. Tracing slows the host too, so measure without it."
            : "Shorten that work of the host's, or queue the GPU's next work before it.",
-       {idle, ratio(idle, span)},
+       {idle, ratio(idle, use->span)},
        text.c_str()});
 }
 
