@@ -48,7 +48,7 @@ void sleeps() {
   repeat_for(
       300,
       [&] {
-        for (volatile int i = 0; i < 5000;) i = i + 1;
+        for (volatile int i = 0; i < 50'000;) i = i + 1;
         errno = EDOM;
         require(nanosleep(&moment, nullptr) == 0 && ppoll(nullptr, 0, &moment, nullptr) == 0 &&
                 errno == EDOM);
