@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <perfscope/analysis/tree.hpp>
+#include <perfscope/profile/region_time.hpp>
 #include <set>
 #include <tuple>
 #include <vector>
