@@ -142,7 +142,7 @@ class Runtime {
       return false;
     start_runtime();
     if (report_in_full() == nullptr || process_registry()->origin.is_second_build) return false;
-    Teams* const found = find_extension<Teams>();
+    auto* const found = find_extension<Teams>();
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
     if (teams != nullptr || found == nullptr) return real_forks[0] == forks_[0];
@@ -157,15 +157,16 @@ class Runtime {
   }
 
   /// Of the module at `only_at`, or of all for 0. Returns what `forks[which]` now stands for.
-  Forks* redirect(std::uintptr_t only_at, std::size_t which) const noexcept {
+  [[nodiscard]] Forks* redirect(std::uintptr_t only_at, std::size_t which) const noexcept {
     return redirect(only_at, which, std::make_index_sequence<std::size(forks)>(),
                     std::make_index_sequence<std::size(waits)>());
   }
 
  private:
   template <std::size_t... F, std::size_t... W>
-  Forks* redirect(std::uintptr_t only_at, std::size_t which, std::index_sequence<F...>,
-                  std::index_sequence<W...>) const noexcept {
+  [[nodiscard]] Forks* redirect(std::uintptr_t only_at, std::size_t which,
+                                std::index_sequence<F...>,
+                                std::index_sequence<W...>) const noexcept {
     const bool is_followed = follow();
     if (is_followed) {
       apply({Redirect(waits[W], &wait<W>)...}, waits_, only_at);
@@ -198,7 +199,8 @@ Forks* redirect_module_of(Body body, std::size_t which) noexcept {
 
 void initialise() noexcept {
   start_runtime();
-  if (dlsym(RTLD_DEFAULT, "omp_get_thread_num") != nullptr) Runtime(nullptr).redirect(0, 0);
+  if (dlsym(RTLD_DEFAULT, "omp_get_thread_num") != nullptr)
+    std::ignore = Runtime(nullptr).redirect(0, 0);
   dlerror();  // NOLINT(concurrency-mt-unsafe): or the program would get it.
   share_programs_allocator();
 }

@@ -37,7 +37,8 @@ std::uint64_t volume_of(Value value) {
   simdjson::dom::array sides;
   if (value.get(sides) != simdjson::SUCCESS) return 0;
   std::uint64_t volume = 1;
-  for (simdjson::dom::element side : sides) volume *= count_of(Value(std::move(side))).value_or(0);
+  for (const simdjson::dom::element side : sides)
+    volume *= count_of(simdjson::dom::element(side)).value_or(0);
   return volume;
 }
 
@@ -70,7 +71,7 @@ class TraceReader {
     }
     finish();
     Profile profile = detail::gpu::ProfileOfRecording(std::move(recording_)).make();
-    const auto set = [&profile](const char* key, auto value) {
+    const auto set = [&profile](const char* key, const auto& value) {
       detail::metadatum(profile.metadata, key).set(value);
     };
     set("program", "PyTorch");

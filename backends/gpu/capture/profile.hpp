@@ -186,6 +186,7 @@ class ProfileOfRecording {
 
   void add_run_times(Profile& profile) const {
     std::vector<Span> spans;
+    spans.reserve(recording_.calls.size());
     for (const HostCall& call : recording_.calls) spans.push_back(call.span);
     spans = union_of(std::move(spans));
     const Duration in_regions = length_of(spans);
