@@ -20,6 +20,8 @@ if(TARGET perfscope_stacks AND TARGET perfscope_symbols AND PERFSCOPE_BUILD_COMM
   foreach(name sampling harmless functions)
     add_folder_pytest(stacks.${name} test_${name}.py once)
   endforeach()
+  # On a shared core a timer gives too few samples to tell functions apart.
+  set_tests_properties(stacks.sampling stacks.harmless PROPERTIES RUN_SERIAL ON)
 else()
   set_target_properties(sampled disturbed sampled_one sampled_other PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

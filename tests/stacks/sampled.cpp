@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <cmath>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <perfscope/scope.hpp>
 #include <string>
@@ -37,6 +39,15 @@ template <class T>
 
 void plain() {
   for (int i = 0; i < 4; ++i) step(*argument != '\0' ? std::stod(argument) : 1);
+}
+
+/// A thread that shares its core can give way in system calls, and so run between the scheduler's
+/// ticks. It then ends with none, so that some ticks are sure to find it.
+void runs_between_ticks() {
+  compute(400);
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(150);
+  while (std::chrono::steady_clock::now() < end) continue;
+  std::printf("%f\n", cpu_milliseconds());
 }
 
 [[gnu::noinline]] void regions() {
@@ -157,6 +168,7 @@ int main(int count, char** arguments) {
   using namespace physics;
   if (count > 2) argument = arguments[2];
   return choose(arguments[1], {{"plain", &plain},
+                               {"runs_between_ticks", &runs_between_ticks},
                                {"regions", &regions},
                                {"everywhere", &everywhere},
                                {"allocates", &allocates},

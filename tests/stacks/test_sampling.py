@@ -32,14 +32,16 @@ def test_a_program_with_no_scopes(start):
 
 
 def test_timers_lose_no_time_on_a_shared_core():
-    """A thread that gives way in system calls can then run mostly between the scheduler's ticks."""
     pinned = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    command = (*pinned, *NO_PERF_EVENTS, SAMPLED, "runs_between_ticks")
     with subprocess.Popen((*pinned, "sh", "-c", "while :; do :; done")) as rival:
         try:
-            record(*pinned, *NO_PERF_EVENTS, SAMPLED, "plain", "3")
+            cpu_ms = float(perfscope("run", "-o", "run.json", "--", *command).stdout)
         finally:
             rival.kill()
-    assert time_in(stacks(), "physics::step") == pytest.approx(800, rel=0.3)
+    sampled = load()["sampled"]
+    computing = sum(frame.get("time_ns", 0) for frame in sampled["frames"])
+    assert computing + sampled["system_ns"] == pytest.approx(cpu_ms * MS, rel=0.15)
 
 
 def test_computing_blocking_and_the_system_are_told_apart_in_short_calls():
