@@ -9,10 +9,10 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdint>
 #include <ctime>
@@ -85,20 +85,24 @@ class Alarm {
   /// The computing time that this ring stands for.
   Tick take_time() noexcept {
     if (is_perf_event()) return period_;
-    const Tick now = user_time_now();
+    const Tick now = std::max(user_time_now(), user_time_before_);
     return now - std::exchange(user_time_before_, now);
   }
 
  private:
   /// The calling thread's time outside the operating system.
   static constexpr clockid_t user_time = -3;
+  static constexpr clockid_t user_and_system_time = -4;
 
-  /// That clock counts ticks, and a thread that shares its core can run between them. This one is
-  /// scaled to the time that the thread really ran.
+  /// Those clocks count ticks, and a thread that shares its core can run between them. So they are
+  /// scaled to the time that it really ran. getrusage would keep each early error of that for good.
   static Tick user_time_now() noexcept {
-    rusage use{};
-    getrusage(RUSAGE_THREAD, &use);
-    return static_cast<Tick>(use.ru_utime.tv_sec * 1'000'000'000 + use.ru_utime.tv_usec * 1000);
+    const auto read = [](clockid_t clock) {
+      return static_cast<double>(detail::nanoseconds_on(clock));
+    };
+    const double user = read(user_time);
+    const double all = read(user_and_system_time);
+    return all > 0 ? static_cast<Tick>(read(CLOCK_THREAD_CPUTIME_ID) * user / all) : 0;
   }
 
   static timespec as_timespec(Tick time) noexcept {
