@@ -127,6 +127,8 @@ void detached(const char*) {
 void forks(const char*) {
   PERFSCOPE_SCOPE("main");
   call("before");
+  // clang 14's ASan does not lock its allocator for a fork, and a thread that is starting uses it.
+  usleep(100'000);
   if (fork() == 0) return call("child");
   wait(nullptr);
   call("after");
