@@ -56,11 +56,12 @@ std::vector<Pinning> find_pinning(const Registry& registry, double elapsed,
   });
   const std::vector<std::uint64_t> of_main = cores_of(getpid());
   threads[of_main] += 1 + std::max(most_threads, living) - living;
+  const std::optional<double> quota = cpu_quota();
   std::vector<Pinning> all;
   for (const auto& [cores, count] : threads) {
     if (!cores.empty())
       all.push_back({host_name(), cores, static_cast<std::uint64_t>(sysconf(_SC_NPROCESSORS_ONLN)),
-                     cores == of_main ? 1U : 0U, count, cpu_quota()});
+                     cores == of_main ? 1U : 0U, count, quota});
   }
   return all;
 }

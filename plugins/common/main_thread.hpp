@@ -15,7 +15,8 @@
 
 namespace perfscope::plugin {
 
-/// A thread's CPU time, or only the ticks that found it in its own code or in any.
+/// A thread's CPU time, or only the ticks that found it in its own code or in any. Thread 0 is
+/// the calling one.
 enum class CpuClock : std::uint8_t { all_ticks, user_ticks, exact };
 
 inline Tick cpu_time_of(long thread, CpuClock clock = CpuClock::exact) noexcept {

@@ -18,6 +18,8 @@
 #include <ctime>
 #include <perfscope/backends/cpu/timebase.hpp>
 
+#include "common/main_thread.hpp"
+
 namespace perfscope::stacks {
 
 using detail::Tick;
@@ -92,17 +94,17 @@ class Alarm {
  private:
   /// The calling thread's time outside the operating system.
   static constexpr clockid_t user_time = -3;
-  static constexpr clockid_t user_and_system_time = -4;
 
-  /// Those clocks count ticks, and a thread that shares its core can run between them. So they are
+  /// That clock counts ticks, and a thread that shares its core can run between them. So it is
   /// scaled to the time that it really ran. getrusage would keep each early error of that for good.
   static Tick user_time_now() noexcept {
-    const auto read = [](clockid_t clock) {
-      return static_cast<double>(detail::nanoseconds_on(clock));
+    using plugin::CpuClock;
+    const auto read = [](CpuClock clock) {
+      return static_cast<double>(plugin::cpu_time_of(0, clock));
     };
-    const double user = read(user_time);
-    const double all = read(user_and_system_time);
-    return all > 0 ? static_cast<Tick>(read(CLOCK_THREAD_CPUTIME_ID) * user / all) : 0;
+    const double user = read(CpuClock::user_ticks);
+    const double all = read(CpuClock::all_ticks);
+    return all > 0 ? static_cast<Tick>(read(CpuClock::exact) * user / all) : 0;
   }
 
   static timespec as_timespec(Tick time) noexcept {
