@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <perfscope/analysis/tree.hpp>
 #include <perfscope/profile/fields.hpp>
 #include <set>
 #include <string>
@@ -13,7 +14,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "folded.hpp"
+#include "formats.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
@@ -117,7 +118,7 @@ inline void write_csv(const Profile& profile, Stream& out) {
   for (std::size_t i = 0; i < metrics.size(); ++i) out << ',' << csv_text(metrics.full_name(i));
   out << '\n';
   const auto frame = [](const Region& region) { return std::string_view(region.name); };
-  walk_paths(profile, " > ", frame, [&](const Region& region, const std::string& path) {
+  analysis::walk_paths(profile, " > ", frame, [&](const Region& region, const std::string& path) {
     out << csv_text(path);
     row.fill(region);
     write_used(row.cells);

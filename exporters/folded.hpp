@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <perfscope/analysis/stacks/functions.hpp>
+#include <perfscope/analysis/tree.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,20 +17,6 @@
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
-
-/// Calls `visit(region, path)` for each region, where `frame(region)` is its part of the path.
-template <class Frame, class Visit>
-void walk_paths(const Profile& profile, std::string_view separator, Frame frame, Visit visit) {
-  std::string path;
-  std::vector<std::size_t> lengths;
-
-  for (const Region& region : profile.regions) {
-    path.resize(region.parent ? lengths[*region.parent] : 0);
-    path.append(region.parent ? separator : "") += frame(region);
-    lengths.push_back(path.size());
-    visit(region, path);
-  }
-}
 
 /// Devices work beside the host, so their time has a stack of its own. A region keeps the part of
 /// its time that its sampled functions leave.
@@ -51,7 +38,7 @@ inline void write_folded(const Profile& profile, Stream& out) {
       own[*region.parent] =
           std::max<std::int64_t>(own[*region.parent] - sampled(region, "total_ns"), 0);
   }
-  walk_paths(profile, ";", frame, [&](const Region& region, const std::string& path) {
+  analysis::walk_paths(profile, ";", frame, [&](const Region& region, const std::string& path) {
     if (own[region.id] > 0) out << path << ' ' << own[region.id] << '\n';
     if (region.device && region.device->self.count() > 0)
       out << "[device];" << path << ' ' << region.device->self.count() << '\n';

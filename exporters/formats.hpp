@@ -13,7 +13,6 @@
 #include <perfscope/detail/text/parse.hpp>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "caliper.hpp"
 #include "json.hpp"
@@ -59,14 +58,20 @@ struct Format {
   Status (*save)(const Profile&, const std::string& path) = nullptr;
 };
 
-inline Status save(const Profile& profile, const Format& format, const std::string& path) {
-  if (format.save != nullptr) return format.save(profile, path);
+/// Writes what `print(stream)` gives to a file, whole or not at all.
+template <class Print>
+Status save_stream(const std::string& path, Print print) {
   AtomicFile file;
   if (const int error = file.open(path)) return outcome(error, path);
   Stream out(file.descriptor());
-  format.print(profile, out);
+  print(out);
   const int error = out.finish();
   return outcome(error != 0 ? error : file.commit(), path);
+}
+
+inline Status save(const Profile& profile, const Format& format, const std::string& path) {
+  if (format.save != nullptr) return format.save(profile, path);
+  return save_stream(path, [&](Stream& out) { format.print(profile, out); });
 }
 
 /// Those of the default header. An extension can add one, and the command adds several.

@@ -16,15 +16,41 @@
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
-/// A library's kernels can have names of a thousand letters.
+/// At most about `cells` wide. What it shares with another name is left out, if that would fill it.
+inline std::string cut_name(std::string_view name, std::size_t shared, std::size_t cells) {
+  std::string_view rest = name;
+  std::string cut(take_cells(rest, shared < cells ? cells : cells / 2));
+  if (shared >= cells) {
+    const std::size_t word = name.find_last_of("<>, ", shared - 1) + 1;
+    rest = name.substr(std::max(word, cut.size()));
+    cut.append("...") += take_cells(rest, cells / 2);
+  }
+  return rest.empty() ? cut : cut + "...";
+}
+
+/// A library's kernels can have names of a thousand letters. Those that differ still do afterwards.
 inline Profile with_short_kernel_names(Profile profile) {
   constexpr std::size_t longest = 50;
+  std::map<std::pair<std::string, std::string>, std::vector<Region*>> by_name;  // Plain, and whole.
   for (Region& region : profile.regions) {
-    if (region.kind != Kind::kernel || region.name.size() <= longest) continue;
-    const std::string plain = printable(without_namespaces(region.name));
-    std::string_view rest = plain;
-    region.name = take_cells(rest, longest);
-    if (!rest.empty()) region.name += "...";
+    if (region.kind == Kind::kernel && region.name.size() > longest)
+      by_name[{printable(without_namespaces(region.name)), region.name}].push_back(&region);
+  }
+  std::map<std::string, int> uses;
+  for (auto each = by_name.begin(); each != by_name.end(); ++each) {
+    const std::string& plain = each->first.first;
+    const auto shared_with = [&](auto other) -> std::size_t {
+      if (other == by_name.end()) return 0;
+      const std::string& name = other->first.first;
+      return static_cast<std::size_t>(
+          std::mismatch(plain.begin(), plain.end(), name.begin(), name.end()).first -
+          plain.begin());
+    };
+    const std::size_t shared = std::max(each == by_name.begin() ? 0 : shared_with(std::prev(each)),
+                                        shared_with(std::next(each)));
+    std::string name = cut_name(plain, shared < plain.size() ? shared : 0, longest);
+    if (const int use = ++uses[name]; use > 1) name += concatenate(" #", use);
+    for (Region* region : each->second) region->name = name;
   }
   return profile;
 }

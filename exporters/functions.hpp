@@ -8,17 +8,15 @@
 #include <map>
 #include <perfscope/analysis/stacks/functions.hpp>
 #include <string>
-#include <vector>
 
 #include "document.hpp"
+#include "tables.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {
 
 using analysis::HotFunction;
 using analysis::Stacks;
-
-inline constexpr const char* outside_label = "(outside any region)";
 
 /// As in "solve (main.cpp:12)", in at most `most` columns if the place allows.
 inline std::string function_label(const HotFunction& hot, std::size_t most) {

@@ -128,7 +128,7 @@ inline std::vector<Spot> hottest_spots(const Stacks& stacks, std::size_t most, s
         hot.self = 0;
       whole += hot.self;
     }
-    const double scale = std::min(finding::ratio(outside, whole), 1 / ranks_in(profile));
+    const double scale = std::min(detail::ratio(outside, whole), 1 / ranks_in(profile));
     for (const HotFunction& hot : functions)
       spots.push_back({function_label(hot, width), hot.self * scale, true});
   } else {
@@ -194,10 +194,10 @@ struct Overview {
     const std::optional<analysis::BusyAndIdle> use = analysis::busy_and_idle(profile);
     if (!use) return {};
     const double run = nanoseconds(profile.elapsed);
-    const double busy = finding::ratio(use->busy, run);
+    const double busy = detail::ratio(use->busy, run);
     if (busy < 0.8 && use->queued > (run - use->busy) / 2)
       return concatenate("What limits this run is not in the trace: for ",
-                         spelt(finding::ratio(use->queued, run), Unit::fraction),
+                         spelt(detail::ratio(use->queued, run), Unit::fraction),
                          " of the time, the GPU has work that does not start.");
     return concatenate(busy >= 0.8  ? "The GPU limits this run: it is busy for "
                        : busy < 0.5 ? "The host limits this run: the GPU is busy for only "

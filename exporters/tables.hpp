@@ -14,6 +14,8 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
+inline constexpr const char* outside_label = "(outside any region)";
+
 inline Marks estimated_if(bool condition) noexcept {
   return condition ? mark::estimated : mark::none;
 }

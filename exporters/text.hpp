@@ -203,7 +203,7 @@ class TextReport {
     while (open != top) close();
     close();
     if (profile_.outside && *profile_.outside >= profile_.elapsed / 1000)
-      add_remainder(table.start_row("(outside any region)"), *profile_.outside, false);
+      add_remainder(table.start_row(outside_label), *profile_.outside, false);
     const Duration absent =
         profile_.elapsed_per_rank ? profile_.elapsed - profile_.elapsed_per_rank->mean : Duration();
     if (absent > profile_.elapsed / 1000)
@@ -219,7 +219,7 @@ class TextReport {
         add_cells(table.start_row(labels_[i]), *spread);
     }
     if (profile_.outside_per_rank)
-      add_cells(table.start_row("(outside any region)"), *profile_.outside_per_rank);
+      add_cells(table.start_row(outside_label), *profile_.outside_per_rank);
     if (profile_.working_per_rank)
       add_cells(table.start_row("(all but MPI)"), *profile_.working_per_rank);
     write(table);

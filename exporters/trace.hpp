@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/os/files.hpp>
 #include <perfscope/profile/labels.hpp>

@@ -16,7 +16,7 @@ void add_keys_of_extras(JsonProfile& json, const Profile& profile, const Region*
   if (region != nullptr) {
     add_efficiency(extras(*region).useful);
     if (const std::optional<double> late = analysis::late_time(profile, *region))
-      json("late_ns", finding::as_duration(*late));
+      json("late_ns", detail::as_duration(*late));
     return Fields<RegionExtras>::each(json, extras(*region));
   }
   json("summary", analysis::summary_of(profile), Presence::if_set);

@@ -90,9 +90,7 @@ Exit status: )") +
     detail::write_all(STDOUT_FILENO, text.str());
     return fine;
   } catch (const CLI::ExtrasError&) {  // Its own message lists them backwards.
-    std::string words;
-    for (const std::string& word : app.remaining(true)) words += (words.empty() ? "" : " ") + word;
-    fail("{} was not expected.{} See `{}`.", detail::quoted(words),
+    fail("{} was not expected.{} See `{}`.", detail::quoted(join_words(app.remaining(true))),
          takes_program ? " A program and its arguments go after --." : "", help);
   } catch (const CLI::ParseError& error) {
     fail("{}. See `{}`.", detail::printable(error.what()), help);

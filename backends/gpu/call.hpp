@@ -9,12 +9,9 @@
 #include <perfscope/detail/base/kind.hpp>
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/profile/occupancy.hpp>
-#include <string_view>
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail::gpu {
-
-// What a GPU backend provides: its runtime's calls, without the vendor's types.
 
 class GpuExtension;
 
@@ -128,8 +125,6 @@ class Runtime {
 
 }  // namespace detail::gpu
 PERFSCOPE_END_PRIVATE
-
-// One GPU scope, as the vendors' interfaces and the Kokkos hooks open it.
 
 PERFSCOPE_BEGIN_NAMESPACE
 struct GpuCalls;

@@ -22,8 +22,6 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-// --kokkos-tools-args and --kokkos-tools-help.
-
 namespace kokkos {
 
 /// "--max-depth" and "fence" name PERFSCOPE_MAX_DEPTH and PERFSCOPE_KOKKOS_FENCE.

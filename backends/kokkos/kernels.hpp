@@ -8,7 +8,6 @@
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/base/strings.hpp>
 #include <perfscope/detail/record/annex.hpp>
-#include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/hindsight.hpp>
 #include <perfscope/detail/record/tags.hpp>
 #include <string_view>

@@ -4,13 +4,11 @@
 #define PERFSCOPE_BACKENDS_KOKKOS_REGIONS_HPP
 
 #include <cstdint>
-#include <cstring>
 #include <perfscope/backends/gpu/transfer_content/copy.hpp>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/base/strings.hpp>
 #include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/hindsight.hpp>
-#include <perfscope/detail/record/openmp_parent.hpp>
 #include <perfscope/detail/record/tags.hpp>
 #include <string_view>
 #include <utility>
@@ -19,8 +17,6 @@
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail::kokkos {
-
-// When the host's side of a deep copy may be read.
 
 /// A fill has no `from`.
 inline thread_local Copy copy_under_way;
@@ -48,9 +44,6 @@ inline void offer_content(Thread& thread, Node& node) noexcept {
     copy.content = side;
   inspector->inspect(thread, node, copy);
 }
-
-}  // namespace detail::kokkos
-namespace detail::kokkos {
 
 /// The calling thread, with no deep copy left open. Kokkos does not end one that throws.
 inline Thread* thread_outside_copies() noexcept {

@@ -23,7 +23,7 @@ TEST(Work, IsNotRepeatedByOpenMp) {
 TEST(Speed, GoesIntoPricing) {
   const std::vector<Option> options = make_options(50 * batch_size);
   const perfscope::Profile profile = perfscope::measure([&] { price_serially(options); });
-  const perfscope::Subject batches = that(profile, {"price_serially", "price batch"});
+  const perfscope::RegionAssertion batches = that(profile, {"price_serially", "price batch"});
   PERFSCOPE_EXPECT(batches.share().at_least(Percent{50}));
   PERFSCOPE_EXPECT(batches.p50().at_most(std::chrono::milliseconds(10)));
 }

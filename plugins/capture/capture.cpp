@@ -132,10 +132,25 @@ struct Caller {
 };
 thread_local Caller caller{};
 
+/// A thread that is in no region is taken to work for the main one.
+void look_at_launchers() noexcept {
+  Node* of_main = nullptr;
+  for (const Thread& thread : capture->registry.threads()) {
+    if (plugin::MainThread::is(thread)) of_main = plugin::node_of(&thread);
+  }
+  const Lock lock(capture->tally.calls.mutex);
+  for (const Thread* thread : capture->launchers) {
+    Node* const node = plugin::node_of(thread);
+    if (thread->in_use.load())
+      capture->tally.idle.sightings.add(
+          {static_cast<Tick>(now()), thread, node != nullptr ? node : of_main, nullptr, 1});
+  }
+}
+
 void watch(Registry&, Interval) noexcept {
   constexpr unsigned looks_between_flushes = 256;
   static unsigned looks = 0;
-  look_at_threads();
+  look_at_launchers();
   if (++looks % looks_between_flushes == 0) capture->flush(false);
 }
 
@@ -185,7 +200,7 @@ void begin_region(Thread& thread, const Api& api, const char* kernel, Caller& ow
 bool prepare(const Vendor& vendor) noexcept {
   const Registry* const registry = process_registry();
   if (registry == nullptr || registry->extension(Capture::id) != nullptr ||
-      parse_switch(environment("PERFSCOPE_ENABLE")) == false)
+      is_disabled_by_environment())
     return false;
   plugin::MainThread* const main_thread = plugin::report_in_full();
   capture = main_thread != nullptr ? find_extension<Capture>() : nullptr;
@@ -247,27 +262,12 @@ void leave(const Api& api, bool succeeded) noexcept {
     (!succeeded ? origin->failed : own.captures > 0 ? origin->captured : origin->enqueued).add(1);
 }
 
-/// A thread that is in no region is taken to work for the main one.
-void look_at_threads() noexcept {
-  Node* of_main = nullptr;
-  for (const Thread& thread : capture->registry.threads()) {
-    if (plugin::MainThread::is(thread)) of_main = plugin::node_of(&thread);
-  }
-  const Lock lock(capture->tally.calls.mutex);
-  for (const Thread* thread : capture->launchers) {
-    Node* const node = plugin::node_of(thread);
-    if (thread->in_use.load())
-      capture->tally.idle.sightings.add(
-          {static_cast<Tick>(now()), thread, node != nullptr ? node : of_main, nullptr, 1});
-  }
-}
-
-Batch::Batch() noexcept : holds_lock_(pthread_mutex_lock(&capture->mutex) == 0) {}
+Batch::Batch() noexcept { pthread_mutex_lock(&capture->mutex); }
 
 Batch::~Batch() {
   if (!capture->is_frozen)
     without_throwing([] { capture->tally.count(false, capture->registry, now()); });
-  if (holds_lock_) pthread_mutex_unlock(&capture->mutex);
+  pthread_mutex_unlock(&capture->mutex);
 }
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static): they need the batch's lock.

@@ -36,9 +36,6 @@ std::int64_t now() noexcept;
 void enter(const Api& api, std::uint32_t correlation, const char* kernel) noexcept;
 void leave(const Api& api, bool succeeded) noexcept;
 
-/// Notes the region that each launching thread is in. A thread of the plugin's calls it.
-void look_at_threads() noexcept;
-
 /// The records of one buffer, on any thread.
 class Batch {
  public:
@@ -52,9 +49,6 @@ class Batch {
            std::uint64_t stream) const noexcept;
   void add_device(int index, const DeviceFacts& facts) const noexcept;
   void add_dropped(std::uint64_t records) const noexcept;
-
- private:
-  bool holds_lock_;
 };
 
 /// As in "Memcpy HtoD".

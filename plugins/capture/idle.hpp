@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <perfscope/profile/topics/resources.hpp>
 #include <vector>
 
 #include "calls.hpp"

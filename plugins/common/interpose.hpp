@@ -9,6 +9,8 @@
 
 #define PERFSCOPE_EXPORT extern "C" __attribute__((visibility("default")))
 
+extern "C" PERFSCOPE_PER_MODULE void perfscope_start_runtime() noexcept;
+
 // Usable in a signal handler, and from the allocator.
 #define PERFSCOPE_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 

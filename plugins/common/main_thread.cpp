@@ -86,7 +86,7 @@ void MainThread::add_regions(RegionSink&) {
       for (const Node* outer = node->outer; is_outermost && outer != nullptr; outer = outer->outer)
         is_outermost = !is_wait(*outer);
       if (!is_outermost) continue;
-      copy.read(node->calls, &thread == pthread_getspecific(registry_.thread_key));
+      copy.read(node->calls, &thread == registry_.calling_thread());
       if (thread.epoch.load() != registry_.epoch.load()) copy.forget_finished();
       (is_startup(*node)              ? in_startup_
        : node->type.kind == Kind::mpi ? in_mpi_
@@ -130,7 +130,7 @@ void MainThread::add_summary(Profile& profile) {
   const double running =
       std::max(cpu_time(CpuClock::exact) - (this_thread_id() == getpid() ? since : 0), 0.0);
   const double ticks = cpu_time(CpuClock::all_ticks);
-  known.whole.system = running * finding::ratio(ticks - cpu_time(CpuClock::user_ticks), ticks);
+  known.whole.system = running * detail::ratio(ticks - cpu_time(CpuClock::user_ticks), ticks);
   known.whole.preempted = nanoseconds(profile.preempted.value_or(Duration()));
   known.whole.blocked = std::max(known.elapsed - running - known.whole.preempted, 0.0);
   known.mpi = in_ns(in_mpi_);

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <perfscope/analysis/summary.hpp>
 #include <perfscope/detail/process/process.hpp>
-#include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/hindsight.hpp>
 #include <string_view>
 

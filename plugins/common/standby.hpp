@@ -9,16 +9,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/process/background.hpp>
 #include <perfscope/detail/process/read_settings.hpp>
 #include <perfscope/detail/text/code_names.hpp>
 #include <string_view>
 
+#include "interpose.hpp"
 #include "reporting.hpp"
-
-extern "C" PERFSCOPE_PER_MODULE void perfscope_start_runtime() noexcept;
 
 namespace perfscope::plugin {
 
@@ -47,9 +45,9 @@ class Standby final : public Extension {
     Registry* const registry = process_registry();
     const bool is_launcher = detail::matches_one(
         {"mpirun*", "mpiexec*", "orterun", "orted", "prterun", "prted", "srun", "hydra_*"},
-        program_name());
+        program_invocation_short_name);
     if (registry == nullptr || registry->origin.is_second_build || is_launcher ||
-        parse_switch(environment("PERFSCOPE_ENABLE")) == false)
+        is_disabled_by_environment())
       return nullptr;
     auto* const standby = report_in_full() != nullptr ? find_extension<Standby>() : nullptr;
     if (standby != nullptr && !std::exchange(standby->has_begun_, true))

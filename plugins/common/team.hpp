@@ -9,7 +9,6 @@
 #include <perfscope/detail/base/single_writer.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
-#include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/registry.hpp>
 #include <perfscope/detail/record/tags.hpp>
 #include <perfscope/profile/extras.hpp>

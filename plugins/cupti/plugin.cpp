@@ -5,14 +5,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <new>
 #include <perfscope/detail/os/modules.hpp>
 #include <vector>
 
 #include "capture/capture.hpp"
 #include "common/interpose.hpp"
-
-extern "C" PERFSCOPE_PER_MODULE void perfscope_start_runtime() noexcept;
 
 namespace perfscope::cupti {
 namespace {
@@ -129,7 +126,13 @@ void CUPTIAPI read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
   std::free(buffer);
 }
 
-void flush(bool is_end) { cuptiActivityFlushAll(is_end ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0); }
+/// A static object's destructor can destroy a context after the end.
+void flush(bool is_end) {
+  static SingleWriter<bool> has_ended;
+  if (has_ended.load()) return;
+  if (is_end) has_ended.store(true);
+  cuptiActivityFlushAll(is_end ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+}
 
 /// By callback id, for the driver and then for the runtime. It is never destroyed, since the
 /// program may call them while it exits.
@@ -177,6 +180,10 @@ void follow_calls(CUpti_SubscriberHandle subscriber, Apis& apis) {
                       CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
 }
 
+bool is_injected() {
+  return environment("CUDA_INJECTION64_PATH").find("libperfscope_cupti") != std::string_view::npos;
+}
+
 /// Not the kind KERNEL, which would run kernels one at a time.
 CUptiResult trace_work() {
   CUptiResult result =
@@ -185,7 +192,10 @@ CUptiResult trace_work() {
   for (const CUpti_ActivityKind kind :
        {CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
         CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET}) {
-    if (result == CUPTI_SUCCESS) result = cuptiActivityEnable(kind);
+    // A driver that is up already has described its devices, and must be asked again.
+    const bool may_be_past = kind == CUPTI_ACTIVITY_KIND_DEVICE && !is_injected();
+    if (result == CUPTI_SUCCESS)
+      result = may_be_past ? cuptiActivityEnableAndDump(kind) : cuptiActivityEnable(kind);
   }
   return result;
 }
@@ -213,9 +223,7 @@ void subscribe() {
 }
 
 /// The driver must not be called while it loads the plugin, and it calls InitializeInjection next.
-const bool subscribes_as_it_loads =
-    environment("CUDA_INJECTION64_PATH").find("libperfscope_cupti") == std::string_view::npos &&
-    run_guarded(&subscribe);
+const bool subscribes_as_it_loads = !is_injected() && run_guarded(&subscribe);
 
 }  // namespace
 }  // namespace perfscope::cupti

@@ -132,7 +132,7 @@ PERFSCOPE_ALWAYS_INLINE void change(Change apply) noexcept {
 
 PERFSCOPE_ALWAYS_INLINE void* counted(void* block, std::size_t size) noexcept {
   if (block == nullptr || registry == nullptr || is_in_snapshot) return block;
-  const auto* const thread = static_cast<const Thread*>(pthread_getspecific(registry->thread_key));
+  const auto* const thread = registry->calling_thread();
   if (PERFSCOPE_UNLIKELY(main_thread->doing.load() == MainThread::Doing::naming &&
                          thread != nullptr && MainThread::is(*thread)))
     return block;

@@ -80,7 +80,7 @@ auto count(Way way, std::size_t size, Call call) {
   if (own_id == 0) own_id = this_thread_id();
   const bool is_main = own_id == registry->pid;
   if (is_main && main_thread->doing.load() == MainThread::Doing::naming) return call();
-  Node* const node = node_of(static_cast<const Thread*>(pthread_getspecific(registry->thread_key)));
+  Node* const node = node_of(registry->calling_thread());
   const bool is_in_summary = is_main && main_thread->is_at_work(node);
   // The CPU clock is slow to read. A small operation that takes long was blocked.
   const bool is_large = is_in_summary && size >= 1U << 16U;

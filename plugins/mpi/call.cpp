@@ -7,6 +7,7 @@
 #include <perfscope/analysis/messages.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/tags.hpp>
 #include <string_view>
 
 #include "common/main_thread.hpp"

@@ -16,8 +16,6 @@
 
 namespace perfscope::mpi {
 
-// The bytes that MPI calls move, kept with their nodes.
-
 /// A call that only sends has no `received`, and the other way round.
 struct Bytes {
   std::optional<std::uint64_t> sent = std::nullopt, received = std::nullopt;
@@ -91,8 +89,6 @@ struct Bindings {
 };
 inline Bindings fortran_bindings[8];
 inline std::size_t fortran_binding_count = 0;
-
-// One call of an MPI function, timed under the current scope.
 
 class Call {
  public:

@@ -15,6 +15,7 @@
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/os/imports.hpp>
 #include <perfscope/detail/text/builder.hpp>
+#include <perfscope/detail/text/code_names.hpp>
 #include <string_view>
 #include <vector>
 
@@ -24,12 +25,8 @@ namespace perfscope::mpi {
 namespace {
 
 bool holds_fortran_bindings(std::string_view path) noexcept {
-  const std::string_view file = path.substr(path.rfind('/') + 1);
-  for (const std::string_view start :
-       {"libmpi_mpifh", "libmpi_usempi", "libmpifort", "libmpichfort"}) {
-    if (file.substr(0, start.size()) == start) return true;
-  }
-  return false;
+  return detail::matches_one({"libmpi_mpifh*", "libmpi_usempi*", "libmpifort*", "libmpichfort*"},
+                             detail::base_name(path));
 }
 
 /// Changes the access to the pages of a library that the loader has made read-only.

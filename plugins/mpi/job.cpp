@@ -17,6 +17,7 @@
 #include <thread>
 #include <utility>
 
+#include "common/interpose.hpp"
 #include "common/reporting.hpp"
 #include "reduce.hpp"
 #include "requests.hpp"
@@ -112,6 +113,8 @@ class Job : public detail::Extension {
     if (level != 0) add_pause();
   }
 
+  void forget() noexcept override { paused_at_ = registry_.timebase.now(); }
+
   /// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. Libraries still
   /// communicate from theirs, so the job ends from an attribute older than those.
   void begin() noexcept {
@@ -170,8 +173,7 @@ class Job : public detail::Extension {
   bool replaces_exit_report() noexcept override {
     // The first case is a shell or launcher that merely inherited LD_PRELOAD.
     if (registry_.threads_seen.load() == 0 || aborted_.load()) return true;
-    const auto* const thread =
-        static_cast<detail::Thread*>(pthread_getspecific(registry_.thread_key));
+    const auto* const thread = registry_.calling_thread();
     if (thread != nullptr && thread->current.load()->type.kind == Kind::mpi) {
       abort("a fatal error of MPI's ended the program");
       return true;
@@ -396,14 +398,14 @@ PERFSCOPE_WRAP(Init_thread, 4, initialises)
 PERFSCOPE_WRAP(Abort, 2, aborts)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-extern "C" __attribute__((visibility("default"))) int MPI_Pcontrol(const int level,
-                                                                   ...) {  // NOLINT(cert-dcl50-cpp)
+PERFSCOPE_EXPORT int MPI_Pcontrol(const int level,
+                                  ...) {  // NOLINT(cert-dcl50-cpp)
   if (auto* const job = perfscope::mpi::job()) job->control(level);
   return MPI_SUCCESS;
 }
 
 /// For a job whose start the plugin did not see, such as one that another tool started.
-extern "C" __attribute__((visibility("default"))) int MPI_Finalize() {
+PERFSCOPE_EXPORT int MPI_Finalize() {
   int started = 0;
   int finished = 0;
   PMPI_Initialized(&started);

@@ -195,7 +195,7 @@ class Completion {
   /// The statuses are in the order of `indices`. Either argument may say MPI_UNDEFINED.
   void some_completed(int count, const int* indices) noexcept {
     for (int i = 0; size_ > 0 && count != MPI_UNDEFINED && i < count; ++i) {
-      const Held* const held = std::partition_point(
+      Held* const held = std::partition_point(
           held_, held_ + size_, [&](const Held& each) { return each.index < indices[i]; });
       if (held != held_ + size_ && held->index == indices[i]) count_bytes(held->pending, i);
     }
@@ -207,13 +207,14 @@ class Completion {
     Pending pending;
   };
 
-  void count_bytes(const Pending& pending, int status) noexcept {
+  void count_bytes(Pending& pending, int status) noexcept {
     call_.waits_for(pending.bytes_to_send);
     if (pending.traffic == nullptr || statuses_ == nullptr) return;
     int cancelled = 0;  // For a file, Open MPI 4 leaves this part of the status unset.
     if (pending.incoming == Incoming::message) PMPI_Test_cancelled(&statuses_[status], &cancelled);
     const std::uint64_t bytes = cancelled != 0 ? 0 : size_of(statuses_[status]);
-    pending.traffic->received.add(bytes);
+    // A persistent request receives nothing more until it is started again.
+    std::exchange(pending.traffic, nullptr)->received.add(bytes);
     call_.waits_for(bytes);
     if (pending.is_traced && cancelled == 0)
       call_.has_received(pending.ranks, statuses_[status], bytes);

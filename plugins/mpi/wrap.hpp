@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "call.hpp"
+#include "common/interpose.hpp"
 
 namespace perfscope::mpi {
 
@@ -36,8 +37,7 @@ std::tuple<Parameters...> parameters_of(int (*)(Parameters...));
   std::tuple_element_t<index, decltype(perfscope::mpi::parameters_of(&PMPI_##name))> argument##index
 
 #define PERFSCOPE_WRAP(name, parameters, ...)                                                      \
-  extern "C" __attribute__((visibility("default"))) int MPI_##name(                                \
-      PERFSCOPE_EACH_##parameters(PERFSCOPE_PARAMETER, name)) {                                    \
+  PERFSCOPE_EXPORT int MPI_##name(PERFSCOPE_EACH_##parameters(PERFSCOPE_PARAMETER, name)) {        \
     using namespace perfscope::mpi;                                                                \
     static constexpr perfscope::detail::ConstantName region{                                       \
         perfscope::detail::make_name("MPI_" #name, perfscope::Kind::mpi)};                         \

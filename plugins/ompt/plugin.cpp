@@ -8,6 +8,7 @@
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/openmp_parent.hpp>
 
+#include "common/interpose.hpp"
 #include "common/team.hpp"
 
 namespace perfscope::ompt {
@@ -120,8 +121,7 @@ int initialize(ompt_function_lookup_t look_up, int, ompt_data_t*) {
 }  // namespace
 }  // namespace perfscope::ompt
 
-extern "C" __attribute__((visibility("default"))) ompt_start_tool_result_t* ompt_start_tool(
-    unsigned, const char*) {
+PERFSCOPE_EXPORT ompt_start_tool_result_t* ompt_start_tool(unsigned, const char*) {
   static ompt_start_tool_result_t tool{&perfscope::ompt::initialize, [](ompt_data_t*) {}, {}};
   return &tool;
 }

@@ -6,7 +6,6 @@
 #include <sched.h>
 #include <sys/resource.h>
 
-#include <deque>
 #include <map>
 #include <perfscope/analysis/stacks/frames.hpp>
 #include <string>

@@ -38,7 +38,7 @@ void end_thread(void* sampler) noexcept {
 bool start_sampling() noexcept {
   static const bool has_started = [] {
     const KeepErrno keep_errno;
-    if (parse_switch(environment("PERFSCOPE_ENABLE")) == false) return false;
+    if (is_disabled_by_environment()) return false;
     if (dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr) {
       problem = "ThreadSanitizer holds signals back";
     } else if (!libunwind.load()) {
@@ -102,8 +102,7 @@ void initialise() noexcept {
   Sampler* const sampler = standby != nullptr && start_sampling() ? Sampler::take() : nullptr;
   if (sampler != nullptr) {
     begin_thread(*sampler);
-    sampler->thread.store(
-        static_cast<Thread*>(pthread_getspecific(module_registry.load()->thread_key)));
+    sampler->thread.store(module_registry.load()->calling_thread());
     sampler->set_alarm();  // The system's first perf event takes milliseconds, which no region
                            // should get.
     standby->main_thread.is_sampled.store(true);

@@ -20,13 +20,15 @@
 
 namespace perfscope::symbols {
 
+inline constexpr std::size_t longest_name = 240;
+
 /// Qualified, and without parameters, versions or the suffixes of a compiler's clones.
 inline std::string readable(std::string_view symbol) {
-  constexpr std::size_t longest = 240;
   if (detail::starts_with(symbol, ".omp_")) return "(OpenMP)";
   std::string name(symbol.substr(0, symbol.find_first_of(".@", 1)));
   if (detail::starts_with(name, "_Z"))
-    return detail::shortened(detail::without_signature(detail::readable_symbol(name)), longest);
+    return detail::shortened(detail::without_signature(detail::readable_symbol(name)),
+                             longest_name);
   if (const std::size_t mark = name.find("_MOD_");
       detail::starts_with(name, "__") && mark > 2 && mark != std::string::npos)
     return name.replace(mark, 5, "::").substr(2);  // A procedure of a Fortran module.
@@ -39,6 +41,11 @@ inline std::uint64_t construct_of(const char* symbol) noexcept {
   const std::size_t at = std::string_view(symbol).find(mark);
   return at != std::string_view::npos ? std::strtoull(symbol + at + mark.size(), nullptr, 10) + 1
                                       : 0;
+}
+
+/// Programs call memcmp and strchr, and hardly these other names for them.
+inline bool is_obscure(std::string_view symbol) {
+  return detail::matches_one({"_*", "bcmp", "index", "rindex"}, symbol);
 }
 
 class Functions {
@@ -65,7 +72,7 @@ class Functions {
       if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
         symbols_.push_back(
             {address, symbol.st_size, name, GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
-      if (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC && map != nullptr && *name != '_')
+      if (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC && map != nullptr && !is_obscure(name))
         add_chosen(loaded, readable(name), map->l_addr);
     }
     // Of several names for one function, the plainest comes last.
@@ -93,9 +100,8 @@ class Functions {
 
  private:
   struct Symbol {
-    [[nodiscard]] std::tuple<bool, std::size_t, bool, std::string_view> order() const {
-      return {is_local, std::strspn(name, "_"),
-              std::strchr(name, '@') != nullptr || std::strcmp(name, "cfree") == 0, name};
+    [[nodiscard]] std::tuple<bool, std::size_t, std::size_t, std::string_view> order() const {
+      return {is_local, std::strspn(name, "_"), std::strcspn(name, "@"), name};
     }
 
     std::uint64_t start, size;

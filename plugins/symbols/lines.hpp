@@ -168,7 +168,7 @@ class Lines {
     const char* const name = text(entry, DW_AT_name);
     return name == nullptr ? "(inlined)"
            : *name == '.'  ? readable(name)
-                           : detail::shortened(name, 240);
+                           : detail::shortened(name, longest_name);
   }
 
   static const char* file_of_call(Dwarf_Die& call) {

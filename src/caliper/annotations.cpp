@@ -102,7 +102,7 @@ cali_id_t by_name(const char* name, cali_attr_type type) noexcept {
 
 [[maybe_unused]] const bool has_joined = detail::run_guarded([] {
   const detail::KeepErrno keep_errno;
-  if (detail::parse_switch(detail::environment("PERFSCOPE_ENABLE")) == false) return;
+  if (detail::is_disabled_by_environment()) return;
   detail::find_extension<detail::Adiak>();
   if (Mpi* const mpi = detail::find_extension<Mpi>()) mpi->join();
 });

@@ -10,6 +10,7 @@
 #include <map>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/tags.hpp>
 #include <string>
 #include <string_view>
 

@@ -1,3 +1,5 @@
+#include <perfscope/analysis/merge.hpp>
+#include <perfscope/analysis/runs.hpp>
 #include <perfscope/analysis/what_if.hpp>
 #include <perfscope/profile/labels.hpp>
 
@@ -27,6 +29,20 @@ TEST(WhatIf, GainsOnlyUntilSomethingElseIsTheLimit) {
   EXPECT_EQ(gains_in(run, {10, {"kernel"}, {}}),
             "link_bandwidth 540 ms; overlapped_copies 400 ms; region 360 ms; "
             "device_compute_rate 200 ms; ");
+}
+
+TEST(WhatIf, ItMakesNoDifferenceWhetherRanksShareAnIndexOfTheirGpus) {
+  Profile job;
+  for (std::uint64_t rank = 0; rank < 4; ++rank) {
+    OnDevice run;
+    run.take(800ms, 0ms);
+    run.device.index = rank;
+    perfscope::detail::metadatum(run.metadata, "rank").set(rank);
+    job = perfscope::merge(job, run);
+  }
+  ASSERT_EQ(job.devices.size(), 4U);
+  EXPECT_EQ(gains_in(job), "device_compute_rate 400 ms; host_speed 100 ms; ");
+  EXPECT_EQ(perfscope::analysis::gpu_use_of(job).transfers_alone, 0);
 }
 
 TEST(WhatIf, AKernelThatWaitsForItsLaunchGainsNothingFromTheDevice) {

@@ -13,7 +13,7 @@ PROGRAM = """#include <mpi.h>
 #include <perfscope/scope.hpp>
 #include <unistd.h>
 static char data[5000];
-int main(int pauses, char**) {
+int main(int arguments, char**) {
   MPI_Init(nullptr, nullptr);
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -28,10 +28,18 @@ int main(int pauses, char**) {
     usleep(rank == 2 ? 40000 : 10000);
     MPI_Barrier(MPI_COMM_WORLD);
   }
-  if (pauses > 1) MPI_Pcontrol(0);
+  if (arguments == 2) MPI_Pcontrol(0);
   MPI_Bcast(data, 1, MPI_CHAR, 0, MPI_COMM_WORLD);
   MPI_Pcontrol(1);
   MPI_Bcast(data, 2, MPI_CHAR, 0, MPI_COMM_WORLD);
+  if (arguments == 3) {
+    MPI_Request again;
+    MPI_Recv_init(data, 100, MPI_CHAR, 0, 8, MPI_COMM_SELF, &again);
+    MPI_Start(&again);
+    MPI_Send(data + 100, 64, MPI_CHAR, 0, 8, MPI_COMM_SELF);
+    for (int i = 0; i < 3; ++i) MPI_Wait(&again, MPI_STATUS_IGNORE);
+    MPI_Request_free(&again);
+  }
   perfscope::end_region("never begun");
   MPI_Finalize();
 }"""
@@ -76,6 +84,11 @@ def test_pcontrol_pauses_and_then_no_efficiency_is_claimed(app):
     profile = load()
     assert by_path(profile)["MPI_Bcast",]["calls"] == 3
     assert "efficiency" not in profile
+
+
+def test_waiting_for_an_inactive_request_receives_nothing(app):
+    launch(ranks(3, app, "persistent", "request", PERFSCOPE_OUTPUT="run.json"))
+    assert by_path(load())["MPI_Start",]["messages"]["sizes"] == [{"bytes": 64, "messages": 3}]
 
 
 def test_the_timeline_has_an_arrow_for_each_message(app):

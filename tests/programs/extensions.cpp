@@ -6,6 +6,7 @@
 #include <perfscope.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/tags.hpp>
 #include <perfscope/exporters/formats.hpp>
 #include <string>
 #include <string_view>

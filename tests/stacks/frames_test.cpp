@@ -20,6 +20,9 @@ TEST(FunctionNames, LoseTheirSignatures) {
            {"bool operator< <int>(A<int> const&)", "operator< <int>"},
            {"A::operator->()", "A::operator->"},
            {"operator new[](unsigned long)", "operator new[]"},
+           {"void apply_operator<double, 3>(double*)", "apply_operator<double, 3>"},
+           {"Solver::build_operator() const", "Solver::build_operator"},
+           {"laplace_operator<2, double>::vmult(V&) const", "laplace_operator<2, double>::vmult"},
            {"text[abi:cxx11]()", "text"},
            {"f(int)::{lambda(int)#1}::operator()(int) const", "f::{lambda#1}::operator()"}})
     EXPECT_EQ(without_signature(whole), name);
@@ -31,6 +34,7 @@ TEST(FunctionNames, AreShortenedFromTheInsideOut) {
   EXPECT_EQ(shortened(name, 48), "Kokkos::For<Functor<>, Policy<>>::operator<<");
   EXPECT_EQ(shortened(name, 30), "Kokkos::For<>::operator<<");
   EXPECT_EQ(shortened(name, 22), "...::For<>::operator<<");
+  EXPECT_EQ(shortened("laplace_operator<2, double>::vmult", 30), "laplace_operator<>::vmult");
 }
 
 TEST(FunctionNames, AnyTextFitsOnceShortened) {

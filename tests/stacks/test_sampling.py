@@ -147,6 +147,15 @@ def test_a_script_keeps_the_programs_that_matter():
     )
 
 
+def test_the_waits_within_a_pipeline_are_not_its_limit():
+    now = "${EPOCHREALTIME/./}"
+    reader = f"read; for ((end = {now} + 400000; {now} < end; )); do :; done"
+    profile = record("sh", "-c", '"$0" plain 0.3 | bash -c "$1"', SAMPLED, reader)
+    summary = profile["summary"]
+    assert profile["io"]["time_ns"] > 0.2 * profile["elapsed_ns"]
+    assert summary["io_ns"] < summary["computing_ns"] / 4
+
+
 def topology(fast, slow):
     """An hwloc description of two cores, of which the second is an efficiency core."""
     sets = 'nodeset="0x1" complete_nodeset="0x1"'

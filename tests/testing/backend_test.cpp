@@ -19,7 +19,7 @@ TEST_P(ChecksOnBackend, SeeLaunchesTransfersAndDeviceTime) {
     }
     ok(gpu::copy_async("results", host, device, 80, nullptr));
   });
-  const perfscope::Subject loop = that(profile, {"loop"});
+  const perfscope::RegionAssertion loop = that(profile, {"loop"});
   EXPECT_THAT(loop.kernel_launches().equals(3), Passes());
   EXPECT_THAT(loop.transfers(perfscope::Direction::to_host).equals(0), Passes());
   EXPECT_THAT(that(profile).bytes_transferred().equals(2480), Passes());

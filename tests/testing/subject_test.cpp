@@ -36,7 +36,7 @@ TEST_F(HostChecks, CountCalls) {
 
 TEST_F(HostChecks, HoldTimesToBudgets) {
   const perfscope::Profile profile = solve();
-  const perfscope::Subject assemble = that(profile, {"solve", "assemble"});
+  const perfscope::RegionAssertion assemble = that(profile, {"solve", "assemble"});
   EXPECT_EQ(that(profile).time().value(), 10us);
   EXPECT_THAT(assemble.time().at_most(2.1us), Passes());
   EXPECT_THAT(assemble.time().at_most(2us), Fails("2.10 us; expected at most 2.00 us"));
@@ -52,7 +52,7 @@ TEST_F(HostChecks, AllowForSlowCallsThatSamplingMissed) {
   const std::size_t id = profile.find({"solve", "assemble"})->id;
   profile.regions[id].host.margin = 100ns;
   const auto undecided = Gives(perfscope::Verdict::inconclusive, "and 2.30 us");
-  const perfscope::Subject assemble = that(profile, {"solve", "assemble"});
+  const perfscope::RegionAssertion assemble = that(profile, {"solve", "assemble"});
   EXPECT_THAT(assemble.time().at_most(2300ns), Passes());
   EXPECT_THAT(assemble.time().at_most(2200ns), undecided);
   EXPECT_THAT(assemble.time().at_most(1us), Fails("between 1.90 us"));
@@ -113,7 +113,7 @@ TEST_F(HostChecks, BoundCounters) {
   perfscope::Profile profile = solve();
   profile.regions[1].counters = {{"INS", 500}, {"CYC", 900}, {"L3", std::nullopt}};
   profile.estimated_counters = {"CYC"};
-  const perfscope::Subject subject = that(profile, {"solve"});
+  const perfscope::RegionAssertion subject = that(profile, {"solve"});
   EXPECT_THAT(subject.counter("INS").at_most(500), Passes(": 500"));
   EXPECT_THAT(subject.counter("CYC").at_most(700), Fails("an estimated 900"));
   EXPECT_THAT(subject.counter("CYC").at_most(901),
@@ -168,7 +168,7 @@ class GpuChecks : public testing::Test {
 };
 
 TEST_F(GpuChecks, SumWhatIsBeneath) {
-  const perfscope::Subject in_loop = that(profile, {"loop"});
+  const perfscope::RegionAssertion in_loop = that(profile, {"loop"});
   EXPECT_THAT(copies_nothing_to_the_host(), Passes());
   EXPECT_EQ(in_loop.kernel_launches().value(), 10U);
   EXPECT_EQ(in_loop.bytes_transferred().value(), 8000U);
@@ -180,7 +180,7 @@ TEST_F(GpuChecks, SumWhatIsBeneath) {
 }
 
 TEST_F(GpuChecks, TimeAKernelOnItsDevice) {
-  const perfscope::Subject price = that(profile, {"loop", "price"});
+  const perfscope::RegionAssertion price = that(profile, {"loop", "price"});
   EXPECT_EQ(price.time().value(), 30us);
   EXPECT_EQ(price.p50().value(), 3us);
   EXPECT_EQ(price.share().value(), Percent{75});
@@ -214,7 +214,7 @@ TEST_F(GpuChecks, FailOnCallsThatTheGpuMayNotHaveRun) {
 TEST_F(GpuChecks, SeeBothDirectionsOfOnePath) {
   profile.regions[download].name = "data";
   profile.regions[download].parent = loop;
-  const perfscope::Subject data = that(profile, {"loop", "data"});
+  const perfscope::RegionAssertion data = that(profile, {"loop", "data"});
   EXPECT_EQ(data.transfers(Direction::to_host).value(), 1U);
   EXPECT_THAT(data.calls().equals(10), Fails("several"));
 }

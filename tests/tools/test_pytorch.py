@@ -176,3 +176,19 @@ def test_bad_traces_are_refused_with_the_cause():
     assert "traceEvents[0] needs numbers" in refusal("report", write([steps()[0] | {"dur": "x"}]))
     Path("cut.json.gz").write_bytes(Path(write(steps(), "a.json.gz")).read_bytes()[:-20])
     assert "truncated or damaged" in refusal("report", "cut.json.gz")
+
+
+def test_long_kernel_names_that_differ_late_stay_apart():
+    name = (
+        "void at::vectorized_elementwise_kernel<4, at::BinaryFunctor<float, float, float, {}> >()"
+    )
+    events = launch(1, 0, 10, 30_000, name.format("MulFunctor"))
+    events += launch(2, 10, 30_010, 30_000, name.format("DivFunctor"))
+    events += launch(3, 20, 60_010, 50_000)
+    table = perfscope("report", write(events)).stdout.partition("GPU work by name")[2]
+    first, *others = table.splitlines()[1:4]
+    assert "gemm" in first
+    assert [row.split()[0] for row in others] == [
+        "vectorized_elementwise_ke...DivFunctor>",
+        "vectorized_elementwise_ke...MulFunctor>",
+    ]

@@ -93,9 +93,8 @@ Without --fail-above, the threshold is 5%.)",
   [[noreturn]] static void report_failure(const Words& program, int status,
                                           const std::string& log) {
     std::cerr << std::ifstream(log).rdbuf();
-    fail("{} {} {}, so there is nothing to compare.", detail::quoted(program.front()),
-         WIFSIGNALED(status) ? "died of signal" : "exited with status",
-         WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    fail("{} {}, so there is nothing to compare.", detail::quoted(program.front()),
+         ending_of(status));
   }
 
   Words programs_;

@@ -2,7 +2,7 @@
 
 #include <limits>
 #include <perfscope/analysis/merge.hpp>
-#include <set>
+#include <perfscope/exporters/folded.hpp>
 
 #include "analysis.hpp"
 #include "command.hpp"

@@ -24,7 +24,7 @@ class ScalingCommand : public Command {
              {"--by", "KEY", "A metadata key, or gpu", &scaling_.key, true},
              {"--ideal", "NAME",
               "Twice the key should halve the time (strong), keep it (weak) or double it (linear)",
-              &ideal_},
+              &ideal_, false, Words(std::begin(ideal_names), std::end(ideal_names))},
              {"--flat", "", "Take the regions of one name together, by their own time", &flat_},
              outputs_.path_option(),
              outputs_.format_option()}};
@@ -58,8 +58,7 @@ class ScalingCommand : public Command {
       region.kind = spot.largest->kind;
       region.direction = spot.largest->direction;
       region.calls = spot.calls;
-      region.host.wall = region.host.self = region.host.total =
-          detail::finding::as_duration(spot.own);
+      region.host.wall = region.host.self = region.host.total = detail::as_duration(spot.own);
     }
     profile.regions = std::move(regions);
   }

@@ -38,6 +38,13 @@ inline std::string as_percent(double fraction) {
   return text.take();
 }
 
+/// Names that a compiler or a library made up can fill a screen.
+template <class Node>
+std::string short_name_of(const Node& region) {
+  constexpr std::size_t longest = 80;
+  return region.kind == Kind::host ? region.name : shortened(region.name, longest);
+}
+
 /// The last few names of a region's path, from the level `top` down.
 template <class Node>
 std::string label_of(const std::vector<Node>& nodes, std::size_t id, std::size_t top = 0) {
@@ -47,8 +54,8 @@ std::string label_of(const std::vector<Node>& nodes, std::size_t id, std::size_t
   const std::size_t skipped = path.size() - start - std::min(path.size() - start, max_names);
   std::string label = skipped > 0 ? "... > " : "";
   for (std::size_t level = start + skipped; level + 1 < path.size(); ++level)
-    label += nodes[path[level]].name + " > ";
-  return label + nodes[id].name;
+    label += short_name_of(nodes[path[level]]) + " > ";
+  return label + short_name_of(nodes[id]);
 }
 
 /// Writes the JSON of the command's own results.

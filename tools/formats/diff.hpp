@@ -52,7 +52,7 @@ inline void explain_other_clocks(const std::string& labels, Words& sentences) {
 /// Says why the bigger of two GPUs is no faster, if it gained less than half of what its size
 /// promises.
 inline void explain_bigger_gpu(const Runs& one, const Runs& other, Quote quote, Words& sentences) {
-  using detail::finding::ratio;
+  using detail::ratio;
   const auto size = [](const Runs& runs) {
     return runs.front().gpu_use.units * std::max(1.0, runs.front().gpu_use.bytes_per_second);
   };

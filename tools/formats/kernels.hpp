@@ -2,7 +2,6 @@
 #ifndef PERFSCOPE_TOOLS_FORMATS_KERNELS_HPP
 #define PERFSCOPE_TOOLS_FORMATS_KERNELS_HPP
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -38,7 +38,7 @@ inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t mo
   Table table({"name", "self", "share", "inclusive", "calls", "places"});
   for (const HotSpot& spot : spots) {
     if (table.rows() > most) break;
-    table.add_row({document.quote()(spot.largest->name) + kind_suffix(*spot.largest) +
+    table.add_row({document.quote()(short_name_of(*spot.largest)) + kind_suffix(*spot.largest) +
                        (spot.is_enqueueing() ? " (enqueueing)" : ""),
                    as_time(spot.own), elapsed > 0 ? as_percent(spot.own / elapsed) : "",
                    as_time(spot.inclusive), calls_of(spot), std::to_string(spot.places)});
@@ -48,7 +48,7 @@ inline void describe_hot_spots(const std::vector<HotSpot>& spots, std::size_t mo
       table.add_row(
           {label, as_time(nanoseconds(time)), as_percent(nanoseconds(time) / elapsed), "", "", ""});
   };
-  add_remainder("(outside any region)", profile.outside.value_or(Duration()));
+  add_remainder(detail::outside_label, profile.outside.value_or(Duration()));
   if (profile.elapsed_per_rank)
     add_remainder("(rank not running)", profile.elapsed - profile.elapsed_per_rank->mean);
   if (!profile.regions.empty()) document.table(table);

@@ -78,6 +78,9 @@ inline void explain_efficiency(const Scaling& scaling, Quote quote, Words& sente
                 : ""));
 }
 
+inline constexpr std::string_view all_scale =
+    "No region that takes much of the time stops scaling.";
+
 inline Words summary_of(const Scaling& scaling, Quote quote) {
   constexpr const char* ideals[] = {"Ideally, twice the {} takes half the time (--ideal strong).",
                                     "Ideally, time does not depend on {} (--ideal weak).",
@@ -100,8 +103,7 @@ inline Words summary_of(const Scaling& scaling, Quote quote) {
                     key, quote(scaling.points[stall.point].label), last, figure,
                     scaling.ideal == Ideal::none ? "takes" : "loses", as_time(stall.loss)));
   }
-  if (scaling.stalls.empty())
-    sentences.emplace_back("No region that takes much of the time stops scaling.");
+  if (scaling.stalls.empty()) sentences.emplace_back(all_scale);
   const auto differs = [&scaling](std::size_t id) {
     for (std::size_t point = 0; point < scaling.points.size(); ++point) {
       if (!scaling.is_comparable(id, point)) return true;
@@ -121,7 +123,7 @@ inline void describe_scaling(const Scaling& scaling, Document& document) {
   const Words summary = summary_of(scaling, quote);
   for (const std::string& sentence : summary)
     document.paragraph(sentence, &sentence == summary.data() ? Tone::plain
-                                 : scaling.stalls.empty()    ? Tone::good
+                                 : sentence == all_scale     ? Tone::good
                                                              : Tone::doubtful);
 
   Words points{"whole run"};

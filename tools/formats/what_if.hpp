@@ -51,7 +51,7 @@ inline void describe_outlook(const Outlook& outlook, Document& document) {
   for (const Estimate& estimate : outlook.estimates) {
     const double gain = outlook.gain(estimate);
     table.add_row({label_of(estimate, quote), as_time(nanoseconds(estimate.elapsed)), as_time(gain),
-                   as_percent(detail::finding::ratio(gain, outlook.elapsed))});
+                   as_percent(detail::ratio(gain, outlook.elapsed))});
   }
   document.table(table);
   for (const Estimate& estimate : outlook.estimates) {

@@ -70,6 +70,7 @@ function scaled(value, units) {
 }
 
 const asTime = blankOr((ns) => scaled(ns, ["ns", "µs", "ms", "s"]));
+const prefixed = (unit) => ["", ..."kMGTPE"].map((prefix) => prefix + unit);
 const asBytes = blankOr((bytes) => scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB"]));
 const asCount = blankOr((count) => count.toLocaleString("en"));
 const asPercent = blankOr((fraction) => `${(100 * fraction).toFixed(1)}%`);

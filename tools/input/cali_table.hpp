@@ -6,7 +6,6 @@
 #include <array>
 #include <bitset>
 #include <cmath>
-#include <map>
 #include <optional>
 #include <perfscope/analysis/merge/rules.hpp>
 #include <perfscope/detail/base/hash.hpp>

@@ -1,7 +1,6 @@
 #include "input/caliper.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <perfscope/analysis/merge/rules.hpp>
 #include <tuple>

@@ -15,7 +15,7 @@
 
 namespace perfscope::tool {
 
-/// Version 0.2 dropped the metadata that only some ranks had, but kept their notes.
+/// A merged file from version 0.2 may have only the note, and not the metadata.
 inline bool is_partial(const Profile& profile) {
   return metadata_text(profile, "partial") == "true" ||
          std::any_of(profile.notes.begin(), profile.notes.end(), [](const std::string& note) {

@@ -1,4 +1,4 @@
-// All that reads JSON. It is compiled once, since simdjson's header is large.
+// Reads profiles, machines and timelines. It is compiled once, since simdjson's header is large.
 #ifndef PERFSCOPE_TOOLS_INPUT_JSON_HPP
 #define PERFSCOPE_TOOLS_INPUT_JSON_HPP
 

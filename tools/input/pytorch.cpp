@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <perfscope/backends/gpu/capture/profile.hpp>
 #include <perfscope/detail/text/code_names.hpp>
 #include <utility>
 
 #include "input/file.hpp"
+#include "input/recording/profile.hpp"
 
 namespace perfscope::tool {
 namespace {

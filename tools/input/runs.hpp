@@ -18,7 +18,6 @@
 #include <perfscope/profile/labels.hpp>
 #include <set>
 #include <string>
-#include <tuple>
 #include <utility>
 
 #include "analysis.hpp"

@@ -5,10 +5,8 @@
 
 #include <filesystem>
 #include <fstream>
-#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "analysis.hpp"
 #include "command.hpp"

@@ -97,6 +97,7 @@ class Arguments {
       if (made.size > launch_.memory[i].size)
         fail("The file is larger than the {} bytes of {}.", launch_.memory[i].size,
              launch_.memory[i].name);
+      launch_.has_data |= detail::starts_with(text, "file:") || content_named(text);
       return launch_.memory[i].copy_in(made.whole());
     }
     fail("The PTX has no variable {}.", detail::quoted(name));

@@ -53,10 +53,7 @@ class KernelCommand : public Command {
     const Program program = read_program(text, path_, name_);
     Launch launch;
     prepare(program, launch);
-    report.name = detail::without_signature(
-        detail::starts_with(program.name, "_Z")
-            ? detail::demangle(std::string(program.name)).value_or(std::string(program.name))
-            : std::string(program.name));
+    report.name = detail::without_signature(detail::readable_symbol(std::string(program.name)));
     report.fit = find_fit(text, program, launch, report.gpu);
     report.prediction = predict(program, launch, report.gpu, report.fit);
     report.remarks = find_remarks(program, report.prediction.habits, launch.has_data);

@@ -132,7 +132,6 @@ inline bool has_its_operands(const Instruction& instruction) {
     case Op::shfl: return in == 4;
     case Op::activemask:
     case Op::membar:
-    case Op::ret:
     case Op::exit:
     case Op::trap: return in == 0;
     default: return in == 2;

@@ -186,7 +186,6 @@ class Emulator::Block {
       habits_ = warp_->trace != nullptr ? &habits[at] : &ignored_;
       const bool branches = is.op == Op::bra || is.op == Op::skip;
       habits_->runs += branches || active != 0 ? 1 : 0;
-      habits_->lanes += __builtin_popcount(branches ? group.lanes : active);
       if (branches && active != 0 && active != group.lanes) ++habits_->diverged;
       if (is.accesses_memory() && warp_->trace != nullptr) warp_->trace->accesses.emplace_back();
       if (active != 0) execute(is, active);

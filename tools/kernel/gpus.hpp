@@ -4,7 +4,6 @@
 #define PERFSCOPE_TOOLS_KERNEL_GPUS_HPP
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <perfscope/analysis/gpu/architectures.hpp>
 #include <string>

@@ -192,7 +192,7 @@ inline void describe_report(const Report& report, Document& document) {
   }
   document.table(resources);
   document.paragraph(
-      "The last two columns say how much of a slowdown of that resource would show in the kernel's "
+      "Under throughput or latency stands the share of a slowdown that would show in the kernel's "
       "time.");
   for (std::size_t i = 0; i < std::min(report.remarks.size(), most_remarks); ++i)
     document.paragraph(fmt::format("{}:{}: {}", quote(detail::base_name(report.remarks[i].file)),

@@ -40,7 +40,7 @@ struct BlockTrace {
 
 /// Sums over the traced runs of one instruction, by warps.
 struct Habits {
-  double runs = 0, lanes = 0;
+  double runs = 0;
   double sectors = 0, needed_sectors = 0;  ///< Of global memory.
   double passes = 0, needed_passes = 0;    ///< Of shared memory.
   double diverged = 0;

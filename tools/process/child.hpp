@@ -180,6 +180,12 @@ class Supervisor {
   int fatal_signal_ = 0;
 };
 
+/// From the status that `waitpid` gave.
+inline std::string ending_of(int status) {
+  return WIFSIGNALED(status) ? fmt::format("died of signal {}", WTERMSIG(status))
+                             : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
 }  // namespace perfscope::tool
 
 #endif

@@ -4,9 +4,7 @@
 
 #include <dlfcn.h>
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <perfscope/detail/text/code_names.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string>

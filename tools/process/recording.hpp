@@ -93,8 +93,7 @@ inline std::filesystem::path home_for_parts(const Words& command) {
 /// Why `command` may have written no profile, and what to try.
 inline std::string explain_silence(const Words& command, const Collection& collection) {
   const std::string start = detail::quoted(command.front()) + " wrote no profile. ";
-  if (detail::parse_switch(detail::environment("PERFSCOPE_ENABLE")) == false)
-    return start + "PERFSCOPE_ENABLE turns recording off.";
+  if (detail::is_disabled_by_environment()) return start + "PERFSCOPE_ENABLE turns recording off.";
   if (collection.has_begun())
     return start +
            "It began to record, and then was killed, replaced itself by exec, or chose other "

@@ -72,8 +72,9 @@ class RunOutputs {
 
   static std::string path_of(std::string_view output) {
     std::string path;
-    if (output.substr(0, 2) == "~/") {
-      path = detail::environment("HOME");
+    if (const std::string_view home = detail::environment("HOME");
+        output.substr(0, 2) == "~/" && !home.empty()) {
+      path = home;
       output.remove_prefix(1);
     }
     for (std::size_t i = 0; i < output.size(); ++i)
@@ -101,16 +102,13 @@ class RunOutputs {
 
   [[nodiscard]] Status save_timelines(const std::string& path) const {
     const Words parts = collection_.timelines();
-    detail::AtomicFile file;
-    if (const int error = file.open(path)) return detail::outcome(error, path);
-    detail::Stream out(file.descriptor());
-    if (parts.size() == 1) {
-      out << start_of(parts[0], std::filesystem::file_size(parts[0]));
-    } else {
-      join_timelines(parts, out);
-    }
-    const int error = out.finish();
-    return detail::outcome(error != 0 ? error : file.commit(), path);
+    return detail::save_stream(path, [&parts](detail::Stream& out) {
+      if (parts.size() == 1) {
+        out << start_of(parts[0], std::filesystem::file_size(parts[0]));
+      } else {
+        join_timelines(parts, out);
+      }
+    });
   }
 
   static Status print(const Profile& profile, const std::string& stream) {

@@ -1,4 +1,4 @@
-// Numbers from text, and as text for people.
+// Numbers from text.
 #ifndef PERFSCOPE_TOOLS_SUPPORT_NUMBERS_HPP
 #define PERFSCOPE_TOOLS_SUPPORT_NUMBERS_HPP
 

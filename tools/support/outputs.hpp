@@ -56,7 +56,6 @@ class Outputs {
     return {"--format", "NAME", "Print as " + join_words(names, ", "), &printed_, false, names};
   }
 
-  [[nodiscard]] const Words& paths() const { return paths_; }
   [[nodiscard]] bool prints() const { return paths_.empty() || !printed_.empty(); }
 
   /// The extension of each format that was asked for.
@@ -112,10 +111,9 @@ class Outputs {
   }
 
   [[nodiscard]] std::string format_names() const {
-    std::string names;
-    for (const Format& format : formats_)
-      names.append(names.empty() ? "" : ", ") += format.extension.substr(1);
-    return names;
+    Words names;
+    for (const Format& format : formats_) names.emplace_back(format.extension.substr(1));
+    return join_words(names, ", ");
   }
 
   [[nodiscard]] const Format& format_of(const std::string& path) const {

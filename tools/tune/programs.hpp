@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <filesystem>
-#include <optional>
 #include <perfscope/detail/tune/tuner.hpp>
 #include <set>
 #include <string>
@@ -131,10 +130,8 @@ class Programs final : public detail::tuning::Subject {
     if (taken >= std::chrono::duration<double>(timeout_))
       throw Failure(fmt::format("the {} took longer than the --timeout of {} s", what, timeout_));
     const std::string cause = cause_in(log_);
-    throw Failure(fmt::format("the {} {} {}{}{}", what,
-                              WIFSIGNALED(status) ? "died of signal" : "exited with status",
-                              WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
-                              cause.empty() ? "" : ": ", cause));
+    throw Failure(
+        fmt::format("the {} {}{}{}", what, ending_of(status), cause.empty() ? "" : ": ", cause));
   }
 
   const SearchSpace& space_;

@@ -13,6 +13,7 @@
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
 #include <perfscope/detail/record/log_writer.hpp>
+#include <perfscope/detail/record/tags.hpp>
 #include <perfscope/profile/labels.hpp>
 #include <perfscope/profile/topics/counters.hpp>
 #include <string_view>
@@ -240,9 +241,7 @@ class Counting final : public Extension {
     });
   }
 
-  [[nodiscard]] Thread* calling_thread() const noexcept {
-    return static_cast<Thread*>(pthread_getspecific(registry_.thread_key));
-  }
+  [[nodiscard]] Thread* calling_thread() const noexcept { return registry_.calling_thread(); }
 
   PERFSCOPE_OUT_OF_LINE ThreadCounters* caller_counters(Reading& now) noexcept {
     Thread* const thread = calling_thread();

@@ -21,8 +21,6 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-// Sharing PAPI with a program that may use it, or shut it down, itself.
-
 namespace papi {
 
 /// Empty on success, else the cause. It is never undone: a shutdown is for the whole process.

@@ -55,7 +55,7 @@ class TracedDevices {
     Configuration* found = stats.find(work.geometry, &work.kernel);
     if (found == nullptr && stats.configuration_count < max_configurations)
       found = stats.add(work.geometry, work.kernel, stats.device->arena);
-    ++(found != nullptr ? found->calls : stats.unlisted_launches);
+    if (found != nullptr) ++found->calls;
     return found;
   }
 

@@ -10,6 +10,7 @@
 #include <perfscope/detail/annotate/hot_path.hpp>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
+#include <perfscope/detail/record/tags.hpp>
 #include <set>
 #include <string>
 #include <string_view>

@@ -9,7 +9,7 @@
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
 #include <perfscope/detail/record/log_writer.hpp>
-#include <string_view>
+#include <perfscope/detail/record/tags.hpp>
 #include <utility>
 
 #include "../call.hpp"

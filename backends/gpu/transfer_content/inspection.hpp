@@ -9,8 +9,8 @@
 #include <memory>
 #include <perfscope/detail/process/process.hpp>
 #include <perfscope/detail/record/annex.hpp>
-#include <perfscope/detail/record/begin_end.hpp>
 #include <perfscope/detail/record/hindsight.hpp>
+#include <perfscope/detail/record/tags.hpp>
 #include <perfscope/profile/region_time.hpp>
 #include <perfscope/profile/units.hpp>
 #include <string_view>

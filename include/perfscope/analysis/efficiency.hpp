@@ -15,8 +15,8 @@ namespace analysis {
 
 /// `left_out` is time of the run that is in no region and is not the program's.
 inline void add_useful_times(Profile& profile, Duration left_out) {
+  using detail::as_duration;
   using detail::nanoseconds;
-  using detail::finding::as_duration;
   struct Beneath {
     double mpi = 0;  // Outside parallel constructs.
     double startup = 0;

@@ -9,9 +9,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <perfscope/analysis/merge/region.hpp>
+#include <perfscope/analysis/tree.hpp>
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/base/index.hpp>
 #include <perfscope/profile/labels.hpp>
@@ -61,11 +61,9 @@ class RegionFinder {
   std::size_t next_ = 0;
 };
 
-/// Each region's place in depth-first order. Siblings keep the order of the lowest rank that has
-/// them.
-inline std::vector<std::size_t> places_of(const std::vector<Region>& regions) {
-  std::vector<std::size_t> ids(regions.size());
-  std::iota(ids.begin(), ids.end(), std::size_t{0});
+/// Depth first. Siblings keep the order of the lowest rank that has them.
+inline void put_in_order(std::vector<Region>& regions) {
+  analysis::Ids ids = analysis::all_ids(regions);
   const auto earlier = [&regions](std::size_t a, std::size_t b) {
     const auto order = [](const Region& region) {
       return std::tuple_cat(first_seen(*region.per_rank),
@@ -74,32 +72,7 @@ inline std::vector<std::size_t> places_of(const std::vector<Region>& regions) {
     return order(regions[a]) < order(regions[b]);
   };
   if (!std::is_sorted(ids.begin(), ids.end(), earlier)) std::sort(ids.begin(), ids.end(), earlier);
-
-  const std::size_t top = regions.size();
-  std::vector<std::size_t> sizes(top + 1, 1);  // Of each region's subtree.
-  for (std::size_t id = top; id-- > 0;) sizes[regions[id].parent.value_or(top)] += sizes[id];
-  std::vector<std::size_t> taken(top + 1);  // The places that a region's children have so far.
-  std::vector<std::size_t> places(top);
-  for (const std::size_t id : ids) {
-    std::size_t& before = taken[regions[id].parent.value_or(top)];
-    places[id] = before;
-    before += sizes[id];
-  }
-  for (std::size_t id = 0; id < top; ++id) {
-    if (const auto parent = regions[id].parent) places[id] += places[*parent] + 1;
-  }
-  return places;
-}
-
-inline void put_in_order(std::vector<Region>& regions) {
-  const std::vector<std::size_t> places = places_of(regions);
-  for (std::size_t id = 0; id < regions.size(); ++id) {
-    regions[id].id = places[id];
-    if (auto& parent = regions[id].parent) parent = places[*parent];
-  }
-  for (std::size_t id = 0; id < regions.size(); ++id) {
-    while (regions[id].id != id) std::swap(regions[id], regions[regions[id].id]);
-  }
+  analysis::rearrange(regions, ids);
 }
 
 inline void combine(std::vector<Region>& into, std::vector<Region>& from) {

@@ -28,12 +28,10 @@ inline double fastest_move(std::uint64_t bytes) noexcept { return static_cast<do
 inline std::optional<double> late_time(const Profile& profile, const Region& region) {
   using detail::nanoseconds;
   const std::optional<detail::Messages>& messages = detail::extras(region).messages;
+  if (!messages || matches_one({"MPI_I*", "MPI_Test*", "MPI_File_*", "MPI_Start*"}, region.name))
+    return std::nullopt;
   const bool is_between_two =
       matches_one({"MPI_*end", "MPI_*ecv", "MPI_Wait", "MPI_Waitany", "MPI_*robe"}, region.name);
-  const bool has_partners =
-      is_between_two ||
-      !matches_one({"MPI_Init*", "MPI_Test*", "MPI_File_*", "MPI_Start*"}, region.name);
-  if (!messages || !has_partners || starts_with(region.name, "MPI_I")) return std::nullopt;
   double time = 0;
   double moving = 0;
   for (const CallsOfSize& size : messages->calls_by_size) {

@@ -38,6 +38,7 @@ class ProcessTree {
               [](const Process& a, const Process& b) { return a.start < b.start; });
     std::set<std::string> programs;
     for (const Process& each : processes_) programs.insert(metadata_text(each.profile, "program"));
+    const double share_of_waits = share_of_waits_that_limit();
     Profile all;
     Stretch whole;
     for (Process& each : processes_) {
@@ -57,15 +58,20 @@ class ProcessTree {
     for (Region& region : all.regions) {
       const Stretch& stretch = stretches_[ids[region.id]];
       if (!region.host.wall) continue;
-      region.host.wall = as_duration(stretch.wall());
+      region.host.wall = detail::as_duration(stretch.wall());
       region.host.wall_is_estimate = region.host.wall_is_estimate || stretch.overlaps();
       if (!region.per_thread && stretch.overlaps()) region.per_thread = Spread(*region.per_rank);
     }
     forget_ranks(all);
     forget_efficiency(all);
-    all.elapsed = as_duration(whole.reached - processes_.front().start);
-    all.outside = as_duration(nanoseconds(all.elapsed) -
-                              (programs.size() > 1 ? whole.together : whole.wall()));
+    if (extras(all).main_thread) {
+      detail::TimeSplit& split = *edit_extras(all).main_thread;
+      for (Duration* wait : {&split.io, &split.blocked})
+        *wait = detail::as_duration(nanoseconds(*wait) * share_of_waits);
+    }
+    all.elapsed = detail::as_duration(whole.reached - processes_.front().start);
+    all.outside = detail::as_duration(nanoseconds(all.elapsed) -
+                                      (programs.size() > 1 ? whole.together : whole.wall()));
     all.metadata_min.clear();
     all.metadata_max.clear();
     detail::metadatum(all.metadata, "program").set(listed(programs));
@@ -100,6 +106,26 @@ class ProcessTree {
     double apart = 0, together = 0, reached = 0, sum = 0, longest = 0;
   };
 
+  /// The programs of a pipeline mostly wait for each other, which does not hold up the run. So as
+  /// much waiting is left out as there is time in which they live side by side.
+  [[nodiscard]] double share_of_waits_that_limit() const {
+    std::map<std::string, Stretch> programs;
+    Stretch whole;
+    for (const Process& each : processes_) {
+      const detail::TimeSplit main = extras(each.profile).main_thread.value_or(detail::TimeSplit());
+      programs[metadata_text(each.profile, "program")].add(
+          each, nanoseconds(main.io + main.blocked) / detail::ranks_in(each.profile));
+      whole.add(each, 0);
+    }
+    double waits = 0;
+    double side_by_side = -whole.together;
+    for (const auto& [name, program] : programs) {
+      waits += program.sum * detail::ratio(program.together, program.apart);
+      side_by_side += program.together;
+    }
+    return 1 - std::clamp(detail::ratio(side_by_side, waits), 0.0, 1.0);
+  }
+
   /// A shell, or the parent of a pool, may have done nothing worth showing. A program with no
   /// regions stays if it has a fair part of the CPU time.
   void leave_out_helpers() {
@@ -130,8 +156,6 @@ class ProcessTree {
     const auto idle = std::stable_partition(processes_.begin(), processes_.end(), matters);
     processes_.erase(std::max(idle, processes_.begin() + 1), processes_.end());
   }
-
-  static Duration as_duration(double time) { return detail::finding::as_duration(time); }
 
   Ids identify(const Profile& profile) {
     Ids ids;

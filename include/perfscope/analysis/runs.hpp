@@ -93,13 +93,15 @@ struct GpuUse {
 
 inline GpuUse gpu_use_of(const Profile& profile) {
   using namespace detail::finding;
+  using detail::as_double;
   if (profile.devices.empty()) return {};
   const RuleContext context(profile);
   const Device& device = *context.device;
   if (context.device_busy <= 0) return {};
   GpuUse use{device.name, as_double(device.units), device.nominal_bytes_per_second.value_or(0)};
   use.unobserved = context.run - context.device_busy;
-  use.transfers_alone = context.device_busy - as_double(device.busy_with_kernels) / context.ranks;
+  use.transfers_alone =
+      context.device_busy - as_double(device.busy_with_kernels) / context.device_ranks;
   for (const RegionFacts& kernel : context.regions) {
     if (kernel.gpu == nullptr || kernel.kind != Kind::kernel) continue;
     if (is_short_kernel(kernel)) {

@@ -43,8 +43,8 @@ struct MainThreadTimes {
 /// Waiting for a core counts as that wherever it happens. The other states count only at work,
 /// since a wait in MPI is that whether it spins or sleeps.
 inline TimeSplit split_time(const MainThreadTimes& known) {
-  using detail::finding::as_duration;
-  using detail::finding::ratio;
+  using detail::as_duration;
+  using detail::ratio;
   const auto positive = [](double time) { return std::max(time, 0.0); };
   const double waits = known.mpi + known.openmp_wait + known.gpu_wait;
   const double work = positive(known.elapsed - known.startup - known.io - known.naming - waits);
@@ -93,7 +93,7 @@ inline TimeSplit split_time(const MainThreadTimes& known) {
 
 /// The mean over ranks. Its parts add up to the elapsed time.
 inline std::optional<TimeSplit> summary_of(const Profile& profile) {
-  using detail::finding::as_double;
+  using detail::as_double;
   std::optional<TimeSplit> split = detail::extras(profile).main_thread;
   if (!split || profile.elapsed.count() <= 0) return std::nullopt;
   double all = 0;
@@ -104,7 +104,7 @@ inline std::optional<TimeSplit> summary_of(const Profile& profile) {
   Duration left = profile.elapsed;
   for (const detail::PartOfTime& part : detail::parts_of_time) {
     Duration& time = *split.*part.member;
-    left -= time = std::min(detail::finding::as_duration(as_double(time) / threads), left);
+    left -= time = std::min(detail::as_duration(as_double(time) / threads), left);
   }
   if (profile.elapsed_per_rank)
     left -= split->not_running =

@@ -175,6 +175,20 @@ inline std::string joined(const Names& names) {
   return text.take();
 }
 
+/// Calls `visit(region, path)` for each region, where `frame(region)` is its part of the path.
+template <class Frame, class Visit>
+void walk_paths(const Profile& profile, std::string_view separator, Frame frame, Visit visit) {
+  std::string path;
+  std::vector<std::size_t> lengths;
+
+  for (const Region& region : profile.regions) {
+    path.resize(region.parent ? lengths[*region.parent] : 0);
+    path.append(region.parent ? separator : "") += frame(region);
+    lengths.push_back(path.size());
+    visit(region, path);
+  }
+}
+
 /// Part of a profile, which must outlive it.
 struct Subtree {
   /// The regions at `path`, with all beneath them. An empty path gives the whole profile.

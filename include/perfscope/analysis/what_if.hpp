@@ -103,14 +103,13 @@ inline double device_time_after(const DeviceChange& change, const RuleContext& c
   const Device& device = *context.device;
   const double kernels = as_double(device.busy_with_kernels);
   const double transfers = as_double(device.busy_with_transfers);
-  const double hidden_share = change.overlaps ? 1
-                                              : ratio(kernels + transfers - as_double(device.busy),
-                                                      std::min(kernels, transfers));
+  const double hidden_share =
+      change.overlaps ? 1 : ratio(as_double(device.overlap()), std::min(kernels, transfers));
   const double new_kernels = kernels * ratio(after[0], before[0]);
   const double new_transfers = transfers * ratio(after[1], before[1]);
   const double busy =
       new_kernels + new_transfers - hidden_share * std::min(new_kernels, new_transfers);
-  return busy / context.ranks + starved;
+  return busy / context.device_ranks + starved;
 }
 
 /// Device work that shows only as the host's time waiting for it, as under the Kokkos plugin.
@@ -251,7 +250,7 @@ inline double gain_in_regions(const std::string& pattern, double factor,
   std::vector<Estimate> estimates;
   const auto add = [&](const char* resource, double gain, const char* assumption,
                        const std::string& pattern = {}) {
-    const Duration elapsed = as_duration(context.run - std::max(0.0, gain));
+    const Duration elapsed = detail::as_duration(context.run - std::max(0.0, gain));
     const auto place = std::find_if(estimates.begin(), estimates.end(),
                                     [&](const Estimate& other) { return other.elapsed > elapsed; });
     estimates.insert(place, {resource, pattern, elapsed, assumption});

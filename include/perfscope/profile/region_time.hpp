@@ -14,6 +14,15 @@ namespace detail {
 inline double nanoseconds(Duration duration) noexcept { return Quantity(duration).value; }
 inline double seconds(Duration duration) noexcept { return nanoseconds(duration) / 1e9; }
 
+// Analyses work in doubles, with times in nanoseconds and 0 for what was not measured.
+inline double as_double(Quantity figure) noexcept { return figure.value; }
+inline double ratio(double part, double whole) noexcept { return whole > 0 ? part / whole : 0; }
+
+/// 0 if it is out of range, as a figure from a file can be.
+inline Duration as_duration(double ns) noexcept {
+  return Duration(ns > 0 && ns < 9e18 ? __builtin_llround(ns) : 0);
+}
+
 /// The "timing" tag lists each way in which a plugin timed the region's calls.
 inline bool has_timing(const Region& region, std::string_view way) noexcept {
   return region.tag("timing").find(way) != std::string_view::npos;

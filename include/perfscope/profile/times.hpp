@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <optional>
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/profile/topic.hpp>

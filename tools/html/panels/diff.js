@@ -25,7 +25,8 @@
       rest.map((sentence) => html("p", {}, sentence)),
       rows.length > 0 && table(["largest changes of their own", "", "base", "new", "change"], rows),
       data.functions.length > 0 && table(["sampled function", "base", "new"],
-        data.functions.slice(0, 10).map(({ name, base_ns, new_ns }) => [name, `~${asTime(base_ns)}`, `~${asTime(new_ns)}`])),
+        data.functions.filter((_, i, all) => i < 5 || i + 5 >= all.length)
+          .map(({ name, base_ns, new_ns }) => [name, `~${asTime(base_ns)}`, `~${asTime(new_ns)}`])),
       data.figures.length > 0 && table(["other figure", "base", "new"], data.figures.slice(0, 20).map((figure) =>
         [`${pathOf(data.regions[figure.id], 2)}: ${figure.name}`, ...[figure.base, figure.new].map(spellUnit[figure.unit] ?? asCount)])),
       data.notes.map((note) => hint(`Note: ${note}`)),

@@ -38,7 +38,7 @@ profilePanel({ id: "distribution", title: "Calls of the chosen region", half: tr
   const content = html("div");
   selection.watch((region) => {
     const rates = [
-      region.flops_per_second && scaled(region.flops_per_second, ["FLOP/s", "kFLOP/s", "MFLOP/s", "GFLOP/s", "TFLOP/s", "PFLOP/s"]),
+      region.flops_per_second && scaled(region.flops_per_second, prefixed("FLOP/s")),
       region.bytes_per_second && `${asBytes(region.bytes_per_second)}/s`,
       ...Object.entries(region.counters ?? {}).map(([event, count]) => count != null && `${event} ${asCount(count)}`),
     ];

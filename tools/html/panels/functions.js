@@ -64,8 +64,13 @@ functionPanel({ id: "source", title: "Source" }, (hot) => {
     `${file}:${line}`, time_ns ? bar(["function", 0, time_ns / most]) : "", time_ns ? sampledTime(time_ns) : "",
     html("code", {}, text),
   ]);
+  const scroller = html("div", { class: "scroller short" }, table(["line", "", "CPU time", ""], rows, { class: "source" }));
+  requestAnimationFrame(() => {
+    const hottest = scroller.querySelectorAll("tbody tr")[hot.lines.findIndex((line) => line.time_ns === most)];
+    scroller.scrollTop = hottest.getBoundingClientRect().top - scroller.getBoundingClientRect().top - scroller.clientHeight / 2;
+  });
   return [
-    html("div", { class: "scroller short" }, table(["line", "", "CPU time", ""], rows, { class: "source" })),
+    scroller,
     ...(hot.lines.some((line) => "text" in line) ? [] : [hint("`perfscope report --source FOLDER` adds the text.")]),
   ];
 });

@@ -1,7 +1,6 @@
 profilePanel({ id: "gpu-time", title: "Host, kernel and transfer time", half: true }, () => {
-  const perRank = (region, ns) => ns && ns / (region.per_rank?.ranks || 1);
   const timesOf = (region) =>
-    ({ host: hostTimeOf(region), kernel: perRank(region, region.kernel_ns), transfer: perRank(region, region.transfer_ns) });
+    ({ host: hostTimeOf(region), kernel: perRank(region.kernel_ns), transfer: perRank(region.transfer_ns) });
   const longest = (region) => Math.max(...Object.values(timesOf(region)).filter(Boolean));
   const regions = largest(profile.regions.filter(deviceTimeOf), longest, 10);
   if (!regions.length) return null;
@@ -13,6 +12,6 @@ profilePanel({ id: "gpu-time", title: "Host, kernel and transfer time", half: tr
   return [
     legend({ host: "host", kernel: "kernels", transfer: "transfers" }),
     table(["region", "", "host", "kernels", "transfers"], rows),
-    profile.merged_ranks > 1 && hint("Device times are the mean over ranks."),
+    rankCount > 1 && hint("Times are means over all ranks."),
   ];
 });

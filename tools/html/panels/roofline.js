@@ -1,7 +1,7 @@
 {
   const [width, height, left, right, top, bottom] = [720, 380, 60, 120, 12, 42];
   const isBandwidth = (roof) => roof.resource.endsWith("bytes");
-  const asRate = (unit) => blankOr((rate) => scaled(rate, [..." kMGTPE"].map((prefix) => prefix.trim() + unit)));
+  const asRate = (unit) => blankOr((rate) => scaled(rate, prefixed(unit)));
 
   /** A logarithmic axis of whole decades around `values`, drawn from `from` to `to`. */
   function axis(values, from, to) {

@@ -9,8 +9,7 @@ const spellUnit = {
   bytes_per_second: (value) => scaled(value, prefixed("B/s")),
   flops_per_second: (value) => scaled(value, prefixed("FLOP/s")),
 };
-const prefixed = (unit) => ["", "k", "M", "G", "T", "P"].map((prefix) => prefix + unit);
-const markMeanings = { "~": "estimated", "*": "summed over threads and ranks", "<": "an upper bound" };
+const markMeanings = { "~": "estimated", "*": "summed over threads", "<": "an upper bound" };
 
 for (const { id, title, note, rows } of data.topics ?? []) {
   profilePanel({ id, title: title[0].toUpperCase() + title.slice(1) }, () => {
@@ -23,7 +22,7 @@ for (const { id, title, note, rows } of data.topics ?? []) {
     return [
       table(["region", "", ...rows[0].cells.map((cell) => cell.heading)],
         rows.map((row) => [regionLink(profile.regions[row.id]), barOf(row), ...row.cells.map(spell)])),
-      hint([...footnotes, note].join(" ")),
+      hint([...footnotes, rankCount > 1 ? "Total times are means over all ranks." : "", note].join(" ")),
     ];
   });
 }

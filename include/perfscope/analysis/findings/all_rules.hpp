@@ -59,17 +59,19 @@ inline std::vector<Finding> find_with_all_rules(const Profile& profile) {
   }
   const Stacks stacks(profile);
   std::vector<Finding> found = rank_findings(profile, all.data(), all.data() + all.size(), &stacks);
-  for (Finding& each : found) {
-    if (each.rule == "mpi_time" && each.region)
-      add_depth(profile, profile.regions[*each.region], each);
+  const auto named = [&found](const char* rule) {
+    return std::find_if(found.begin(), found.end(),
+                        [rule](const Finding& each) { return each.rule == rule; });
+  };
+  if (const auto mpi = named("mpi_time"); mpi != found.end() && mpi->region) {
+    add_depth(profile, profile.regions[*mpi->region], *mpi);
+    // That may have taken its gain away.
+    std::stable_partition(mpi, found.end(),
+                          [](const Finding& each) { return each.gain.has_value(); });
   }
   // The first of each pair says the same, and more exactly.
   for (const auto& [better, worse] :
        {std::pair("small_reads_and_writes", "system_calls"), {"slow_cores", "thread_imbalance"}}) {
-    const auto named = [&found](const char* rule) {
-      return std::find_if(found.begin(), found.end(),
-                          [rule](const Finding& each) { return each.rule == rule; });
-    };
     if (named(better) != found.end() && named(worse) != found.end() &&
         named(better)->region == named(worse)->region)
       found.erase(named(worse));

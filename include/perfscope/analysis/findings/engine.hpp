@@ -23,15 +23,6 @@ class Stacks;
 
 namespace detail::finding {
 
-// Rules work in doubles, with times in nanoseconds and 0 for what was not measured.
-inline double as_double(Quantity figure) noexcept { return figure.value; }
-inline double ratio(double part, double whole) noexcept { return whole > 0 ? part / whole : 0; }
-
-/// 0 if it is out of range, as a figure from a file can be.
-inline Duration as_duration(double ns) noexcept {
-  return Duration(ns > 0 && ns < 9e18 ? __builtin_llround(ns) : 0);
-}
-
 /// A region, or the whole run, as the rules see it. What was not measured is null or 0.
 struct RegionFacts {
   /// If so, its times say little about the program, and rules on imbalance and outliers skip it.
@@ -136,7 +127,6 @@ inline void write_figure(Text& out, std::string_view key, double value) {
   if (iends_with(key, "share")) return write_percent(out, value);
   if (iends_with(key, "bytes")) return write_quantity(out, value, "B");
   if (iends_with(key, "bytes_per_second")) return write_quantity(out, value, "B/s");
-  if (iends_with(key, "flops_per_second")) return write_quantity(out, value, "FLOP/s");
   out << Fixed{value, iends_with(key, "ratio") ? 2 : 0};
 }
 

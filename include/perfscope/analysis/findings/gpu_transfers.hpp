@@ -110,7 +110,7 @@ inline void no_overlap(RuleContext& context, RegionFacts& copy) {
   if (context.device == nullptr) return;
   const double kernels = as_double(context.device->busy_with_kernels);
   const double transfers = as_double(context.device->busy_with_transfers);
-  const double both = std::max(kernels + transfers - as_double(context.device->busy), 0.0);
+  const double both = as_double(context.device->overlap());
   const double possible = std::min(kernels, transfers);
   if (both >= possible / 4) return;
   context.report(copy, (possible - both) * share_of_transfers(context, copy),

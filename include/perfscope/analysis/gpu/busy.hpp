@@ -27,7 +27,7 @@ inline bool has_all_gpu_work(const Profile& profile) noexcept {
 }
 
 inline std::optional<BusyAndIdle> busy_and_idle(const Profile& profile) {
-  using detail::finding::as_double;
+  using detail::as_double;
   if (!has_all_gpu_work(profile)) return std::nullopt;
   const double ranks = detail::ranks_in(profile);
   const double gpus = ranks > 1 ? std::max(ranks, as_double(profile.devices.size())) : 1;

@@ -76,10 +76,6 @@ PERFSCOPE_ALWAYS_INLINE constexpr auto name_for(TextView name) noexcept {
 
 // Cuts "ns::Solver::step" out of the compiler's "void ns::Solver::step(int) const".
 
-constexpr bool is_identifier_character(char c) noexcept {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 /// Where the qualifiers in front of position `name` begin.
 constexpr std::size_t start_of_qualifiers(std::string_view signature, std::size_t name) noexcept {
   int depth = 0;

@@ -25,6 +25,10 @@ struct TextView {
   std::string_view text;
 };
 
+constexpr bool is_identifier_character(char c) noexcept {
+  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 // Letter case in ASCII, whatever the locale.
 
 constexpr char to_lower(char c) noexcept {

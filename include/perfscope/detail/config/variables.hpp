@@ -17,7 +17,10 @@
 PERFSCOPE_BEGIN_COLD
 namespace detail {
 
-// The variables, and how each is read into a Config.
+/// For code that runs before there is a Config.
+inline bool is_disabled_by_environment() noexcept {
+  return parse_switch(environment("PERFSCOPE_ENABLE")) == false;
+}
 
 struct Option {
   const char* variable;

@@ -10,7 +10,6 @@
 #include <perfscope/detail/base/array.hpp>
 #include <perfscope/detail/base/hash.hpp>
 #include <perfscope/detail/os/files.hpp>
-#include <perfscope/detail/os/guards.hpp>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {

@@ -14,15 +14,12 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdio>
-#include <initializer_list>
 #include <perfscope/detail/text/builder.hpp>
 #include <string>
 #include <string_view>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {
-
-// Reading and writing file descriptors, without the signals that a failed write can raise.
 
 /// The beginning of a file under /proc or /sys; empty if it cannot be read.
 class FileStart {
@@ -128,8 +125,6 @@ inline void occupy_closed_stderr() noexcept {
 inline void log_line(std::string_view message) {
   write_all(STDERR_FILENO, concatenate("perfscope: ", message, '\n'));
 }
-
-// Writes a file whole or not at all.
 
 inline std::string_view directory_of(std::string_view path) noexcept {
   return {path.data(), path.rfind('/') + 1};

@@ -3,7 +3,6 @@
 #ifndef PERFSCOPE_DETAIL_OS_GUARDS_HPP
 #define PERFSCOPE_DETAIL_OS_GUARDS_HPP
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -12,7 +11,6 @@
 #include <cstddef>
 #include <exception>
 #include <perfscope/detail/base/macros.hpp>
-#include <string_view>
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail {

@@ -27,8 +27,6 @@ PERFSCOPE_API Status write(const Profile& profile, detail::TextView destination)
 /// Writes the configured outputs now. They are written again at exit.
 PERFSCOPE_API Status flush() noexcept;
 
-// Profiles one piece of code on its own.
-
 namespace detail {
 
 // Defined in entry_points.hpp.

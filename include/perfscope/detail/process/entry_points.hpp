@@ -121,7 +121,7 @@ inline Thread* attach(ThreadCache& cache) noexcept {
   cache.attaching = true;
   run_guarded([&] {
     current_settings(*registry);
-    thread = static_cast<Thread*>(pthread_getspecific(registry->thread_key));
+    thread = registry->calling_thread();
     if (thread != nullptr) return;
     thread = take_thread(*registry);
     pthread_setspecific(registry->thread_key, thread);

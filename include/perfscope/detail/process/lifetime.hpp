@@ -7,8 +7,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <ctime>
-#include <perfscope/backends/cpu/timebase.hpp>
 #include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/os/modules.hpp>
 #include <perfscope/detail/process/background.hpp>
@@ -17,7 +15,6 @@
 #include <perfscope/detail/process/report.hpp>
 #include <perfscope/detail/process/rescue.hpp>
 #include <string>
-#include <vector>
 
 PERFSCOPE_BEGIN_COLD
 namespace detail {

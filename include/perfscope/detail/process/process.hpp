@@ -115,7 +115,7 @@ inline void after_fork_in_child() noexcept {
   registry.claims.start_afresh();
   registry.is_reported.store(false);
   registry.ending_thread.store(0);
-  auto* const survivor = static_cast<Thread*>(pthread_getspecific(registry.thread_key));
+  auto* const survivor = registry.calling_thread();
   if (survivor != nullptr) {
     survivor->next = nullptr;
     survivor->system_id.store(this_thread_id());

@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <ctime>
 #include <perfscope/backends/cpu/machine.hpp>
 #include <perfscope/detail/base/status.hpp>
 #include <perfscope/detail/config/variables.hpp>
@@ -33,14 +32,6 @@ namespace detail {
 // What every profile says about its run. Arguments and the environment can hold secrets, and stay
 // out.
 
-inline const char* program_name() noexcept {
-#ifdef __linux__
-  return program_invocation_short_name;
-#else
-  return getprogname();
-#endif
-}
-
 inline void add_count(std::vector<Metadatum>& metadata, const char* key, std::uint64_t count) {
   metadatum(metadata, key).set(count);
 }
@@ -55,7 +46,7 @@ inline std::string arguments_hash() {
 }
 
 inline void describe_run(const Registry& registry, std::vector<Metadatum>& metadata) {
-  add_default(metadata, "program", program_name());
+  add_default(metadata, "program", program_invocation_short_name);
   add_default(metadata, "arguments_hash", arguments_hash());
   add_default(metadata, "build_id", Text().hex(registry.origin.build_id).view());
   add_default(metadata, "start_time", registry.origin.time);

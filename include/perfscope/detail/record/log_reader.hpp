@@ -158,7 +158,7 @@ struct LogCopy {
     finished.sums.moments.add(Moments::of(call.length()));
   }
 
-  /// Keeps the vectors' memory.
+  /// Keeps the arrays' memory.
   void forget_finished() noexcept {
     finished.sums = {};
     finished.later.clear();

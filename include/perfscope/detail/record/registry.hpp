@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <ctime>
-#include <initializer_list>
 #include <perfscope/backends/cpu/machine.hpp>
 #include <perfscope/backends/cpu/openmp.hpp>
 #include <perfscope/backends/cpu/threads.hpp>
@@ -179,6 +178,11 @@ struct Registry {  // NOLINT(clang-analyzer-optin.performance.Padding): there is
   Origin origin;
   SingleWriter<std::uint64_t> preempted_before_epoch{
       SchedulerTimes(SchedulerTimes::main_thread).preempted};
+
+  /// Null if it has none yet. Unlike the thread's cache, it is the same in every module.
+  [[nodiscard]] PERFSCOPE_ALWAYS_INLINE Thread* calling_thread() const noexcept {
+    return static_cast<Thread*>(pthread_getspecific(thread_key));
+  }
 
   pthread_key_t thread_key{};
   SingleWriter<Thread*> program_threads;

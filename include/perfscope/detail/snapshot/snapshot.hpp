@@ -282,7 +282,7 @@ class Snapshot final : RegionSink {
 
   Registry& registry_;
   const Node* top_;
-  const void* own_thread_ = pthread_getspecific(registry_.thread_key);
+  const void* own_thread_ = registry_.calling_thread();
   RegionTree tree_;
   bool is_tracing_ = top_ == nullptr && registry_.settings.load()->filter.tracing;
   TimelineBuilder timeline_;

@@ -32,10 +32,8 @@ class TimelineBuilder {
   void fill(Profile& profile, const Registry& registry, const Array<std::uint32_t>& places,
             TickRate in_nanoseconds) {
     Timeline& timeline = profile.timeline.emplace();
-    timespec now{};
-    clock_gettime(CLOCK_REALTIME, &now);
     const Tick start = registry.epoch_start.load();
-    timeline.origin = Duration(now.tv_sec * 1'000'000'000 + now.tv_nsec) -
+    timeline.origin = Duration(nanoseconds_on(CLOCK_REALTIME)) -
                       in_nanoseconds(Interval{start, registry.timebase.now()}.length());
     timeline.dropped = dropped_;
     for (std::uint32_t i = 0; i < registry.thread_states.load(); ++i)

@@ -41,7 +41,6 @@ class [[nodiscard]] MetricAssertion {
   Check at_least(T bound) const { return judge(bound, std::nullopt, "at least "); }
 
   [[nodiscard]] const std::optional<T>& value() const noexcept { return value_; }
-  [[nodiscard]] const std::string& statement() const noexcept { return statement_; }
 
  private:
   /// It passes if all that the figure can be is allowed, and fails if none of it is.
@@ -220,10 +219,6 @@ class [[nodiscard]] RegionAssertion {
   std::optional<detail::Unknown> flaw_;
   bool may_lack_calls_;
 };
-
-using Subject = RegionAssertion;
-template <class T>
-using Figure = MetricAssertion<T>;
 
 /// The region at `path`, or with no path the whole profile.
 inline RegionAssertion that(const Profile& profile,

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <perfscope/backends/cpu/timebase.hpp>
 #include <perfscope/detail/testing/check.hpp>
 #include <perfscope/detail/text/parse.hpp>
 #include <string_view>
@@ -19,11 +20,7 @@ namespace detail {
 
 inline Time steady_time() noexcept { return std::chrono::steady_clock::now().time_since_epoch(); }
 
-inline Time cpu_time(clockid_t clock) noexcept {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+inline Time cpu_time(clockid_t clock) noexcept { return Time(nanoseconds_on(clock)); }
 
 inline Time cpu_time_of_other_threads() noexcept {
   const Time in_this_thread = cpu_time(CLOCK_THREAD_CPUTIME_ID);

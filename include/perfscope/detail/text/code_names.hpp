@@ -51,10 +51,10 @@ inline bool is_named_by_offset(std::string_view name) {
 }
 
 /// The length of the operator's name that `text` starts with, whose brackets are no brackets. 0 if
-/// there is none.
-inline std::size_t operator_length(std::string_view text) {
+/// there is none, as when `before` makes it the end of "apply_operator".
+inline std::size_t operator_length(char before, std::string_view text) {
   constexpr std::size_t word = 8;
-  if (!starts_with(text, "operator")) return 0;
+  if (is_identifier_character(before) || !starts_with(text, "operator")) return 0;
   if (starts_with(text, "operator()")) return word + 2;
   if (starts_with(text, "operator ")) return word + 1;
   const std::size_t end = std::min(text.find_first_not_of("<>=-", word), text.size());
@@ -66,13 +66,13 @@ inline std::string without_signature(std::string_view rest) {
   std::string name;
   int parentheses = 0;
   int brackets = 0;
-  while (!rest.empty()) {
+  for (char before = ' '; !rest.empty();) {
     std::size_t taken = 1;
     if (constexpr std::string_view hidden = "(anonymous namespace)::"; starts_with(rest, hidden)) {
       taken = hidden.size();
     } else if (starts_with(rest, "[abi:")) {
       taken = std::min(rest.find(']'), rest.size() - 1) + 1;
-    } else if (const std::size_t length = parentheses == 0 ? operator_length(rest) : 0) {
+    } else if (const std::size_t length = parentheses == 0 ? operator_length(before, rest) : 0) {
       name += rest.substr(0, taken = length);
     } else if (rest[0] == '(' || rest[0] == ')') {
       parentheses += rest[0] == '(' ? 1 : -1;
@@ -84,6 +84,7 @@ inline std::string without_signature(std::string_view rest) {
       name += rest[0];
       if (rest[0] == ' ' && brackets == 0) name.clear();
     }
+    before = rest[taken - 1];
     rest.remove_prefix(taken);
   }
   return name;
@@ -92,12 +93,15 @@ inline std::string without_signature(std::string_view rest) {
 /// With "<>" for the lists of template arguments that are nested deeper than `deepest`.
 inline std::string without_arguments(std::string_view rest, int deepest) {
   std::string name;
+  char before = ' ';
   for (int depth = 0; !rest.empty();) {
-    const std::size_t length = operator_length(rest);
+    const std::size_t length = operator_length(before, rest);
+    const std::size_t taken = std::max<std::size_t>(length, 1);
     if (length == 0 && rest[0] == '>' && depth > 0) --depth;
-    if (depth <= deepest) name += rest.substr(0, std::max<std::size_t>(length, 1));
+    if (depth <= deepest) name += rest.substr(0, taken);
     if (length == 0 && rest[0] == '<') ++depth;
-    rest.remove_prefix(std::max<std::size_t>(length, 1));
+    before = rest[taken - 1];
+    rest.remove_prefix(taken);
   }
   return name;
 }

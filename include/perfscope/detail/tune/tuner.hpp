@@ -7,7 +7,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <optional>
 #include <perfscope/analysis/statistics.hpp>
 #include <perfscope/detail/testing/messages.hpp>

@@ -34,7 +34,11 @@ const char* name_of(const void* function) {
 class Cupti final : public model::Tracer {
  public:
   void enter(std::string_view api, const void* function) override {
-    if (api != "PeekAtLastError") std::call_once(injection_, &inject);
+    if (api != "PeekAtLastError")
+      std::call_once(injection_, [this] {
+        inject();
+        has_started = true;
+      });
     if (callback == nullptr) return;
     Call& call = calls_.at(depth_++) = {};
     call.data.correlationId = correlation_ += 3;  // It wraps around early on.
@@ -117,6 +121,7 @@ class Cupti final : public model::Tracer {
   CUpti_BuffersCallbackRequestFunc request = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::map<std::string, CUpti_CallbackId> enabled;
+  bool has_started = false;
   bool tells_of_contexts = false;
   std::set<CUpti_ActivityKind> kinds;
   std::atomic<std::size_t> dropped{0};
@@ -246,7 +251,14 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   return CUPTI_SUCCESS;
 }
 
+/// Devices are described as the driver starts, so a tool that comes later must ask for a dump.
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  if (!cupti().has_started) return cuptiActivityEnableAndDump(kind);
+  cupti().kinds.insert(kind);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnableAndDump(CUpti_ActivityKind kind) {
   if (kind == CUPTI_ACTIVITY_KIND_KERNEL) model::forbid("this kind runs kernels one at a time");
   cupti().kinds.insert(kind);
   if (kind != CUPTI_ACTIVITY_KIND_DEVICE) return CUPTI_SUCCESS;

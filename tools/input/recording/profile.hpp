@@ -1,8 +1,7 @@
 // Makes a profile of a recording. Its devices' work is counted as that of timed scopes is.
-// Not part of <perfscope.hpp>.
 
-#ifndef PERFSCOPE_BACKENDS_GPU_CAPTURE_PROFILE_HPP
-#define PERFSCOPE_BACKENDS_GPU_CAPTURE_PROFILE_HPP
+#ifndef PERFSCOPE_TOOLS_INPUT_RECORDING_PROFILE_HPP
+#define PERFSCOPE_TOOLS_INPUT_RECORDING_PROFILE_HPP
 
 #include <algorithm>
 #include <map>

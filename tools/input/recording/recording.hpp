@@ -1,15 +1,13 @@
 // All that a process did on the host and on its GPUs, from a source that sees everything.
-// Not part of <perfscope.hpp>.
 
-#ifndef PERFSCOPE_BACKENDS_GPU_CAPTURE_RECORDING_HPP
-#define PERFSCOPE_BACKENDS_GPU_CAPTURE_RECORDING_HPP
+#ifndef PERFSCOPE_TOOLS_INPUT_RECORDING_RECORDING_HPP
+#define PERFSCOPE_TOOLS_INPUT_RECORDING_RECORDING_HPP
 
 #include <cstdint>
 #include <map>
+#include <perfscope/backends/gpu/capture/work.hpp>
 #include <string>
 #include <vector>
-
-#include "work.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE
 namespace detail::gpu {

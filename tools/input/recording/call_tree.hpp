@@ -1,7 +1,7 @@
-// Builds the tree of regions from calls that have only their times. Not part of <perfscope.hpp>.
+// Builds the tree of regions from calls that have only their times.
 
-#ifndef PERFSCOPE_BACKENDS_GPU_CAPTURE_CALL_TREE_HPP
-#define PERFSCOPE_BACKENDS_GPU_CAPTURE_CALL_TREE_HPP
+#ifndef PERFSCOPE_TOOLS_INPUT_RECORDING_CALL_TREE_HPP
+#define PERFSCOPE_TOOLS_INPUT_RECORDING_CALL_TREE_HPP
 
 #include <algorithm>
 #include <cmath>
@@ -9,12 +9,12 @@
 #include <map>
 #include <optional>
 #include <perfscope/analysis/tree.hpp>
+#include <perfscope/backends/gpu/activity/describe.hpp>
 #include <perfscope/profile/region_time.hpp>
 #include <set>
 #include <tuple>
 #include <vector>
 
-#include "../activity/describe.hpp"
 #include "recording.hpp"
 
 PERFSCOPE_BEGIN_PRIVATE

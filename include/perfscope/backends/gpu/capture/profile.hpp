@@ -1,1 +1,0 @@
-#include "../../../../../backends/gpu/capture/profile.hpp"
