@@ -1,6 +1,12 @@
 find_package(benchmark REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+# The tests run only these, and check no more than that the others compile.
+add_subdirectory(findings)
+if(PERFSCOPE_BUILD_TESTS)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+endif()
+
 # A program with perfscope header-only, as most users have it. A build of the tests only checks that
 # these compile, so there they share the compiled library; bench_scopes stands for the other way.
 function(add_benchmark name)
@@ -69,8 +75,6 @@ if(TARGET perfscope_command)
     $<$<BOOL:${CALI_QUERY}>:CALI_QUERY="${CALI_QUERY}">)
   add_dependencies(bench_command perfscope_command)
 endif()
-
-add_subdirectory(findings)
 
 find_package(caliper QUIET)
 if(caliper_FOUND)
