@@ -84,7 +84,7 @@ void create_task(ompt_data_t*, const ompt_frame_t*, ompt_data_t* task, int flags
 void switch_task(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t* next) {
   if (status == ompt_taskwait_complete) return static_cast<void>(teams->set_waiting(false));
   Thread* const thread = next != nullptr ? Teams::known_thread() : nullptr;
-  TeamThread* const state = teams->state_of(thread);
+  TeamThread* const state = thread != nullptr ? teams->state_of(thread) : nullptr;
   if (state == nullptr) return;
   if (const Suspended& last = *state->suspended; last.task == next) {
     adopt(*thread, last.adoption);

@@ -193,6 +193,14 @@ def test_a_child_that_leaves_by_exit_without_cleanup_has_its_own_profile():
     assert "partial" not in load(child)["metadata"]
 
 
+@redirected
+def test_a_signal_as_a_child_starts_or_ends_neither_loses_nor_doubles_its_calls():
+    end("terminates_children", 0)
+    children = [json.loads(Path(name).read_text()) for name in files() if name != "run.json"]
+    names = [region["name"] for child in children for region in child["regions"]]
+    assert (names.count("child"), names.count("setup")) == (200, 0)
+
+
 def test_processes_that_are_alive_together_keep_their_own_files():
     with running("waits") as first:
         assert "Another process has" in end("returns", 0).stderr

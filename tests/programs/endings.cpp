@@ -1,8 +1,10 @@
 // Programs that end in the way that the first argument names, inside "main > solve".
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -95,6 +97,30 @@ void forks_a_child() {
   wait(nullptr);
 }
 
+/// As a pool does with its workers: the signal comes just as they start, or as they call `_exit`.
+void terminates_children() {
+  auto* const is_done = static_cast<volatile bool*>(
+      mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  for (int i = 0; i < 400; ++i) {
+    const bool works = i % 2 == 0;
+    *is_done = false;
+    const pid_t child = fork();
+    if (child == 0) {
+      if (!works) pause();
+      call("child");
+      *is_done = true;
+      _exit(0);
+    }
+    while (works && !*is_done) sched_yield();
+    const auto delay = std::chrono::nanoseconds(works ? 20 * i : 1000 * i);
+    for (const auto start = std::chrono::steady_clock::now();
+         std::chrono::steady_clock::now() < start + delay;) {
+    }
+    kill(child, SIGTERM);
+    wait(nullptr);
+  }
+}
+
 }  // namespace
 
 int main(int, char** argv) {  // NOLINT(bugprone-exception-escape)
@@ -113,6 +139,7 @@ int main(int, char** argv) {  // NOLINT(bugprone-exception-escape)
       {"handled_from_the_start", [] { std::raise(SIGUSR2); }},
       {"is_busy", is_busy},
       {"forks_a_child", forks_a_child},
+      {"terminates_children", terminates_children},
       {"returns", [] {}}};
   std::signal(SIGUSR2, on_signal);
   PERFSCOPE_SCOPE("main");

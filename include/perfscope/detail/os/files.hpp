@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdio>
+#include <perfscope/detail/os/guards.hpp>
 #include <perfscope/detail/text/builder.hpp>
 #include <string>
 #include <string_view>
@@ -39,27 +40,9 @@ class FileStart {
   std::size_t size_ = 0;
 };
 
-/// While one exists, the signals of a failed write wait.
-class WriteSignalsHeld {
- public:
-  WriteSignalsHeld() noexcept {
-    sigset_t held;
-    sigemptyset(&held);
-    sigaddset(&held, SIGPIPE);
-    sigaddset(&held, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &held, &mask_);
-  }
-  WriteSignalsHeld(const WriteSignalsHeld&) = delete;
-  WriteSignalsHeld& operator=(const WriteSignalsHeld&) = delete;
-  ~WriteSignalsHeld() { pthread_sigmask(SIG_SETMASK, &mask_, nullptr); }
-
- private:
-  sigset_t mask_{};
-};
-
 /// Returns 0 or an errno value.
 inline int write_all(int descriptor, std::string_view bytes) noexcept {
-  const WriteSignalsHeld held;
+  const SignalsHeld held(SignalsHeld::of_failed_writes);
   sigset_t pending_before;
   sigpending(&pending_before);
 

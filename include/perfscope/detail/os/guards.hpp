@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <perfscope/detail/base/macros.hpp>
 
@@ -76,17 +77,32 @@ class Lock {
   bool is_held_;
 };
 
+/// While one exists, signals wait.
+class SignalsHeld {
+ public:
+  enum Which : std::uint8_t { all, of_failed_writes };
+
+  explicit SignalsHeld(Which which) noexcept {
+    sigset_t held;
+    (which == all ? sigfillset : sigemptyset)(&held);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
 /// Starts a thread that receives none of the program's signals.
 PERFSCOPE_OUT_OF_LINE inline bool start_thread(pthread_t& thread, void* (*run)(void*),
                                                void* argument) noexcept {
   const KeepErrno keep_errno;
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const bool started = pthread_create(&thread, nullptr, run, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return started;
+  const SignalsHeld held(SignalsHeld::all);
+  return pthread_create(&thread, nullptr, run, argument) == 0;
 }
 
 }  // namespace detail

@@ -51,7 +51,7 @@ inline void report_at_exit(void* = nullptr) noexcept {
   Registry& registry = *module_registry.load();
   stand_by(registry);
   stop_flushing(registry);
-  const WriteSignalsHeld held;  // Until the report is known to be out.
+  const SignalsHeld held(SignalsHeld::of_failed_writes);  // Until the report is known to be out.
   for (Extension& each : registry.all_extensions()) {
     if (each.replaces_exit_report()) return registry.is_reported.store(true);
   }

@@ -204,7 +204,7 @@ inline std::string from_any_rank(std::string_view output, const Registry& regist
 inline Status deliver(Registry& registry, const Profile& profile, std::size_t notes_said,
                       OutputRouter route = &as_own) {
   // Flushing the program's stdout can raise its SIGPIPE, which must not cost the other outputs.
-  const WriteSignalsHeld held;
+  const SignalsHeld held(SignalsHeld::of_failed_writes);
   const Lock lock(registry.delivery);
   bool printed = false;
   const auto send_to = [&](std::string_view output, bool is_routed = true) {

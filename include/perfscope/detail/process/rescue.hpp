@@ -126,6 +126,12 @@ inline void rescue(int signal, int status, const char* cause) noexcept {
   stack_t stack{};
   sigaltstack(nullptr, &stack);
   if ((stack.ss_flags & SS_ONSTACK) != 0 && stack.ss_size < signal_stack_size / 4) return;
+  // First, since a signal that came once this thread is the ending one would pass for a crash of
+  // the rescue. A pool sends its workers SIGTERM just as they call `_exit`.
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int open : {SIGALRM, SIGSEGV, SIGBUS, SIGABRT}) sigdelset(&blocked, open);
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
   if (!registry.ending_thread.compare_exchange(0, this_thread_id())) {
     stand_by(registry);
     return give_up(0);
@@ -135,9 +141,6 @@ inline void rescue(int signal, int status, const char* cause) noexcept {
   struct sigaction deadline {};
   deadline.sa_handler = &give_up;
   set_action(SIGALRM, &deadline, nullptr);
-  sigfillset(&deadline.sa_mask);
-  for (const int open : {SIGALRM, SIGSEGV, SIGBUS, SIGABRT}) sigdelset(&deadline.sa_mask, open);
-  pthread_sigmask(SIG_SETMASK, &deadline.sa_mask, nullptr);
   alarm(seconds_to_rescue);
   Redirects(allocators()).apply();
   run_guarded([&] {
