@@ -99,17 +99,4 @@ if(PERFSCOPE_BUILD_COMMAND)
   add_subdirectory(tools)
 endif()
 
-# Not part of the default build: scripts/lint builds it.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.h)
-foreach(header IN LISTS headers)
-  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/include ${header})
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/headers/${name}.cpp)
-  file(CONFIGURE OUTPUT ${source} CONTENT "#include <${name}>\n")
-  list(APPEND header_sources ${source})
-endforeach()
-add_library(headers_alone OBJECT EXCLUDE_FROM_ALL ${header_sources})
-target_link_libraries(headers_alone PRIVATE perfscope::compiled $<TARGET_NAME_IF_EXISTS:simulated_cuda>
-  $<TARGET_NAME_IF_EXISTS:simulated_hip> $<TARGET_NAME_IF_EXISTS:perfscope::kokkos>)
-# Nearly every header gets these through another, and parsing them would take a third of the time.
-target_precompile_headers(headers_alone PRIVATE <algorithm> <chrono> <optional> <string> <vector>)
-perfscope_skip_tidy(headers_alone)
+add_subdirectory(headers)
