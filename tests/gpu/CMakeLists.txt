@@ -11,7 +11,13 @@ foreach(vendor cuda hip)
     add_skipped_test(${vendor}_tests "the ${vendor} headers are not installed")
     continue()
   endif()
-  add_gtest(${vendor}_tests unit
+  # The vendors share all the code that threads do, so TSan needs to run only one's tests.
+  if(TARGET cuda_tests)
+    set(label gpu)
+  else()
+    set(label unit)
+  endif()
+  add_gtest(${vendor}_tests ${label}
     capture_test.cpp costs_test.cpp errors_test.cpp launch_test.cpp lifetime_test.cpp timing_test.cpp
     simulator/simulator_test.cpp)
   target_link_libraries(${vendor}_tests PRIVATE simulated_${vendor})
@@ -64,7 +70,7 @@ endif()
 add_folder_pytest(gpu_capture test_capture.py process)
 
 if(cuda IN_LIST perfscope_gpu_compilers AND TARGET CUDA::cupti AND TARGET CUDA::cublas)
-  perfscope_add_gpu_program(gpu_check cuda check/main.cu)
+  perfscope_add_gpu_program(gpu_check cuda check/main.cu -Xcompiler=-O0)
   target_link_libraries(gpu_check PRIVATE CUDA::cupti CUDA::cublas)
 endif()
 add_pytest(gpu once)

@@ -142,7 +142,7 @@ def fetch_content():
     """From a repository of the working tree, so that what is not yet committed is tested too."""
     git = ["git", f"--git-dir={Path('origin.git').resolve()}", f"--work-tree={SOURCE}"]
     run("git", "init", "--bare", "--initial-branch=main", "origin.git")
-    run(*git, "add", "--all", options={"cwd": SOURCE})
+    run(*git, "-c", "core.compression=0", "add", "--all", options={"cwd": SOURCE})
     run(*git, "-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "All")
     return f"""
         include(FetchContent)
