@@ -31,7 +31,8 @@ inline constexpr Id name_attribute = 8, properties_attribute = 10, first_free_id
 inline constexpr Id no_parent = ~Id{0};
 
 // Properties of attributes, as bit masks.
-inline constexpr const char *annotation = "64", *nested = "276", *metric = "2113", *global = "1612";
+inline constexpr const char *annotation = "64", *nested = "276", *label = "65", *metric = "2113",
+                            *global = "1612";
 
 /// The format has no escape for a carriage return or a null, and readers would end the record
 /// there.
@@ -95,6 +96,12 @@ class Writer {
     unit_ = attribute("attribute.unit", string_type, annotation);
   }
 
+  void write(const Profile& profile) {
+    write_regions(profile);
+    write_globals(profile);
+  }
+
+ private:
   void write_regions(const Profile& profile) {
     is_recipe_ = profile.find_metadata<std::string>("spot.options") != nullptr;
     is_spot_ = profile.merged_ranks > 0 || is_recipe_;
@@ -104,6 +111,7 @@ class Writer {
     const Id region_attribute = attribute("region", string_type, nested);
     const MetricList metrics(profile);
     add_columns(Region(), profile, metrics);
+    const Id kind_attribute = attribute("perfscope.kind", string_type, label);
     is_declaring_ = false;
 
     const Id first_region = next_id_;
@@ -116,6 +124,10 @@ class Writer {
       out_ << "__rec=ctx,ref=" << id << channel.view() << ",attr";
       values_.clear();
       add_columns(region, profile, metrics);
+      if (region.kind != Kind::host) {
+        out_ << '=' << kind_attribute;
+        values_ << '=' << sort;
+      }
       out_ << ",data" << values_.view() << '\n';
       out_.checkpoint();
     }
@@ -135,7 +147,6 @@ class Writer {
     out_ << "__rec=globals,ref" << globals_.view() << '\n';
   }
 
- private:
   /// `data` does not come last, because caliper-reader trims the end of a line.
   Id node(Id attribute, std::string_view data, Id parent) {
     out_ << "__rec=node,id=" << next_id_ << ",data=" << data << ",attr=" << attribute;
@@ -325,9 +336,7 @@ class Writer {
 
 inline void write_caliper(const Profile& profile, Stream& out) {
   if (profile.presenter != nullptr) return profile.presenter->write_caliper(profile, out);
-  cali::Writer writer(out);
-  writer.write_regions(profile);
-  writer.write_globals(profile);
+  cali::Writer(out).write(profile);
 }
 
 }  // namespace detail

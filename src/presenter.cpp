@@ -36,7 +36,8 @@ const Presenter full_presenter{
       json.write();
     },
     [](const Profile& profile, Stream& out) {
-      write_caliper(analysis::with_functions_as_regions(profile), out);
+      if (!has_stacks(profile)) return cali::Writer(out).write(profile);
+      cali::Writer(out).write(analysis::with_functions_as_regions(profile));
     },
     [](const Profile& profile, Stream& out) { FullTraceWriter(profile, out).write(); }};
 

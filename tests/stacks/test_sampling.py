@@ -196,3 +196,12 @@ def test_time_on_each_kind_of_core():
         "cores": 1,
     }
     assert "time by kind of core" in perfscope("report", "run.json").stdout
+
+
+def test_a_cali_file_is_read_back_without_its_functions():
+    profile = record(SAMPLED, "plain", "0.3")
+    perfscope("report", "run.json", "-o", "run.cali")
+    assert "perfscope.kind" in Path("run.cali").read_text()
+    perfscope("report", "run.cali", "-o", "back.json")
+    assert load("back.json")["regions"] == profile["regions"] == []
+    assert "the sampled functions" in load("back.json")["notes"][-1]

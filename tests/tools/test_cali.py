@@ -230,14 +230,22 @@ def test_perfscopes_own_keep_their_figures(name):
     assert set(after["notes"]) >= set(before["notes"])
     assert after.get("merged_ranks") == before.get("merged_ranks")
     for old, new in zip(before["regions"], after["regions"], strict=True):
-        for key in ("parent", "calls", "threads", "flops", "items", "bytes_sent"):
+        for key in (
+            "parent",
+            "kind",
+            "direction",
+            "calls",
+            "threads",
+            "flops",
+            "items",
+            "bytes_sent",
+        ):
             assert new.get(key) == old.get(key)
         for key in ("total_ns", "self_ns", "wall_ns", "first_ns", "max_ns", "p99_ns"):
             assert new["host"][key] == old["host"][key]
         for key in ("ranks", "min_ns", "max_ns", "slowest_rank", "max_calls"):
             assert new.get("per_rank", {}).get(key) == old.get("per_rank", {}).get(key)
         if old.get("device"):
-            assert new["kind"] == old["kind"]
             assert new["device"]["self_ns"] == old["device"]["self_ns"]
 
 

@@ -56,7 +56,9 @@ void fill_report_page(const Report& report, Sink& out, detail::JsonIn place) {
 
 /// CSV and folded stacks repeat the path in each row, so they grow with the square of the depth.
 void print_paths(const detail::Format& format, const Profile& source, Sink& out) {
-  const Profile profile = with_functions_as_regions(source);
+  std::optional<Profile> with_functions;
+  if (detail::has_stacks(source)) with_functions = with_functions_as_regions(source);
+  const Profile& profile = with_functions ? *with_functions : source;
   constexpr std::size_t deepest = 10'000;
   Ids depths;
   for (const Region& region : profile.regions) {

@@ -26,7 +26,7 @@ enum class Role : std::uint8_t {
   threads, slowest, wall, first, min, max, stddev, p50, p90, p99, margin, device_total, flops, bytes,
   items, bytes_sent, bytes_received, occupancy,
   // What a row is about.
-  region, mpi_region, rank, thread, channel, kokkos_type, activity, kernel_name,
+  region, mpi_region, rank, thread, channel, kokkos_type, activity, kernel_name, kind,
   metric, left_out, ignored
 };
 // clang-format on
@@ -62,7 +62,8 @@ T look_up(std::string_view key, std::initializer_list<std::pair<std::string_view
 inline Role role_by_name(std::string_view name) {
   if (detail::starts_with(name, "perfscope.")) {
     return look_up<Role>(name.substr(name.find('.') + 1),
-                         {{"threads", Role::threads},
+                         {{"kind", Role::kind},
+                          {"threads", Role::threads},
                           {"ranks", Role::ranks},
                           {"slowest", Role::slowest},
                           {"wall", Role::wall},

@@ -61,6 +61,7 @@ struct Table {
     std::uint32_t parent = outside;
     std::string_view name;
     Kind kind = Kind::host;
+    std::string_view stated_kind{};  // NOLINT(readability-redundant-member-init): or its direction.
   };
 
   struct Cell {
@@ -124,7 +125,7 @@ class TableReader {
     std::uint32_t place = Table::outside;
     Kind next_kind = Kind::host;
     std::uint64_t rank = Table::no_rank;
-    std::string_view thread, channel, activity, kernel_name;
+    std::string_view thread, channel, activity, kernel_name, kind;
   };
 
   struct Known {
@@ -155,7 +156,7 @@ class TableReader {
   void apply(const Entry& entry, Context& context) {
     const Role role = known_[entry.attribute].column.role;
     if (role == Role::region || role == Role::mpi_region) {
-      // perfscope's files have MPI's calls among the other regions.
+      // The files of perfscope 0.2.0 tell MPI's calls only by their names.
       const bool is_mpi = role == Role::mpi_region || is_mpi_call(entry.data);
       const Kind kind = std::exchange(context.next_kind, Kind::host);
       context.place = find_place({context.place, entry.data, is_mpi ? Kind::mpi : kind});
@@ -167,6 +168,7 @@ class TableReader {
                           : detail::starts_with(entry.data, "kokkos.parallel") ? Kind::kernel
                                                                                : Kind::host;
     }
+    if (role == Role::kind) context.kind = entry.data;
     if (role == Role::thread) context.thread = entry.data;
     if (role == Role::channel) context.channel = detail::trim(entry.data);
     if (role == Role::activity) context.activity = entry.data;
@@ -245,6 +247,11 @@ class TableReader {
       table_.left_out.insert(fmt::format("the {} channel", unescaped(context.channel)));
       return;
     }
+    if (context.kind == to_string(Kind::function)) {
+      table_.left_out.insert("the sampled functions");
+      return;
+    }
+    if (!context.kind.empty()) table_.places[context.place].stated_kind = context.kind;
     const Figures figures = figures_of_row();
     if (figures.empty()) return;
     table_.columns |= figures.known();

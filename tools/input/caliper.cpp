@@ -9,6 +9,7 @@
 #include "analysis.hpp"
 #include "input/cali_table.hpp"
 #include "input/ranks.hpp"
+#include "support/numbers.hpp"
 
 namespace perfscope::tool::cali {
 namespace {
@@ -61,7 +62,8 @@ void add_own_figures(const Figures& figures, Region& region) {
     if (figures.has(role)) *count = as_count(figures[role]);
   }
   if (figures.has(Role::flops)) region.flops = figures[Role::flops];
-  // The file has no kinds. A transfer always has bytes, and a kernel nearly always an occupancy.
+  // Files of 0.2.0 have no kinds. A transfer always has bytes, and a kernel nearly always an
+  // occupancy.
   if (figures.has(Role::device_total) && region.kind == Kind::host) {
     const bool is_copy = region.bytes && !region.flops && !figures.has(Role::occupancy);
     region.kind = is_copy ? Kind::transfer : Kind::kernel;
@@ -180,7 +182,9 @@ class RankBuilder {
       region.id = slots_[at].id;
       if (place.parent != Table::outside) region.parent = slots_[place.parent].id;
       region.name = unescaped(place.name);
-      region.kind = place.kind;
+      region.direction = value_named<Direction>(place.stated_kind);
+      region.kind = region.direction ? Kind::transfer
+                                     : value_named<Kind>(place.stated_kind).value_or(place.kind);
     }
   }
 

@@ -20,6 +20,7 @@
 
 #include "analysis.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 
 namespace perfscope::tool {
 
@@ -201,9 +202,7 @@ class FieldReader {
   template <class Enum>
   static Enum named_value(Element value, const JsonPath& place) {
     const auto name = as<std::string_view>(value, place, "must be a string");
-    for (int number = 0; !to_string(static_cast<Enum>(number)).empty(); ++number) {
-      if (to_string(static_cast<Enum>(number)) == name) return static_cast<Enum>(number);
-    }
+    if (const std::optional<Enum> found = value_named<Enum>(name)) return *found;
     place.reject(fmt::format("is {}, which this perfscope does not know", detail::quoted(name)));
   }
 

@@ -1,4 +1,4 @@
-// Numbers from text.
+// Numbers and enumerators from text.
 #ifndef PERFSCOPE_TOOLS_SUPPORT_NUMBERS_HPP
 #define PERFSCOPE_TOOLS_SUPPORT_NUMBERS_HPP
 
@@ -13,6 +13,14 @@
 #include <string_view>
 
 namespace perfscope::tool {
+
+template <class Enum>
+std::optional<Enum> value_named(std::string_view name) {
+  for (int number = 0; !to_string(static_cast<Enum>(number)).empty(); ++number) {
+    if (to_string(static_cast<Enum>(number)) == name) return static_cast<Enum>(number);
+  }
+  return std::nullopt;
+}
 
 inline std::optional<double> parse_real(std::string_view text) {
   double number = 0;

@@ -196,7 +196,6 @@ inline constexpr const char* sampled_topic = "sampled";
 inline Profile with_functions_as_regions(const Profile& profile) {
   const Stacks stacks(profile);
   Profile whole = profile;
-  whole.presenter = nullptr;
   whole.regions.clear();
   const auto add = [&whole](std::optional<std::size_t> parent, std::string name, Duration self,
                             double total) {
