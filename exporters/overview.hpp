@@ -25,8 +25,6 @@ inline std::string in_percent(double fraction) {
   return concatenate(Fixed{100 * fraction, 0}, '%');
 }
 
-using analysis::has_all_gpu_work;
-
 /// Threads and ranks against their cores, on the first host that is known.
 class Placement {
  public:

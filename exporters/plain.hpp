@@ -87,7 +87,7 @@ class Table final : public Row {
 
 struct TextLayout {
   std::size_t width = 80;
-  std::size_t max_regions = 100;
+  std::size_t max_regions = 0;  ///< 0 leaves it to the report.
   std::size_t longest_name = ~std::size_t{0};
   std::size_t first_note = 0;  ///< The reader has seen the notes before this one.
   bool has_colour = false;

@@ -138,7 +138,7 @@ inline void add_kernel_cells(Row& row, const Region& region) {
 }
 
 inline void add_transfer_cells(Row& row, const Region& region) {
-  if (region.kind != Kind::transfer) return;
+  if (region.kind != Kind::transfer || region.bytes == 0U) return;
   Text route;
   if (!region.tag("from").empty()) {
     route << printable(region.tag("from")) << " to " << printable(region.tag("to"));

@@ -51,6 +51,15 @@ inline Array<std::size_t> longest_regions(const std::vector<Region>& regions, st
   return ids;
 }
 
+/// A tool records every small thing that a library does, while a scope is there because someone
+/// wants to see it. The host regions of a captured GPU run are mostly a tool's too.
+inline std::size_t usual_rows(const Profile& profile) noexcept {
+  std::size_t rows = 30;
+  if (has_all_gpu_work(profile)) return rows;
+  for (const Region& region : profile.regions) rows += region.kind == Kind::host ? 1U : 0U;
+  return std::min<std::size_t>(rows, 100);
+}
+
 class TextReport {
  public:
   TextReport(const Profile& profile, const TextLayout& layout, Text& out)
@@ -347,8 +356,8 @@ class TextReport {
       notes << "Total times are means over all ranks. Calls, bytes and counts are sums.\n";
     if ((marks_ & mark::upper_bound) != 0)
       notes << "< too short for events to time well: an upper bound, with no rates\n";
-    if (profile_.regions.size() > layout_.max_regions) {
-      notes << "Folded to the " << layout_.max_regions << " longest of " << profile_.regions.size()
+    if (profile_.regions.size() > shown_.size()) {
+      notes << "Folded to the " << shown_.size() << " longest of " << profile_.regions.size()
             << " regions. JSON output holds them all.\n";
     }
     if (!is_partial_) write_notes(notes);
@@ -391,7 +400,8 @@ class TextReport {
   const bool is_partial_ = profile_.find_metadata<bool>("partial") != nullptr;
   const double ranks_ = ranks_in(profile_);
   const Array<SubtreeTotals> subtrees_ = subtree_totals(profile_);
-  const Array<std::size_t> shown_ = longest_regions(profile_.regions, layout_.max_regions);
+  const Array<std::size_t> shown_ = longest_regions(
+      profile_.regions, layout_.max_regions > 0 ? layout_.max_regions : usual_rows(profile_));
   std::vector<std::string> labels_;  // Of the regions that are shown.
   bool (*has_own_table)(const Profile&, std::string_view topic) = nullptr;
   Marks marks_ = mark::none;  // Those that need a footnote.

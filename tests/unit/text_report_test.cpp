@@ -78,6 +78,17 @@ TEST_F(Report, FoldsAHugeTreeToItsLongestRegions) {
   EXPECT_THAT(report, testing::HasSubstr("Folded to the 100 longest of 1001 regions"));
 }
 
+TEST_F(Report, ShowsFewerOfTheRegionsThatAToolAdds) {
+  {
+    PERFSCOPE_SCOPE("main");
+    for (std::uint64_t i = 0; i < 60; ++i) call("r" + std::to_string(i), i);
+  }
+  perfscope::Profile profile = perfscope::snapshot();
+  EXPECT_EQ(perfscope::detail::usual_rows(profile), 91U);
+  for (std::size_t id = 1; id <= 60; ++id) profile.regions[id].kind = perfscope::Kind::kernel;
+  EXPECT_EQ(perfscope::detail::usual_rows(profile), 31U);
+}
+
 TEST_F(Report, FitsAnyWidthThatTheNamesFit) {
   for (int i = 0; i < 40; ++i) perfscope::begin_region("深い入れ子の名前");
   call(std::string(500, 'x'), 1);

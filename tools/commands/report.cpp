@@ -36,8 +36,7 @@ void write_report_text(const Report& report, Sink& out) {
   if (report.flat) {
     describe_hot_spots(*report.flat, report.max_rows(20), report.profile, out);
   } else {
-    out.layout.max_regions =
-        report.max_rows(detail::has_all_gpu_work(report.profile) ? 30 : out.layout.max_regions);
+    out.layout.max_regions = report.max_rows(detail::usual_rows(report.profile));
     detail::write_text(report.profile, out.layout, out);
   }
   PlainText text(out, out.layout);

@@ -23,6 +23,10 @@ inline Duration as_duration(double ns) noexcept {
   return Duration(ns > 0 && ns < 9e18 ? __builtin_llround(ns) : 0);
 }
 
+inline bool has_all_gpu_work(const Profile& profile) noexcept {
+  return !profile.devices.empty() && profile.devices[0].has_all_work;
+}
+
 /// The "timing" tag lists each way in which a plugin timed the region's calls.
 inline bool has_timing(const Region& region, std::string_view way) noexcept {
   return region.tag("timing").find(way) != std::string_view::npos;

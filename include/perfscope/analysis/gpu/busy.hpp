@@ -22,13 +22,9 @@ struct BusyAndIdle {
   }
 };
 
-inline bool has_all_gpu_work(const Profile& profile) noexcept {
-  return !profile.devices.empty() && profile.devices[0].has_all_work;
-}
-
 inline std::optional<BusyAndIdle> busy_and_idle(const Profile& profile) {
   using detail::as_double;
-  if (!has_all_gpu_work(profile)) return std::nullopt;
+  if (!detail::has_all_gpu_work(profile)) return std::nullopt;
   const double ranks = detail::ranks_in(profile);
   const double gpus = ranks > 1 ? std::max(ranks, as_double(profile.devices.size())) : 1;
   BusyAndIdle use;
