@@ -108,6 +108,9 @@ void measure_large(int regions) {
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape)
+  perfscope::Config config;
+  config.output = "none";  // Or each child that records would print a report.
+  perfscope::configure(config);
   const perfscope::tool::ScratchFolder scratch;
   std::filesystem::current_path(scratch.path);
   measure("a program that does nothing", {"true", PERFSCOPE " run -- true 2>&1"});
