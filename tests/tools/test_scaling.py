@@ -101,3 +101,13 @@ def test_a_run_that_waited_for_cores_is_named():
     save("2.json", make({"main": 100}, threads=2) | {"preempted_ns": 50 * MS})
     text = " ".join(perfscope("scaling", "1.json", "2.json", "--by=threads").stdout.split())
     assert "At threads = 2, the program waited for a core for 50" in text
+
+
+@pytest.mark.parametrize(("power", "ideal"), [(1, "linear"), (2, "quadratic"), (3, "cubic")])
+def test_a_size_may_be_the_side_of_a_grid(power, ideal):
+    def times(n):
+        return dict.fromkeys("abcd", 10 * n**power) | {"poor": 10 * n ** (power + 1)}
+
+    paths = [write(f"{n}.json", times(n), side=n) for n in (1, 4)]
+    result = as_json("scaling", *paths, "--by", "side")
+    assert (result["ideal"], stalls(result)) == (ideal, [("poor", "4")])

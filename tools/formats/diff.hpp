@@ -185,7 +185,10 @@ inline void note_conditions(const Diff& diff, Quote quote, Words& notes) {
   for (const auto& [key, value] : all) {
     const std::set<std::string> before = values_in(diff.base, key);
     const std::set<std::string> now = values_in(diff.next, key);
-    if (before == now || key == "build_id") continue;
+    // Another tool's file lacks much, which is no difference. A run that names no GPU used none.
+    const std::set<std::string> none{""};
+    const bool is_unknown = key != "gpu" && (before == none || now == none);
+    if (before == now || is_unknown || key == "build_id") continue;
     if (key == "arguments_hash") {
       if (before.count("") + now.count("") == 0)
         notes.emplace_back("The two sides ran with different arguments.");

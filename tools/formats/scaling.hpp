@@ -10,7 +10,8 @@
 
 namespace perfscope::tool {
 
-inline constexpr std::string_view ideal_names[] = {"strong", "weak", "linear", "none"};
+inline constexpr std::string_view ideal_names[] = {"strong",    "weak",  "linear",
+                                                   "quadratic", "cubic", "none"};
 
 /// Points out what differs between the runs besides the key.
 inline void note_other_conditions(const Scaling& scaling, Quote quote, Words& sentences) {
@@ -82,10 +83,13 @@ inline constexpr std::string_view all_scale =
     "No region that takes much of the time stops scaling.";
 
 inline Words summary_of(const Scaling& scaling, Quote quote) {
-  constexpr const char* ideals[] = {"Ideally, twice the {} takes half the time (--ideal strong).",
-                                    "Ideally, time does not depend on {} (--ideal weak).",
-                                    "Ideally, twice the {} takes twice the time (--ideal linear).",
-                                    "Speed-ups are against the first {}."};
+  constexpr const char* ideals[] = {
+      "Ideally, twice the {} takes half the time (--ideal strong).",
+      "Ideally, time does not depend on {} (--ideal weak).",
+      "Ideally, twice the {} takes twice the time (--ideal linear).",
+      "Ideally, twice the {} takes 4 times the time (--ideal quadratic).",
+      "Ideally, twice the {} takes 8 times the time (--ideal cubic).",
+      "Speed-ups are against the first {}."};
   const std::string key = quote(scaling.key);
   Words sentences{fmt::format(fmt::runtime(ideals[static_cast<std::size_t>(scaling.ideal)]), key)};
   explain_efficiency(scaling, quote, sentences);

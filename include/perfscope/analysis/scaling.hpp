@@ -4,6 +4,7 @@
 #define PERFSCOPE_ANALYSIS_SCALING_HPP
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -18,10 +19,12 @@ namespace analysis {
 
 /// What a program that scales perfectly does when the key doubles.
 enum class Ideal : std::uint8_t {
-  strong,  ///< Its time halves.
-  weak,    ///< Its time stays.
-  linear,  ///< Its time doubles.
-  none     ///< The key's values are not numbers.
+  strong,     ///< Its time halves.
+  weak,       ///< Its time stays.
+  linear,     ///< Its time doubles.
+  quadratic,  ///< Its time grows fourfold, as when the key is the side of a square.
+  cubic,      ///< Its time grows eightfold.
+  none        ///< The key's values are not numbers.
 };
 
 /// The runs that share a value of the key.
@@ -53,7 +56,8 @@ struct Scaling {
   [[nodiscard]] double ideal_speed_up(std::size_t point) const {
     if (ideal == Ideal::weak || ideal == Ideal::none) return 1;
     const double growth = *points[point].amount / *points.front().amount;
-    return ideal == Ideal::strong ? growth : 1 / growth;
+    if (ideal == Ideal::strong) return growth;
+    return std::pow(growth, ideal == Ideal::cubic ? -3 : ideal == Ideal::quadratic ? -2 : -1);
   }
 
   [[nodiscard]] bool is_comparable(std::size_t id, std::size_t point) const {
@@ -76,6 +80,31 @@ struct Scaling {
   std::vector<Stall> stalls;  ///< The worst first.
 };
 
+/// A size is often the side of a grid. Nearly all regions then grow with its square or its cube,
+/// whereas a poor algorithm makes only a few do so.
+inline Ideal ideal_of_size(const Scaling& scaling) {
+  const auto own_times = [&scaling](const Point& point) {
+    std::vector<double> times;
+    for (std::size_t id = 0; id < scaling.tree.regions().size(); ++id)
+      times.push_back(mean_time(point.runs, id));
+    return scaling.tree.own_parts(times);
+  };
+  const Point& first = scaling.points.front();
+  const Point& last = scaling.points.back();
+  const std::vector<double> before = own_times(first);
+  const std::vector<double> after = own_times(last);
+  const double least = mean_time(first.runs, Alignment::whole_run) / 100;
+  std::vector<double> powers;
+  for (std::size_t id = 0; id < before.size() && last.amount > first.amount; ++id) {
+    if (before[id] > least && after[id] > 0)
+      powers.push_back(std::log(after[id] / before[id]) / std::log(*last.amount / *first.amount));
+  }
+  if (powers.size() < 3) return Ideal::linear;
+  std::sort(powers.begin(), powers.end());
+  const double usual = powers[powers.size() / 4];
+  return usual > 2.5 ? Ideal::cubic : usual > 1.5 ? Ideal::quadratic : Ideal::linear;
+}
+
 /// More of a resource should be faster. Any other key is a size if the run grows with it.
 inline Ideal likely_ideal(const Scaling& scaling) {
   for (const std::string_view resource :
@@ -83,7 +112,8 @@ inline Ideal likely_ideal(const Scaling& scaling) {
     if (detail::iends_with(scaling.key, resource)) return Ideal::strong;
   }
   const auto time = [](const Point& point) { return mean_time(point.runs, Alignment::whole_run); };
-  return time(scaling.points.back()) > time(scaling.points.front()) ? Ideal::linear : Ideal::strong;
+  return time(scaling.points.back()) > time(scaling.points.front()) ? ideal_of_size(scaling)
+                                                                    : Ideal::strong;
 }
 
 /// Goes by each region's own time, so that a parent is not blamed for its children.
