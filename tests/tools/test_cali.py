@@ -225,6 +225,7 @@ def test_a_folder_with_both_formats_counts_each_run_once():
 def test_perfscopes_own_keep_their_figures(name):
     golden = SOURCE / f"tests/golden/expected/{name}.json"
     perfscope("report", golden, "-o", "own.cali")
+    Path("own.cali").write_text(Path("own.cali").read_text().replace("device\n", "device \r\n"))
     before, (after, _) = load(golden), read("own.cali")
     assert after["metadata"].items() >= before["metadata"].items()
     assert set(after["notes"]) >= set(before["notes"])

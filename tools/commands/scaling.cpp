@@ -13,22 +13,21 @@ namespace {
 class ScalingCommand : public Command {
  public:
   Usage usage() override {
-    return {
-        "scaling",
-        "Show how each region follows threads, ranks, size or any metadata",
-        R"(
+    return {"scaling",
+            "Show how each region follows threads, ranks, size or any metadata",
+            R"(
   perfscope scaling threads-*.json --by threads
   perfscope scaling 1-rank/ 8-ranks/ 64-ranks/ --by ranks --ideal weak -o scaling.html
   perfscope scaling a100.json h100.json --by gpu)",
-        {{"FILES", "", "Profiles, or folders of them; runs with the same value are averaged",
-          &paths_, true},
-         {"--by", "KEY", "A metadata key, or gpu", &scaling_.key, true},
-         {"--ideal", "NAME",
-          "How time should follow the key: strong (it halves), weak, linear, quadratic or cubic",
-          &ideal_, false, Words(std::begin(ideal_names), std::end(ideal_names))},
-         {"--flat", "", "Take the regions of one name together, by their own time", &flat_},
-         outputs_.path_option(),
-         outputs_.format_option()}};
+            {{"FILES", "", "Profiles, or folders of them; runs with the same value are averaged",
+              &paths_, true},
+             {"--by", "KEY", "A metadata key, or gpu", &scaling_.key, true},
+             {"--ideal", "NAME",
+              "How time should follow the key: strong, weak, linear, quadratic or cubic", &ideal_,
+              false, Words(std::begin(ideal_names), std::end(ideal_names))},
+             {"--flat", "", "Take the regions of one name together, by their own time", &flat_},
+             outputs_.path_option(),
+             outputs_.format_option()}};
   }
 
   ExitStatus run() override {

@@ -61,7 +61,9 @@ struct Table {
     std::uint32_t parent = outside;
     std::string_view name;
     Kind kind = Kind::host;
-    std::string_view stated_kind{};  // NOLINT(readability-redundant-member-init): or its direction.
+    /// By perfscope's own files, where a transfer has its direction.
+    std::string_view
+        stated_kind{};  // NOLINT(readability-redundant-member-init): it may be left out.
   };
 
   struct Cell {
@@ -168,7 +170,7 @@ class TableReader {
                           : detail::starts_with(entry.data, "kokkos.parallel") ? Kind::kernel
                                                                                : Kind::host;
     }
-    if (role == Role::kind) context.kind = entry.data;
+    if (role == Role::kind) context.kind = detail::trim(entry.data);
     if (role == Role::thread) context.thread = entry.data;
     if (role == Role::channel) context.channel = detail::trim(entry.data);
     if (role == Role::activity) context.activity = entry.data;

@@ -109,8 +109,8 @@ inline void after_fork() noexcept {
 
 /// The child reports only its own work. The other threads are gone, maybe in mid-change.
 inline void after_fork_in_child() noexcept {
-  const SignalsHeld held(
-      SignalsHeld::all);  // A rescue halfway through would report the parent's calls again.
+  // A rescue halfway through would report the parent's calls again.
+  const SignalsHeld held(SignalsHeld::all);
   Registry& registry = *module_registry.load();
   registry.mutex = registry.notes.mutex = unlocked_mutex;
   registry.pid = getpid();
