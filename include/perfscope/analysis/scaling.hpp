@@ -84,9 +84,8 @@ struct Scaling {
 /// whereas a poor algorithm makes only a few do so.
 inline Ideal ideal_of_size(const Scaling& scaling) {
   const auto own_times = [&scaling](const Point& point) {
-    std::vector<double> times;
-    for (std::size_t id = 0; id < scaling.tree.regions().size(); ++id)
-      times.push_back(mean_time(point.runs, id));
+    std::vector<double> times(scaling.tree.regions().size());
+    for (std::size_t id = 0; id < times.size(); ++id) times[id] = mean_time(point.runs, id);
     return scaling.tree.own_parts(times);
   };
   const Point& first = scaling.points.front();
