@@ -17,6 +17,9 @@ endfunction()
 set(perfscope_strict_warnings
   -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
   -Wcast-qual -Wundef -Wformat=2 -Wnon-virtual-dtor -Wimplicit-fallthrough)
+if(PERFSCOPE_BUILD_TESTS)  # gcc would spend a seventh of its time collecting garbage, to save a gigabyte.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>)
+endif()
 if(PERFSCOPE_STRICT)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${perfscope_strict_warnings}>")
 endif()
