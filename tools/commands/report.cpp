@@ -36,7 +36,7 @@ void write_report_text(const Report& report, Sink& out) {
   if (report.flat) {
     describe_hot_spots(*report.flat, report.max_rows(20), report.profile, out);
   } else {
-    out.layout.max_regions = report.max_rows(detail::usual_rows(report.profile));
+    if (report.top) out.layout.max_regions = report.max_rows(0);
     detail::write_text(report.profile, out.layout, out);
   }
   PlainText text(out, out.layout);

@@ -151,9 +151,9 @@ class Counting final : public Extension {
     ThreadCounters* const counters = caller_counters(now);
     if (counters == nullptr) return;
 
-    for (Node* node = calling_thread()->current.owner_read(); !node->is_root();
+    for (Node* node = registry_.calling_thread()->current.owner_read(); !node->is_root();
          node = node->outer) {
-      NodeCounts* const counts = counts_of(*calling_thread(), *node, *counters);
+      NodeCounts* const counts = counts_of(*registry_.calling_thread(), *node, *counters);
       if (counts == nullptr || !node->calls.is_open()) continue;
       counts->catch_up(registry_.epoch.load() + 1);
       counts->begin(*counters, now);
@@ -163,7 +163,7 @@ class Counting final : public Extension {
   PERFSCOPE_OUT_OF_LINE void after_fork_in_child() noexcept override {
     mutex_ = unlocked_mutex;
     witness_ = PAPI_NULL;  // PAPI is started anew at the next scope.
-    Thread* const thread = calling_thread();
+    Thread* const thread = registry_.calling_thread();
     auto* const counters =
         thread != nullptr ? find_attachment<ThreadCounters>(thread->root, *this) : nullptr;
     if (counters != nullptr) counters->abandon();
@@ -241,10 +241,8 @@ class Counting final : public Extension {
     });
   }
 
-  [[nodiscard]] Thread* calling_thread() const noexcept { return registry_.calling_thread(); }
-
   PERFSCOPE_OUT_OF_LINE ThreadCounters* caller_counters(Reading& now) noexcept {
-    Thread* const thread = calling_thread();
+    Thread* const thread = registry_.calling_thread();
     auto* const counters =
         thread != nullptr ? find_attachment<ThreadCounters>(thread->root, *this) : nullptr;
     return counters != nullptr && counters->is_running() && read(*counters, now) ? counters

@@ -253,7 +253,8 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 
 /// Devices are described as the driver starts, so a tool that comes later must ask for a dump.
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
-  if (!cupti().has_started) return cuptiActivityEnableAndDump(kind);
+  if (kind != CUPTI_ACTIVITY_KIND_DEVICE || !cupti().has_started)
+    return cuptiActivityEnableAndDump(kind);
   cupti().kinds.insert(kind);
   return CUPTI_SUCCESS;
 }
